@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "rules/facts.h"
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+/// Empty members select everything.
+struct Selection {
+  std::string id;                ///< An application, DAG or Hive query id.
+  std::optional<int64_t> since;  ///< Inclusive, against Dag::when.
+  std::optional<int64_t> until;  ///< Exclusive.
+  std::string user;
+  std::string queue;
+  bool newest_first = false;
+  std::optional<int64_t> limit;
+  bool with_tasks = true;  ///< Fill Vertex::task_list.
+};
+
+/// Calls `visit` with each selected DAG, checked, in order of time. One is in memory at a time.
+void ForEachDag(Database& database, const Selection& selection,
+                const std::function<void(Dag&)>& visit);
+
+int64_t CountDags(Database& database, const Selection& selection);
+
+/// The same for Hive queries that ran no DAG known to the database, such as those that failed to
+/// compile.
+void ForEachQueryWithoutDag(Database& database, const Selection& selection,
+                            const std::function<void(const Query&)>& visit);
+
+}  // namespace tezlens
