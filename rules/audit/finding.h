@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "rules/facts.h"
+
+namespace tezlens {
+
+enum class Severity { kInfo, kWarning, kError };
+
+std::string_view Name(Severity severity);
+std::optional<Severity> SeverityNamed(std::string_view name);
+
+/// A number that a finding rests on.
+struct Evidence {
+  enum Unit { kCount, kBytes, kMegabytes, kMilliseconds };
+  enum Basis { kLogged, kRecomputed, kEstimated };
+
+  std::string name;  ///< Fixed words, such as "input files".
+  int64_t value = 0;
+  Unit unit = kCount;
+  Basis basis = kLogged;
+  Position at;
+
+  /// The value with its unit: "8,646", "167.7 GiB".
+  std::string Amount() const;
+  /// "input files 8,646 (am.log:4)", or with the basis in place of the line.
+  std::string Text() const;
+};
+
+std::string_view Name(Evidence::Unit unit);
+std::string_view Name(Evidence::Basis basis);
+
+/// Settings that mend a finding, and the count that they should give.
+struct Remedy {
+  std::vector<std::pair<std::string, std::string>> set;
+  std::optional<int64_t> tasks;
+  std::optional<int64_t> tasks_low;
+  std::optional<int64_t> tasks_high;
+};
+
+/// All text is fixed words, numbers and facts of the DAG, and none of it is escaped.
+struct Finding {
+  std::string_view rule;
+  Severity severity = Severity::kWarning;
+  /// Tells apart the cases of a rule that has several, such as "at-cap". Often empty.
+  std::string_view kind;
+  std::string application_id;
+  std::string dag_id;
+  std::string vertex;  ///< Empty for a finding about a whole AM, or a vertex with no known name.
+  std::string query_id;
+  std::string user;
+  std::string queue;
+  std::optional<int64_t> when;  ///< Dag::when.
+
+  std::string message;
+  std::vector<Evidence> evidence;
+  std::string advice;  ///< Whole sentences, which include `remedy`.
+  Remedy remedy;
+
+  std::string shape;  ///< The start of the query's shape. Empty if the query is unknown.
+  /// The same for repeats: one rule and kind on one vertex of one query shape. Baselines hold it,
+  /// so it must not change between releases.
+  std::string fingerprint;
+  /// The container time that the vertex took. Groups of repeats rank by severity, then by its sum.
+  std::optional<int64_t> container_ms;
+};
+
+/// `text`, or its whole characters within the first `bytes` and an ellipsis.
+std::string Clipped(std::string_view text, size_t bytes);
+
+}  // namespace tezlens

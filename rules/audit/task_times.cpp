@@ -1,0 +1,42 @@
+#include "rules/audit/task_times.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "rules/model/java.h"
+
+namespace tezlens {
+
+TaskTimes::TaskTimes(const Vertex& vertex) {
+  std::vector<std::pair<int64_t, const Task*>> times;
+  for (const Task& task : vertex.task_list) {
+    const std::optional<int64_t> duration = task.duration_ms();
+    container_ms = AddKnown(container_ms, duration);
+    if (duration && task.state != "FAILED" && task.state != "KILLED") {
+      times.emplace_back(*duration, &task);
+    }
+  }
+  timed = std::ssize(times);
+  const int64_t tasks = vertex.tasks.value_or(std::ssize(vertex.task_list));
+  known = timed > 0 && timed > tasks / 2;
+  if (known) {
+    const auto middle = times.begin() + timed / 2;
+    std::nth_element(times.begin(), middle, times.end());
+    std::tie(median_ms, median) = *middle;
+    std::tie(slowest_ms, slowest) = *std::max_element(middle, times.end());
+  }
+  if (!container_ms && vertex.duration_ms && vertex.tasks) {
+    const int64_t slots = vertex.available_slots.value_or(0);
+    const int64_t at_once = slots > 0 ? std::min(slots, tasks) : tasks;
+    container_ms = java::Cast<int64_t>(static_cast<double>(at_once) * *vertex.duration_ms);
+  }
+}
+
+std::optional<int64_t> AddKnown(std::optional<int64_t> a, std::optional<int64_t> b) {
+  if (!a || !b) return a ? a : b;
+  int64_t sum = 0;
+  return __builtin_add_overflow(*a, *b, &sum) ? std::numeric_limits<int64_t>::max() : sum;
+}
+
+}  // namespace tezlens
