@@ -16,12 +16,18 @@ class Stream {
   virtual size_t Read(char* buffer, size_t size) = 0;
 };
 
+/// Opens a file, a named pipe or, for "-", stdin. Reads go straight into the caller's buffer, and
+/// return what has arrived. Throws Error if it is missing or unreadable.
+std::unique_ptr<Stream> OpenFile(const std::string& path);
+
 /// One decoded file: an input itself, or a file inside it.
 struct Member {
   /// The input's name; inside a container, followed by "!" and the path within it.
   std::string name;
   /// UTF-8 text with no BOM. Valid until the next call of Unpacker::Next.
   Stream* text = nullptr;
+  /// Where `text` begins in the input, if it is the input's own bytes and not decoded or unpacked.
+  std::optional<uint64_t> plain_offset;
 };
 
 /// Takes codecs and containers off one input, knowing them by content.

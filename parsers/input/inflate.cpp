@@ -1,0 +1,63 @@
+#include <isa-l/igzip_lib.h>
+
+#include "parsers/input/decoder.h"
+
+namespace tezlens {
+namespace {
+
+// gzip and zlib through ISA-L, which checks their CRC-32 and Adler-32.
+class Inflate : public Codec {
+ public:
+  explicit Inflate(bool gzip) : gzip_(gzip) {}
+
+  std::string_view format() const override { return gzip_ ? "gzip" : "zlib"; }
+
+  void Start(Lookahead& /*input*/) override {
+    isal_inflate_init(&state_);
+    state_.crc_flag = gzip_ ? ISAL_GZIP_NO_HDR_VER : ISAL_ZLIB;
+    header_ = {};
+    isal_gzip_header_init(&header_);
+    in_header_ = gzip_;
+  }
+
+  Status Step(Lookahead& input, std::span<char>& output) override {
+    const std::string_view bytes = input.buffered();
+    state_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
+    state_.avail_in = bytes.size();
+    state_.next_out = reinterpret_cast<uint8_t*>(output.data());
+    state_.avail_out = output.size();
+    // isal_inflate can read the header too, but forgets its flags if it arrives in two parts.
+    const int result =
+        in_header_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
+    input.Skip(bytes.size() - state_.avail_in);
+    output = output.last(state_.avail_out);
+
+    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT) return Status::kDamaged;
+    if (result == ISAL_DECOMP_OK) in_header_ = false;
+    if (state_.block_state != ISAL_BLOCK_FINISH) return Status::kGoingOn;
+    ReturnReadAhead(input);
+    return Status::kStreamEnded;
+  }
+
+ private:
+  // ISA-L reads 8 bytes at a time, so its bit buffer can hold the start of what follows.
+  void ReturnReadAhead(Lookahead& input) const {
+    std::string bytes;
+    for (int bit = state_.read_in_length % 8; bit < state_.read_in_length; bit += 8) {
+      bytes += static_cast<char>(state_.read_in >> bit);
+    }
+    input.Unread(bytes);
+  }
+
+  bool gzip_;
+  bool in_header_ = false;
+  isal_gzip_header header_;
+  inflate_state state_;  // 85 KB, which Start sets up without clearing it.
+};
+
+}  // namespace
+
+std::unique_ptr<Codec> GzipCodec() { return std::make_unique<Inflate>(true); }
+std::unique_ptr<Codec> ZlibCodec() { return std::make_unique<Inflate>(false); }
+
+}  // namespace tezlens

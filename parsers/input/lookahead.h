@@ -1,0 +1,63 @@
+#pragma once
+
+#include <exception>
+#include <string_view>
+
+#include "parsers/error.h"
+#include "parsers/input/input.h"
+
+namespace tezlens {
+
+/// The errors of a reader of `format` that meets an early end, or bytes that make no sense.
+Error Truncated(std::string_view name, std::string_view format);
+Error Damaged(std::string_view name, std::string cause);
+
+/// A stream whose next bytes can be looked at before they are taken. An Error from below is held
+/// back until the bytes before it are taken, thrown once, and followed by the end.
+class Lookahead : public Stream {
+ public:
+  static constexpr size_t kCapacity = 64 << 10;
+
+  explicit Lookahead(std::unique_ptr<Stream> source);
+
+  /// Gives what is buffered, or else reads straight into `buffer`.
+  size_t Read(char* buffer, size_t size) override;
+
+  /// Views are valid until the next call that reads.
+  std::string_view buffered() const { return {buffer_.get() + begin_, end_ - begin_}; }
+  /// Adds one read of at most `limit` bytes. False at the end, at an error, or when full.
+  bool Fill(size_t limit = kCapacity);
+  /// The next `size` bytes, or fewer at the end or before an error.
+  std::string_view Peek(size_t size);
+  /// At least one byte, or none at the end. Throws as Read does.
+  std::string_view Available();
+  /// Takes `size` of the buffered bytes.
+  void Skip(size_t size);
+  /// Puts back up to 8 bytes that were just taken.
+  void Unread(std::string_view bytes);
+  /// Takes NULs until another byte comes, or about `limit` are taken.
+  void SkipNuls(uint64_t limit = UINT64_MAX);
+  /// Throws the error that was held back, if any.
+  void ThrowHeldError();
+
+  /// How many bytes were taken.
+  uint64_t position() const { return position_; }
+  /// Whether the source has thrown.
+  bool failed() const { return failed_; }
+
+ private:
+  static constexpr size_t kUnreadRoom = 8;
+
+  size_t ReadSource(char* buffer, size_t size);
+
+  std::unique_ptr<Stream> source_;
+  std::unique_ptr<char[]> buffer_;
+  size_t begin_ = kUnreadRoom;
+  size_t end_ = kUnreadRoom;
+  uint64_t position_ = 0;
+  bool ended_ = false;
+  bool failed_ = false;
+  std::exception_ptr held_error_;
+};
+
+}  // namespace tezlens

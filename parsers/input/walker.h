@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tezlens {
+
+struct InputFile {
+  /// For OpenFile. "-" is stdin.
+  std::string path;
+  /// The user named it; otherwise it was found in a folder.
+  bool named = false;
+  /// Known for regular files, and for stdin redirected from one.
+  std::optional<uint64_t> size;
+  /// Size, times and inode: it changes when the content does. Empty for stdin and pipes.
+  std::string stamp;
+  /// Why something found in a folder is not to be opened; otherwise empty. A named input is never
+  /// skipped: OpenFile says what is wrong with it.
+  std::string skipped;
+};
+
+/// Yields the inputs in the order given, and a folder's files depth first, sorted by name. Follows
+/// symbolic links. Holds at most `batch` names for each level of the tree.
+class InputWalker {
+ public:
+  explicit InputWalker(std::vector<std::string> inputs, size_t batch = 1 << 16);
+
+  std::optional<InputFile> Next();
+
+ private:
+  struct Folder {
+    std::string path;  ///< Ends in a slash, as does `real_path`.
+    std::string real_path;
+    std::vector<std::string> names;  ///< The next one is last.
+    std::string listed_up_to;
+    bool more = true;
+  };
+
+  /// Nothing if `path` is a folder, which is then entered.
+  std::optional<InputFile> Visit(const std::string& path, bool named);
+  /// These two return why they failed, or an empty string.
+  std::string Enter(const std::string& path);
+  std::string ListBatch(Folder& folder) const;
+
+  std::vector<std::string> inputs_;
+  size_t next_input_ = 0;
+  size_t batch_;
+  std::vector<Folder> folders_;
+};
+
+}  // namespace tezlens
