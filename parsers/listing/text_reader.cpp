@@ -1,0 +1,65 @@
+#include "parsers/listing/text_reader.h"
+
+#include <algorithm>
+
+#include "parsers/error.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kReadSize = 64 << 10;
+constexpr size_t kLongestLine = 1 << 20;
+constexpr std::string_view kBlanks = " \t\r";
+
+}  // namespace
+
+std::string_view TextReader::Ahead(size_t size) {
+  while (buffer_.size() - start_ < size && !ended_) {
+    buffer_.erase(0, start_);
+    start_ = 0;
+    const size_t kept = buffer_.size();
+    buffer_.resize(kept + kReadSize);
+    buffer_.resize(kept + member_.text->Read(&buffer_[kept], kReadSize));
+    ended_ = buffer_.size() == kept;
+  }
+  return std::string_view(buffer_).substr(start_);
+}
+
+std::optional<std::string_view> TextReader::NextLine() {
+  std::string_view ahead = Ahead(1);
+  if (ahead.empty()) return std::nullopt;
+  ++line_;
+  while (ahead.find('\n') == std::string_view::npos && !ended_) {
+    if (ahead.size() > kLongestLine) {
+      throw Error("cannot read " + position(), "the line is longer than 1 MiB",
+                  "give a file with one path or partition on each line");
+    }
+    ahead = Ahead(ahead.size() + 1);
+  }
+  std::string_view line = ahead.substr(0, ahead.find('\n'));
+  Skip(std::min(line.size() + 1, ahead.size()));
+  while (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+void ForEachText(const std::string& path, const std::function<void(TextReader&)>& read) {
+  Unpacker unpacker(path == "-" ? "stdin" : path, OpenFile(path));
+  while (std::optional<Member> member = unpacker.Next()) {
+    TextReader reader(std::move(*member));
+    read(reader);
+  }
+}
+
+void UnreadLines::Add(const TextReader& reader, std::string_view line) {
+  if (count++ == 0) first = reader.position() + ": " + std::string(line.substr(0, 120));
+}
+
+std::string_view WithoutLeadingBlanks(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(kBlanks), text.size()));
+}
+
+std::string_view WithoutTrailingBlanks(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+}  // namespace tezlens
