@@ -1,0 +1,218 @@
+#include "rules/advice/change.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "rules/facts.h"
+#include "rules/model/settings.h"
+
+namespace tezlens {
+namespace {
+
+enum class Kind { kBytes, kPositiveBytes, kMegabytes, kCount, kPositiveCount, kFactor, kFlag };
+
+struct Modelled {
+  std::string_view key;
+  Kind kind;
+  std::string_view alias;
+};
+
+constexpr std::array<Modelled, 19> kModelled = {{
+    {kWavesKey, Kind::kFactor},
+    {kMinSizeKey, Kind::kBytes},
+    {kMaxSizeKey, Kind::kBytes},
+    {kSplitCountKey, Kind::kCount},
+    {kByLengthKey, Kind::kFlag},
+    {kByCountKey, Kind::kFlag},
+    {kNodeLocalOnlyKey, Kind::kFlag},
+    {kRackReductionKey, Kind::kFactor},
+    {kContainerSizeKey, Kind::kMegabytes},
+    {kMapMemoryKey, Kind::kMegabytes},
+    {kSplitMinSizeKey, Kind::kBytes, "mapred.min.split.size"},
+    {kBlockSizeKey, Kind::kPositiveBytes, "dfs.block.size"},
+    {kS3BlockSizeKey, Kind::kPositiveBytes},
+    {kReducersKey, Kind::kCount, "mapred.reduce.tasks"},
+    {kBytesPerReducerKey, Kind::kPositiveBytes},
+    {kMaxReducersKey, Kind::kPositiveCount},
+    {kAutoReduceKey, Kind::kFlag},
+    {kMinFactorKey, Kind::kFactor},
+    {kMaxFactorKey, Kind::kFactor},
+}};
+
+Kind KindOf(std::string_view key) {
+  return std::ranges::find(kModelled, key, &Modelled::key)->kind;
+}
+
+template <typename T>
+std::optional<T> Parse(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+template <typename T>
+bool ReadNumber(const SettingValues& values, std::string_view key, T& value) {
+  const auto found = values.find(key);
+  const auto parsed = found == values.end() ? std::nullopt : Parse<T>(found->second);
+  if (parsed) value = *parsed;
+  return parsed.has_value();
+}
+
+std::string Lowered(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lowered;
+}
+
+/// A size in units of 2^`unit_bits` bytes. Suffixes are binary, as Hadoop's are.
+std::optional<int64_t> ParseSize(std::string_view text, int unit_bits) {
+  if (const auto plain = Parse<int64_t>(text)) return plain;
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number, std::chars_format::fixed);
+  std::string_view suffix(parsed.ptr, end - parsed.ptr);
+  if (suffix.starts_with(' ')) suffix.remove_prefix(1);
+  if (parsed.ec != std::errc() || suffix.empty()) return std::nullopt;
+  const size_t power = std::string_view("bkmgtp").find(suffix[0]);
+  const std::string_view rest = suffix.substr(1);
+  const bool is_unit = rest.empty() || (power > 0 && (rest == "b" || rest == "ib"));
+  if (power == std::string_view::npos || !is_unit) return std::nullopt;
+  const double size = std::ldexp(number, static_cast<int>(power) * 10 - unit_bits);
+  if (!(size >= 0 && size < 0x1p63)) return std::nullopt;
+  return static_cast<int64_t>(size);
+}
+
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+SettingValues& SettingValues::Set(std::string_view key, std::string value) {
+  insert_or_assign(std::string(key), std::move(value));
+  return *this;
+}
+
+SettingValues& SettingValues::Set(std::string_view key, int64_t value) {
+  return Set(key, std::to_string(value));
+}
+
+bool SettingValues::Read(std::string_view key, int64_t& value) const {
+  return ReadNumber(*this, key, value);
+}
+
+bool SettingValues::Read(std::string_view key, float& value) const {
+  return ReadNumber(*this, key, value);
+}
+
+bool SettingValues::Read(std::string_view key, bool& value) const {
+  const auto found = find(key);
+  if (found != end()) value = found->second == "true";
+  return found != end();
+}
+
+std::string SettingValues::Statements(std::string_view separator) const {
+  std::string text;
+  for (const auto& [key, value] : *this) {
+    text += fmt::format("{}SET {}={};", text.empty() ? "" : separator, key, value);
+  }
+  return text;
+}
+
+SettingValues KnownSettings(const Vertex& vertex, const SettingValues& known) {
+  SettingValues values = known;
+  for (const Setting& setting : vertex.settings) {
+    int64_t given = 0;
+    if (setting.basis == Setting::kLogged && !ModelledKey(setting.key).empty()) {
+      if (auto plain = PlainValue(setting.key, setting.value)) values.Set(setting.key, *plain);
+    } else if (setting.basis == Setting::kBounded && values.Read(setting.key, given) &&
+               (given < setting.low.value_or(given) || given > setting.high.value_or(given))) {
+      // The query must have overridden the file's value.
+      values.erase(std::string(setting.key));
+    }
+  }
+  return values;
+}
+
+std::string_view ModelledKey(std::string_view key) {
+  for (const Modelled& setting : kModelled) {
+    if (key == setting.key || (!key.empty() && key == setting.alias)) return setting.key;
+  }
+  return {};
+}
+
+std::string_view NearestKey(std::string_view key) {
+  const std::string given = Lowered(key);
+  std::string_view nearest;
+  size_t least = std::max<size_t>(given.size() / 4, 1) + 1;
+  for (const Modelled& setting : kModelled) {
+    // People leave out the front of a key, as in "waves" or "min-size".
+    const size_t front = setting.key.size() - std::min(setting.key.size(), given.size());
+    const size_t distance =
+        std::min(EditDistance(given, setting.key), EditDistance(given, setting.key.substr(front)));
+    if (distance < least) {
+      least = distance;
+      nearest = setting.key;
+    }
+  }
+  return nearest;
+}
+
+std::optional<std::string> PlainValue(std::string_view key, std::string_view text) {
+  const std::string lowered = Lowered(text);
+  const Kind kind = KindOf(key);
+  if (kind == Kind::kFlag) {
+    return lowered == "true" || lowered == "false" ? std::optional(lowered) : std::nullopt;
+  }
+  if (kind == Kind::kFactor) {
+    const auto factor = Parse<float>(lowered.substr(0, lowered.size() - lowered.ends_with('f')));
+    if (!factor || !std::isfinite(*factor) || *factor < 0) return std::nullopt;
+    return fmt::format("{}", *factor);
+  }
+  const bool is_bytes = kind == Kind::kBytes || kind == Kind::kPositiveBytes;
+  const auto number = is_bytes                   ? ParseSize(lowered, 0)
+                      : kind == Kind::kMegabytes ? ParseSize(lowered, 20)
+                                                 : Parse<int64_t>(lowered);
+  const int64_t least = kind == Kind::kPositiveBytes || kind == Kind::kPositiveCount ? 1 : -1;
+  if (!number || *number < least || (!is_bytes && *number > INT32_MAX)) return std::nullopt;
+  return std::to_string(*number);
+}
+
+std::string_view ExpectedValue(std::string_view key) {
+  switch (KindOf(key)) {
+    case Kind::kBytes:
+    case Kind::kPositiveBytes:
+      return "a size, such as 268435456, 256MB or 1g";
+    case Kind::kMegabytes:
+      return "megabytes, such as 4096 or 4g";
+    case Kind::kCount:
+      return "a whole number up to 2147483647, or -1 for unset";
+    case Kind::kPositiveCount:
+      return "a whole number from 1 to 2147483647";
+    case Kind::kFactor:
+      return "a number that is not negative, such as 1.7";
+    case Kind::kFlag:
+      break;
+  }
+  return "true or false";
+}
+
+}  // namespace tezlens

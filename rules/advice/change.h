@@ -1,0 +1,59 @@
+#pragma once
+
+// Settings as a user gives them, and as the models take them.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tezlens {
+
+struct Vertex;
+
+constexpr std::string_view kNodeLocalOnlyKey = "tez.grouping.node.local.only";
+constexpr std::string_view kRackReductionKey = "tez.grouping.rack-split-reduction";
+constexpr std::string_view kSplitMinSizeKey = "mapreduce.input.fileinputformat.split.minsize";
+constexpr std::string_view kBlockSizeKey = "dfs.blocksize";
+constexpr std::string_view kS3BlockSizeKey = "fs.s3a.block.size";
+constexpr std::string_view kMapMemoryKey = "mapreduce.map.memory.mb";
+
+/// Keys of rules/model/settings.h, with values as Tez takes them: plain numbers, true or false.
+class SettingValues : public std::map<std::string, std::string, std::less<>> {
+ public:
+  SettingValues& Set(std::string_view key, std::string value);
+  SettingValues& Set(std::string_view key, int64_t value);
+
+  /// Each leaves `value` alone, and returns false, if the key is absent.
+  bool Read(std::string_view key, int64_t& value) const;
+  bool Read(std::string_view key, float& value) const;
+  bool Read(std::string_view key, bool& value) const;
+
+  /// "SET key=value;" for each, joined by `separator`.
+  std::string Statements(std::string_view separator = " ") const;
+};
+
+/// What differs from the logged run.
+struct Change {
+  SettingValues set;
+  std::optional<int64_t> headroom_mb;
+};
+
+/// The settings that the checks found logged for a vertex, and for the rest those in `known`.
+SettingValues KnownSettings(const Vertex& vertex, const SettingValues& known);
+
+/// The modelled setting that `key` or an alias of it names, or empty.
+std::string_view ModelledKey(std::string_view key);
+
+/// The modelled setting that `key` is most likely a slip for, or empty if none is close.
+std::string_view NearestKey(std::string_view key);
+
+/// `text` as Tez takes it: "256MB" becomes "268435456". Nothing if it is no value of the modelled
+/// setting `key`.
+std::optional<std::string> PlainValue(std::string_view key, std::string_view text);
+
+/// What a modelled setting takes, for a message.
+std::string_view ExpectedValue(std::string_view key);
+
+}  // namespace tezlens

@@ -1,0 +1,281 @@
+#include "rules/advice/compare.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "rules/advice/map_model.h"
+#include "rules/advice/predict.h"
+#include "rules/advice/reducer_model.h"
+#include "rules/model/arithmetic.h"
+#include "rules/units.h"
+
+namespace tezlens {
+namespace {
+
+/// A differing input, and how to carry its value from one run's inputs into the other's.
+template <typename Inputs>
+struct Difference {
+  Cause cause;
+  std::function<void(Inputs& into, const Inputs& from, bool forward)> carry;
+  bool held_before = false;  ///< It is a limit that set the earlier count and not the later.
+};
+
+template <typename T>
+InputValue Known(T value) {
+  return {fmt::format("{}", value)};
+}
+
+std::string Shown(const InputValue& value) {
+  if (value.text.empty()) {
+    if (value.low && value.high) return Commas(*value.low) + " to " + Commas(*value.high);
+    if (value.low) return "at least " + Commas(*value.low);
+    return value.high ? "at most " + Commas(*value.high) : "unknown";
+  }
+  int64_t number = 0;
+  const char* end = value.text.data() + value.text.size();
+  return std::from_chars(value.text.data(), end, number).ptr == end ? Commas(number) : value.text;
+}
+
+double Effect(const Cause& cause) {
+  return std::abs(std::log((cause.tasks_to + 0.5) / (cause.tasks_from + 0.5)));
+}
+
+/// Collects the differences between the inputs of two models of one kind.
+template <typename Inputs>
+struct Differences {
+  const Inputs& before;
+  const Inputs& after;
+  std::vector<Difference<Inputs>> found;
+
+  /// `field` gives a reference to one member of the inputs.
+  template <typename Field>
+  void Add(std::string_view input, Field field, bool held_before = false) {
+    if (field(before) == field(after)) return;
+    found.push_back({{input, Known(field(before)), Known(field(after))},
+                     [=](Inputs& into, const Inputs& from, bool) { field(into) = field(from); },
+                     held_before});
+  }
+};
+
+InputValue LimitValue(const SizeLimit& limit, int64_t value) {
+  if (limit.basis == SizeLimit::kKnown) return Known(value);
+  return {"", limit.low > 1 ? std::optional(limit.low) : std::nullopt,
+          limit.high < INT64_MAX ? std::optional(limit.high) : std::nullopt};
+}
+
+void AddSlots(const Vertex& before, const Vertex& after, Differences<MapInputs>& differences) {
+  const MapInputs& a = differences.before;
+  const MapInputs& b = differences.after;
+  if (a.headroom_mb && b.headroom_mb && a.task_memory_mb && b.task_memory_mb) {
+    for (const auto member : {&MapInputs::headroom_mb, &MapInputs::task_memory_mb}) {
+      if (a.*member == b.*member) continue;
+      differences.found.push_back(
+          {{member == &MapInputs::headroom_mb ? "headroom_mb" : "task_memory_mb",
+            Known((a.*member).value_or(0)), Known((b.*member).value_or(0))},
+           [=](MapInputs& into, const MapInputs& from, bool) {
+             into.*member = from.*member;
+             into.slots = Slots(into.headroom_mb.value_or(0), into.task_memory_mb.value_or(1));
+           }});
+    }
+  } else if (a.slots && b.slots && a.slots != b.slots) {
+    // Without a line of their own, slots were inferred from the count that was asked for.
+    const bool logged = before.available_slots && after.available_slots;
+    const auto asked = [](const MapInputs& inputs) {
+      return SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
+    };
+    differences.found.push_back(
+        {logged ? Cause{"available_slots", Known(*a.slots), Known(*b.slots)}
+                : Cause{"estimated_tasks", Known(asked(a)), Known(asked(b))},
+         [](MapInputs& into, const MapInputs& from, bool) { into.slots = from.slots; }});
+  }
+}
+
+void AddData(const Vertex& before, const Vertex& after, bool totals_known,
+             Differences<MapInputs>& differences) {
+  const auto& bytes_before = differences.before.total_length;
+  const auto& bytes_after = differences.after.total_length;
+  if (totals_known && bytes_before && bytes_after && bytes_before != bytes_after) {
+    differences.found.push_back({{"total_length", Known(*bytes_before), Known(*bytes_after)},
+                                 [](MapInputs& into, const MapInputs& from, bool) {
+                                   into.total_length = from.total_length;
+                                 }});
+  }
+  // ORC's splits are not modelled from its files, so there the splits are the input.
+  const bool by_files = before.input_files && after.input_files && !before.orc && !after.orc;
+  const int64_t a = (by_files ? before.input_files : before.input_splits).value_or(0);
+  const int64_t b = (by_files ? after.input_files : after.input_splits).value_or(0);
+  if (a <= 0 || b <= 0 || a == b) return;
+  differences.found.push_back({{by_files ? "input_files" : "input_splits", Known(a), Known(b)},
+                               [=](MapInputs& into, const MapInputs&, bool forward) {
+                                 into.files_scale = forward ? 1.0 * b / a : 1.0 * a / b;
+                               }});
+}
+
+std::vector<Difference<MapInputs>> Differ(const Vertex& before, const Vertex& after,
+                                          const MapModel& a, const MapModel& b) {
+  Differences<MapInputs> differences{a.logged(), b.logged()};
+  const auto released = [&](Limit limit) {
+    return before.limited_by == limit && after.limited_by != limit;
+  };
+  AddSlots(before, after, differences);
+  if (before.waves && after.waves) {
+    differences.Add(
+        "waves", [](auto& in) -> auto& { return in.config.waves; });
+  }
+  differences.Add(
+      kSplitCountKey, [](auto& in) -> auto& { return in.config.split_count; },
+      released(Limit::kSplitCount));
+  if (before.length_per_group && after.length_per_group) {
+    differences.Add(
+        kByLengthKey, [](auto& in) -> auto& { return in.config.by_length; });
+    differences.Add(
+        kByCountKey, [](auto& in) -> auto& { return in.config.by_count; });
+    differences.Add(
+        kNodeLocalOnlyKey, [](auto& in) -> auto& { return in.config.node_local_only; });
+  }
+  if (a.honours_min_size() && b.honours_min_size()) {
+    differences.Add(
+        "honours_min_size", [](auto& in) -> auto& { return in.honours_min_size; });
+  }
+  for (const bool is_min : {true, false}) {
+    const SizeLimit& x = is_min ? a.min_size() : a.max_size();
+    const SizeLimit& y = is_min ? b.min_size() : b.max_size();
+    // A limit has changed only if no one value fits both logs.
+    if (x.low <= y.high && y.low <= x.high) continue;
+    const auto member = is_min ? &GroupingConfig::min_size : &GroupingConfig::max_size;
+    const auto other = is_min ? &GroupingConfig::max_size : &GroupingConfig::min_size;
+    differences.found.push_back(
+        {{is_min ? kMinSizeKey : kMaxSizeKey, LimitValue(x, a.logged().config.*member),
+          LimitValue(y, b.logged().config.*member)},
+         [=](MapInputs& into, const MapInputs& from, bool) {
+           into.config.*member = from.config.*member;
+           // The other limit gives way where the pair would make Tez fail.
+           if (into.config.min_size > into.config.max_size)
+             into.config.*other = into.config.*member;
+         },
+         released(is_min ? Limit::kMinSize : Limit::kMaxSize)});
+  }
+  AddData(before, after, a.total_known() && b.total_known(), differences);
+  return differences.found;
+}
+
+std::vector<Difference<ReducerInputs>> Differ(const Vertex& before, const Vertex& after,
+                                              const ReducerModel& a, const ReducerModel& b) {
+  Differences<ReducerInputs> differences{a.logged(), b.logged()};
+  differences.Add(
+      kReducersKey, [](auto& in) -> auto& { return in.forced; });
+  if (a.logged().forced > 0 || b.logged().forced > 0) return differences.found;
+  differences.Add(
+      kAutoReduceKey, [](auto& in) -> auto& { return in.auto_parallel; });
+  if (before.reduction.target_bytes && after.reduction.target_bytes) {
+    differences.Add(
+        kBytesPerReducerKey, [](auto& in) -> auto& { return in.bytes_per_reducer; });
+  }
+  const auto& x = before.reduction.expected_bytes;
+  const auto& y = after.reduction.expected_bytes;
+  if (x && y && *x != *y) {
+    differences.found.push_back({{"expected_bytes", Known(*x), Known(*y)},
+                                 [](ReducerInputs& into, const ReducerInputs& from, bool) {
+                                   into.expected_bytes = from.expected_bytes;
+                                 }});
+  }
+  const auto& p = a.logged().planned_bytes;
+  const auto& q = b.logged().planned_bytes;
+  if (p && q && (p->high < q->low || q->high < p->low)) {
+    const auto planned = [](const Vertex& vertex) {
+      return Known(vertex.planned_tasks.value_or(vertex.tasks.value_or(0)));
+    };
+    differences.found.push_back({{"planned_tasks", planned(before), planned(after)},
+                                 [](ReducerInputs& into, const ReducerInputs& from, bool) {
+                                   into.planned_bytes = from.planned_bytes;
+                                   into.max_reducers = from.max_reducers;
+                                 }});
+  }
+  return differences.found;
+}
+
+/// A run under a split count shows nothing of the size limits, so the other run's stand for both.
+void ShareUnseen(MapInputs& into, const MapInputs& from, bool was_forced) {
+  if (!was_forced) return;
+  into.config.max_size = from.config.max_size;
+  into.config.min_size = std::min(into.config.min_size, into.config.max_size);
+}
+
+template <typename Model>
+Comparison CompareWith(const Vertex& before, const Vertex& after) {
+  const Model a(before, {});
+  const Model b(after, {});
+  const int64_t tasks_before = before.tasks.value_or(0);
+  const int64_t tasks_after = after.tasks.value_or(0);
+  Comparison result;
+  const auto count = [&](const Model& model, auto inputs, const Model& other) {
+    if constexpr (std::is_same_v<Model, MapModel>) {
+      const bool unforced = model.logged().config.split_count > 0 && inputs.config.split_count == 0;
+      ShareUnseen(inputs, other.logged(), unforced);
+    }
+    const Prediction prediction = model.Count(inputs);
+    if (!prediction.missing.empty()) result.missing = prediction.missing;
+    return prediction.tasks;
+  };
+
+  auto all = a.logged();
+  std::vector<Cause> masked;
+  for (const auto& difference : Differ(before, after, a, b)) {
+    difference.carry(all, b.logged(), true);
+    auto applied = a.logged();
+    auto undone = b.logged();
+    difference.carry(applied, b.logged(), true);
+    difference.carry(undone, a.logged(), false);
+    const auto with = count(a, applied, b);
+    const auto without = count(b, undone, a);
+    Cause alone = difference.cause;
+    alone.tasks_from = tasks_before;
+    alone.tasks_to = with ? with->best : tasks_before;
+    Cause cause = difference.cause;
+    cause.tasks_from = without ? without->best : tasks_after;
+    cause.tasks_to = tasks_after;
+    // An input counts for what undoing it would do to the later run. A limit that was lifted only
+    // lets other inputs decide, so it counts for no more than lifting it alone did.
+    if (!without || (difference.held_before && with && Effect(alone) < Effect(cause)))
+      cause = alone;
+    if (Effect(cause) > 0 && tasks_before != tasks_after) {
+      result.causes.push_back(cause);
+    } else {
+      result.no_effect.push_back(cause);
+      if (Effect(alone) > 0) masked.push_back(alone);
+    }
+  }
+  // Changes of which each would have been enough hide one another.
+  if (result.causes.empty() && tasks_before != tasks_after) {
+    result.causes = masked;
+    for (const Cause& cause : masked) {
+      std::erase_if(result.no_effect, [&](const Cause& c) { return c.input == cause.input; });
+    }
+  }
+  std::ranges::stable_sort(result.causes, std::greater(), Effect);
+  result.modelled = count(a, all, b);
+  result.unaccounted = tasks_after - (result.modelled ? result.modelled->best : tasks_before);
+  if (tasks_before == tasks_after) result.unaccounted = 0;
+  return result;
+}
+
+}  // namespace
+
+std::string Cause::Values() const { return Shown(before) + " → " + Shown(after); }
+
+Comparison Compare(const Vertex& before, const Vertex& after) {
+  const auto counted = [](const Vertex& vertex) {
+    return vertex.tasks >= 0 && vertex.tasks <= INT32_MAX;
+  };
+  if (!counted(before) || !counted(after)) return {.missing = "a log lacks the task count"};
+  if (IsReducer(before) != IsReducer(after)) {
+    return {.unaccounted = after.tasks.value_or(0) - before.tasks.value_or(0),
+            .missing = "only one of the two is known to be a reducer"};
+  }
+  return IsReducer(before) ? CompareWith<ReducerModel>(before, after)
+                           : CompareWith<MapModel>(before, after);
+}
+
+}  // namespace tezlens

@@ -1,0 +1,414 @@
+#include "rules/advice/map_model.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "rules/model/arithmetic.h"
+#include "rules/model/java.h"
+#include "rules/units.h"
+
+namespace tezlens {
+namespace {
+
+int64_t Scaled(int64_t value, double factor) {
+  return factor == 1 ? value : java::Cast<int64_t>(static_cast<double>(value) * factor);
+}
+
+/// Numbers that no real log holds are treated as not logged, which keeps the models' sums in range.
+std::optional<int64_t> Within(const std::optional<int64_t>& number, int64_t least,
+                              int64_t most = INT32_MAX) {
+  return number && *number >= least && *number <= most ? number : std::nullopt;
+}
+
+/// Sets `value`, which comes in as the default, to the limit's value or to a guess at it.
+SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::string_view key,
+                    int64_t& value) {
+  if (known.Read(key, value)) return {SizeLimit::kKnown, value, value};
+  SizeLimit limit;
+  if (const Setting* setting = vertex.FindSetting(key)) {
+    limit.low = std::max<int64_t>(setting->low.value_or(1), 1);
+    limit.high = std::max(setting->high.value_or(INT64_MAX), limit.low);
+  }
+  if (value >= limit.low && value <= limit.high) return limit;
+  limit.basis = limit.low == limit.high ? SizeLimit::kKnown : SizeLimit::kGuessed;
+  value = value > limit.high ? limit.high / 4 : Scaled(limit.low, 4);
+  value = std::clamp(value, limit.low, limit.high);
+  return limit;
+}
+
+std::optional<bool> HonoursMinSize(const Vertex& vertex) {
+  std::optional<bool> honours;
+  for (const Grouping& grouping : vertex.groupings) {
+    if (grouping.all_localhost) return !*grouping.all_localhost;
+    if (grouping.adjustment == Adjustment::kMinSize || grouping.locations.value_or(1) > 1) {
+      honours = true;
+    }
+  }
+  return honours;
+}
+
+std::optional<int64_t> LoggedRequest(const Grouping& grouping, Route route) {
+  if (const auto estimate = Within(grouping.estimated_tasks, 0)) {
+    return route == Route::kTezGrouping ? *estimate : HiveRequest(*estimate);
+  }
+  if (grouping.adjustment == Adjustment::kNone) return Within(grouping.Wanted(), 0);
+  return Within(grouping.requested, 0);
+}
+
+bool PacksAlike(const PackingTerms& a, const PackingTerms& b) {
+  const auto packing = [](const PackingTerms& terms) {
+    const GroupingConfig& config = terms.config;
+    return std::tuple(terms.total_length, terms.wanted, terms.files_scale, config.by_length,
+                      config.by_count, config.node_local_only, config.rack_reduction);
+  };
+  return packing(a) == packing(b);
+}
+
+void AddTo(std::optional<int64_t>& sum, int64_t value) { sum = sum.value_or(0) + value; }
+
+}  // namespace
+
+int64_t MapInputs::MinSplitSize() const {
+  return split_minsize > 1 ? split_minsize : std::min(half_block, config.min_size);
+}
+
+Limit LimitOf(const GroupPlan& plan, int64_t splits) {
+  if (SkipsPacking(plan.wanted, splits)) return Limit::kInputSplits;
+  switch (plan.adjustment) {
+    case Adjustment::kSplitCount:
+      return Limit::kSplitCount;
+    case Adjustment::kMinSize:
+      return Limit::kMinSize;
+    case Adjustment::kMaxSize:
+      return Limit::kMaxSize;
+    case Adjustment::kNone:
+      break;
+  }
+  return Limit::kSlots;
+}
+
+MapModel::MapModel(const Vertex& vertex, const SettingValues& known)
+    : route_(vertex.route),
+      tasks_(Within(vertex.tasks, 0)),
+      limited_by_(vertex.limited_by),
+      honours_min_size_(HonoursMinSize(vertex)) {
+  const SettingValues settings = KnownSettings(vertex, known);
+  ReadSettings(vertex, settings);
+  ReadSlots(vertex, settings);
+  ReadCalls(vertex);
+}
+
+void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
+  GroupingConfig& config = logged_.config;
+  known.Read(kWavesKey, config.waves);
+  known.Read(kByLengthKey, config.by_length);
+  known.Read(kByCountKey, config.by_count);
+  known.Read(kNodeLocalOnlyKey, config.node_local_only);
+  known.Read(kRackReductionKey, config.rack_reduction);
+  known.Read(kSplitMinSizeKey, logged_.split_minsize);
+  if (vertex.groupings.empty()) known.Read(kSplitCountKey, config.split_count);
+  config.waves = vertex.waves.value_or(config.waves);
+  min_size_ = ReadLimit(vertex, known, kMinSizeKey, config.min_size);
+  max_size_ = ReadLimit(vertex, known, kMaxSizeKey, config.max_size);
+  logged_.honours_min_size = honours_min_size_.value_or(true);
+  for (const Grouping& grouping : vertex.groupings) {
+    config.by_length = grouping.by_length.value_or(config.by_length);
+    config.by_count = grouping.by_count.value_or(config.by_count);
+    config.node_local_only = grouping.node_local_only.value_or(config.node_local_only);
+    if (grouping.adjustment == Adjustment::kSplitCount) {
+      config.split_count = Within(grouping.Wanted(), 1).value_or(0);
+    }
+  }
+
+  const bool on_s3 = !vertex.inputs.empty() && !vertex.inputs[0].paths.empty() &&
+                     vertex.inputs[0].paths[0].starts_with("s3");
+  int64_t block = 0;
+  if (known.Read(on_s3 ? kS3BlockSizeKey : kBlockSizeKey, block)) block_size_ = block;
+  if (known.Read(kBlockSizeKey, block)) logged_.half_block = block / 2;
+  if (const auto preferred = Within(vertex.preferred_split_size, 1, INT64_MAX)) {
+    // It is the lesser of min-size and half a block.
+    if (min_size_.basis != SizeLimit::kKnown && *preferred < logged_.half_block &&
+        *preferred <= min_size_.high && *preferred != config.min_size) {
+      config.min_size = *preferred;
+      min_size_ = {SizeLimit::kGuessed, *preferred, min_size_.high};
+    }
+    const bool is_half_block = *preferred < config.min_size || *preferred > logged_.half_block;
+    if (is_half_block) logged_.half_block = *preferred;
+    logged_.split_minsize = 0;
+  }
+}
+
+void MapModel::ReadSlots(const Vertex& vertex, const SettingValues& known) {
+  logged_.slots = Within(vertex.available_slots, INT32_MIN);
+  logged_.task_memory_mb = Within(vertex.task_memory_mb, 1);
+  if (!vertex.llap) logged_.headroom_mb = Within(vertex.headroom_mb, INT32_MIN);
+  for (const std::string_view key : {kContainerSizeKey, kMapMemoryKey}) {
+    int64_t memory = 0;
+    if (!logged_.task_memory_mb && known.Read(key, memory) && memory > 0) {
+      logged_.task_memory_mb = memory;
+    }
+  }
+  if (!logged_.slots && logged_.headroom_mb && logged_.task_memory_mb) {
+    logged_.slots = Slots(*logged_.headroom_mb, *logged_.task_memory_mb);
+  }
+  if (!logged_.slots && vertex.groupings.size() == 1 && logged_.config.waves > 0) {
+    if (const auto request = LoggedRequest(vertex.groupings[0], route_)) {
+      logged_.slots = java::Cast<int32_t>(std::ceil(*request / double{logged_.config.waves}));
+      notes_.push_back(fmt::format("The log has no slots; {} are inferred at {} waves.",
+                                   Commas(*logged_.slots), logged_.config.waves));
+    }
+  }
+}
+
+void MapModel::ReadCalls(const Vertex& vertex) {
+  if (route_ == Route::kUngrouped || route_ == Route::kClientSplits) {
+    missing_ = "Tez did not group this vertex's splits, so its input format decides the count";
+    return;
+  }
+  const bool alone = vertex.groupings.size() == 1;
+  int64_t total = 0;
+  int64_t made = 0;
+  for (const Grouping& grouping : vertex.groupings) {
+    Call call{.requested = LoggedRequest(grouping, route_), .made = Within(grouping.Made(), 0)};
+    auto splits = Within(grouping.input_splits, 0);
+    if (!splits && alone) splits = Within(vertex.input_splits, 0);
+    if (!call.made && alone) call.made = tasks_;
+    constexpr int64_t kMostBytes = int64_t{1} << 56;
+    auto length = Within(grouping.total_length, 0, kMostBytes);
+    if (!length && alone && !vertex.orc)
+      length = Within(vertex.counters.split_bytes, 0, kMostBytes);
+    if (!length && call.requested) {
+      // Tez logs no total when it packs nothing, but neither size limit fired.
+      const GroupingConfig& config = logged_.config;
+      const auto request = static_cast<double>(std::max<int64_t>(*call.requested, 1));
+      const int64_t least = std::clamp<int64_t>(Scaled(config.min_size, request), 1, kMostBytes);
+      const int64_t most = std::clamp(Scaled(config.max_size, request), least, kMostBytes);
+      length = std::min(Scaled(least, 2), most);
+      if (alone) possible_totals_ = {least, most};
+    }
+    if (!splits || !length || total > kMostBytes) {
+      calls_.clear();
+      break;
+    }
+    call.splits = *splits;
+    call.total_length = *length;
+    call.locations_logged = grouping.locations.has_value();
+    call.terms.locations = Within(grouping.locations, 1).value_or(1);
+    total += *length;
+    made += call.made.value_or(0);
+    calls_.push_back(call);
+  }
+  if (calls_.empty()) {
+    if (vertex.input_splits != 0) missing_ = "the log lacks Tez's line \"Desired numSplits\"";
+    return;
+  }
+  if (route_ == Route::kBucketJoin && made != tasks_) {
+    missing_ = "this bucket join regrouped its splits, which the model does not follow";
+    return;
+  }
+  logged_.total_length = total;
+  if (vertex.orc) notes_.emplace_back("The ORC splits are taken to stay as they were.");
+
+  for (size_t i = 0; i < calls_.size(); ++i) {
+    Call& call = calls_[i];
+    const Grouping& grouping = vertex.groupings[i];
+    call.terms = Terms(logged_, call);
+    call.terms.wanted = Within(grouping.Wanted(), 0).value_or(call.requested.value_or(0));
+    if (call.splits == 0) continue;
+    ObservedPacking observed{.terms = call.terms,
+                             .splits = call.splits,
+                             .made = call.made,
+                             .block_size = block_size_,
+                             .recut = !vertex.orc && route_ != Route::kTezGrouping,
+                             // The line gained this field in the release that Hive 2 came with.
+                             .sorted_odds = grouping.node_local_only ? 0.9 : 0.5};
+    if (vertex.input_files && Within(vertex.input_splits, 1)) {
+      observed.files = Scaled(*vertex.input_files, 1.0 * call.splits / *vertex.input_splits);
+    }
+    const auto before_small = Within(grouping.small_phase.groups_made, 0);
+    if (call.made && before_small && !grouping.rack_phase.groups_made) {
+      observed.small_groups = std::max<int64_t>(*call.made - *before_small, 0);
+    }
+    call.estimator.emplace(observed);
+  }
+}
+
+PackingTerms MapModel::Terms(const MapInputs& inputs, const Call& call) const {
+  const int64_t all = inputs.total_length.value_or(0);
+  const int64_t logged_all = logged_.total_length.value_or(0);
+  const int64_t hint = SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
+  return {.total_length = calls_.size() == 1 || logged_all == 0
+                              ? all
+                              : Scaled(call.total_length, 1.0 * all / logged_all),
+          .split_goal = all / std::max<int64_t>(hint, 1),
+          .min_split_size = inputs.MinSplitSize(),
+          .locations = call.terms.locations,
+          .files_scale = inputs.files_scale,
+          .config = inputs.config};
+}
+
+std::optional<int64_t> MapModel::Request(const MapInputs& inputs, int64_t bytes,
+                                         int64_t all_bytes) const {
+  if (route_ == Route::kTezGrouping && inputs.headroom_mb && inputs.task_memory_mb) {
+    return TezEstimate(*inputs.headroom_mb, inputs.config.waves, *inputs.task_memory_mb);
+  }
+  if (!inputs.slots) return std::nullopt;
+  // Each bucket of a join asks for all the slots.
+  if (route_ == Route::kBucketJoin) all_bytes = bytes;
+  return HiveRequest(HiveEstimate(*inputs.slots, inputs.config.waves, bytes, all_bytes));
+}
+
+Prediction MapModel::Count(const MapInputs& inputs) const {
+  Prediction result{.limited_by = limited_by_, .slots = inputs.slots};
+  const bool unchanged = inputs == logged_ && tasks_;
+  if (!missing_.empty() || calls_.empty()) {
+    if (unchanged || missing_.empty()) result.tasks = Estimate::Exactly(tasks_.value_or(0));
+    if (!result.tasks) result.missing = missing_;
+    return result;
+  }
+  const bool same_request =
+      inputs.slots == logged_.slots && inputs.config.waves == logged_.config.waves &&
+      (route_ != Route::kTezGrouping || (inputs.headroom_mb == logged_.headroom_mb &&
+                                         inputs.task_memory_mb == logged_.task_memory_mb));
+  Estimate sum;
+  int64_t most = -1;
+  for (const Call& call : calls_) {
+    PackingTerms terms = Terms(inputs, call);
+    auto requested = same_request ? call.requested : std::nullopt;
+    if (!requested)
+      requested = Request(inputs, terms.total_length, inputs.total_length.value_or(0));
+    if (!requested && inputs.config.split_count <= 0 && !unchanged) {
+      return {.missing = "the log lacks Hive's line with the available slots"};
+    }
+    GroupPlan plan = PlanGroups(inputs.config, requested.value_or(0), terms.total_length,
+                                call.splits, inputs.honours_min_size);
+    if (unchanged) plan = {call.terms.wanted};
+    if (!plan.failure.empty()) return {.failure = plan.failure};
+    terms.wanted = plan.wanted;
+
+    PackingEstimate packed = call.estimator ? call.estimator->Predict(terms) : PackingEstimate{};
+    if (call.made && PacksAlike(terms, call.terms) && packed.splits == call.splits) {
+      const bool same_cut = terms.split_goal == call.terms.split_goal &&
+                            terms.min_split_size == call.terms.min_split_size;
+      packed.groups.best = *call.made;
+      packed.groups.Cover(Estimate::Exactly(*call.made));
+      if (same_cut || call.estimator->CutsAlike(terms))
+        packed.groups = Estimate::Exactly(*call.made);
+    } else if (call.estimator && !call.locations_logged) {
+      terms.locations = std::min<int64_t>(call.splits, 9);
+      packed.groups.Cover(call.estimator->Predict(terms).groups);
+    }
+    sum = {sum.best + packed.groups.best, sum.low + packed.groups.low,
+           sum.high + packed.groups.high};
+    if (requested) AddTo(result.requested, *requested);
+    AddTo(result.wanted, plan.wanted);
+    AddTo(result.splits, packed.splits);
+    if (packed.groups.best > most && !unchanged) result.limited_by = LimitOf(plan, packed.splits);
+    most = std::max(most, packed.groups.best);
+  }
+  result.tasks = unchanged ? Estimate::Exactly(*tasks_) : sum;
+  return result;
+}
+
+std::string MapModel::Apply(const Change& change, MapInputs& inputs) const {
+  const SettingValues& set = change.set;
+  GroupingConfig& config = inputs.config;
+  set.Read(kWavesKey, config.waves);
+  set.Read(kSplitCountKey, config.split_count);
+  set.Read(kByLengthKey, config.by_length);
+  set.Read(kByCountKey, config.by_count);
+  set.Read(kNodeLocalOnlyKey, config.node_local_only);
+  set.Read(kRackReductionKey, config.rack_reduction);
+  set.Read(kSplitMinSizeKey, inputs.split_minsize);
+  if (int64_t block = 0; set.Read(kBlockSizeKey, block)) inputs.half_block = block / 2;
+  config.split_count = std::max<int64_t>(config.split_count, 0);
+  // A guess must not be what makes Tez fail.
+  const bool min_set = set.Read(kMinSizeKey, config.min_size);
+  const bool max_set = set.Read(kMaxSizeKey, config.max_size);
+  if (!min_set && min_size_.basis == SizeLimit::kGuessed) {
+    config.min_size = std::max(std::min(config.min_size, config.max_size), min_size_.low);
+  }
+  if (!max_set && max_size_.basis == SizeLimit::kGuessed) {
+    config.max_size = std::min(std::max(config.max_size, config.min_size), max_size_.high);
+  }
+
+  int64_t memory = 0;
+  if (!set.Read(kContainerSizeKey, memory) || memory <= 0) set.Read(kMapMemoryKey, memory);
+  if (memory > 0) inputs.task_memory_mb = memory;
+  if (change.headroom_mb) inputs.headroom_mb = change.headroom_mb;
+  if (inputs.task_memory_mb == logged_.task_memory_mb &&
+      inputs.headroom_mb == logged_.headroom_mb) {
+    return "";
+  }
+  const int64_t slots = logged_.slots.value_or(0);
+  if (!inputs.headroom_mb && logged_.slots && logged_.task_memory_mb) {
+    inputs.headroom_mb = slots * *logged_.task_memory_mb + *logged_.task_memory_mb / 2;
+  }
+  if (!inputs.task_memory_mb && slots > 0 && logged_.headroom_mb >= slots) {
+    inputs.task_memory_mb = logged_.headroom_mb.value_or(slots) / slots;
+  }
+  if (!inputs.headroom_mb) return "the log lacks the headroom; give --headroom-mb";
+  if (!inputs.task_memory_mb) {
+    return fmt::format("the log lacks the task memory; give --set {}=MB", kContainerSizeKey);
+  }
+  inputs.slots = Slots(*inputs.headroom_mb, *inputs.task_memory_mb);
+  return "";
+}
+
+Prediction MapModel::Predict(const Change& change, const Counter& counter) const {
+  const auto count = [&](const MapInputs& inputs) {
+    return counter ? counter(inputs) : Count(inputs);
+  };
+  MapInputs inputs = logged_;
+  if (std::string missing = Apply(change, inputs); !missing.empty()) {
+    return {.missing = std::move(missing)};
+  }
+  Prediction result = count(inputs);
+  if (inputs == logged_ && tasks_) return result;
+  result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
+
+  // Widens the range by another reading of the log, and says so if that matters.
+  const auto doubt = [&](const MapInputs& other, const std::string& note) {
+    const Prediction second = result.tasks ? count(other) : Prediction{};
+    if (!result.tasks || !second.tasks || second.tasks == result.tasks) return;
+    result.tasks->Cover(*second.tasks);
+    result.exact = false;
+    if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+  };
+  if (!honours_min_size_) {
+    MapInputs other = inputs;
+    other.honours_min_size = false;
+    doubt(other,
+          "Tez ignores min-size if it sees every split on localhost, and this log does not show "
+          "whether it would; the range covers both.");
+  }
+  for (const int64_t total : counter ? std::vector<int64_t>() : possible_totals_) {
+    MapInputs other = inputs;
+    other.total_length = total;
+    doubt(other, "The log does not state the input's size; --listing would narrow the range.");
+  }
+  const int64_t wanted_before = calls_.size() == 1 ? calls_[0].terms.wanted : -1;
+  for (const bool is_min : {true, false}) {
+    const std::string_view key = is_min ? kMinSizeKey : kMaxSizeKey;
+    const SizeLimit& limit = is_min ? min_size_ : max_size_;
+    const auto member = is_min ? &GroupingConfig::min_size : &GroupingConfig::max_size;
+    if (change.set.contains(key) || inputs.config.split_count > 0) continue;
+    if (limit.basis == SizeLimit::kGuessed) {
+      for (const int64_t end : {limit.low, limit.high}) {
+        MapInputs other = inputs;
+        other.config.*member = end;
+        doubt(other, fmt::format("The log only bounds {}; --conf would narrow the range.", key));
+      }
+    } else if (limit.basis == SizeLimit::kDefault && result.missing.empty()) {
+      const int64_t wanted = result.wanted.value_or(wanted_before);
+      const bool moved_towards_it = is_min ? wanted > wanted_before : wanted < wanted_before;
+      if (!moved_towards_it && wanted_before >= 0 && result.failure.empty()) continue;
+      result.notes.push_back(fmt::format("{} is assumed to be the default, {}; --conf can say.",
+                                         key, HumanBytes(inputs.config.*member)));
+    }
+  }
+  return result;
+}
+
+}  // namespace tezlens

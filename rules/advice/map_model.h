@@ -1,0 +1,104 @@
+#pragma once
+
+// A map vertex's count as a function of its inputs, fitted to one logged run.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rules/advice/change.h"
+#include "rules/advice/packing_estimate.h"
+#include "rules/advice/prediction.h"
+#include "rules/model/grouper.h"
+
+namespace tezlens {
+
+struct MapInputs {
+  std::optional<int64_t> headroom_mb;
+  std::optional<int64_t> task_memory_mb;
+  std::optional<int64_t> slots;
+  GroupingConfig config;
+  bool honours_min_size = true;
+  int64_t split_minsize = 0;  ///< FileInputFormat's own minimum; up to 1 means unset.
+  int64_t half_block = kDefaultBlockSize / 2;
+  std::optional<int64_t> total_length;
+  double files_scale = 1;  ///< Files over those of the logged run.
+
+  /// The size below which Hive does not cut files.
+  int64_t MinSplitSize() const;
+  bool operator==(const MapInputs&) const = default;
+};
+
+/// What is known of min-size or max-size.
+struct SizeLimit {
+  enum Basis { kKnown, kDefault, kGuessed };  ///< A guess stands in where the default is ruled out.
+
+  Basis basis = kDefault;
+  int64_t low = 1;
+  int64_t high = INT64_MAX;
+};
+
+/// The limit that a call's plan comes down to.
+Limit LimitOf(const GroupPlan& plan, int64_t splits);
+
+class MapModel {
+ public:
+  using Counter = std::function<Prediction(const MapInputs&)>;
+
+  /// `known` holds values for settings that the log leaves out.
+  MapModel(const Vertex& vertex, const SettingValues& known);
+
+  /// The count from the log alone, with every input taken as given.
+  Prediction Count(const MapInputs& inputs) const;
+  /// The count after `change`, with a range that also covers what the log leaves open. `counter`
+  /// replaces Count.
+  Prediction Predict(const Change& change, const Counter& counter = {}) const;
+
+  /// What Tez is asked for by a source group with `bytes` of `all_bytes`.
+  std::optional<int64_t> Request(const MapInputs& inputs, int64_t bytes, int64_t all_bytes) const;
+
+  const MapInputs& logged() const { return logged_; }
+  const SizeLimit& min_size() const { return min_size_; }
+  const SizeLimit& max_size() const { return max_size_; }
+  /// Unset if the log does not show whether Tez would honour min-size.
+  std::optional<bool> honours_min_size() const { return honours_min_size_; }
+  std::optional<int64_t> block_size() const { return block_size_; }
+  /// False if `logged().total_length` is only a guess.
+  bool total_known() const { return possible_totals_.empty(); }
+
+ private:
+  struct Call {
+    int64_t splits = 0;
+    int64_t total_length = 0;
+    std::optional<int64_t> requested;
+    std::optional<int64_t> made;
+    bool locations_logged = false;
+    PackingTerms terms;
+    std::optional<PackingEstimator> estimator;
+  };
+
+  void ReadSettings(const Vertex& vertex, const SettingValues& known);
+  void ReadSlots(const Vertex& vertex, const SettingValues& known);
+  void ReadCalls(const Vertex& vertex);
+  /// Returns what is missing, if `change` cannot be applied.
+  std::string Apply(const Change& change, MapInputs& inputs) const;
+  PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
+
+  Route route_;
+  std::optional<int64_t> tasks_;
+  Limit limited_by_;
+  MapInputs logged_;
+  SizeLimit min_size_;
+  SizeLimit max_size_;
+  std::optional<bool> honours_min_size_;
+  std::optional<int64_t> block_size_;
+  /// The least and most that the input can total, if the log does not say.
+  std::vector<int64_t> possible_totals_;
+  std::vector<Call> calls_;
+  std::vector<std::string> notes_;
+  std::string missing_;
+};
+
+}  // namespace tezlens

@@ -1,0 +1,196 @@
+#include "rules/advice/target.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "rules/advice/map_model.h"
+#include "rules/advice/reducer_model.h"
+#include "rules/model/arithmetic.h"
+#include "rules/units.h"
+
+namespace tezlens {
+namespace {
+
+/// One way to set a count.
+struct Lever {
+  /// Adds the settings that ask Tez for `wanted` groups.
+  std::function<void(int64_t wanted, SettingValues&)> pull;
+  std::string reason;
+};
+
+int64_t Miss(const TargetAdvice& advice, int64_t target) {
+  return advice.prediction.tasks ? std::abs(advice.prediction.tasks->best - target) : INT64_MAX;
+}
+
+/// A round size limit at which Tez wants about `wanted` groups.
+int64_t SizeFor(int64_t total_length, int64_t wanted) {
+  const auto size = static_cast<int64_t>(static_cast<double>(total_length) / (wanted - 0.5)) + 1;
+  const auto unit = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 256);
+  return unit > 1 ? size / unit * unit : size;
+}
+
+/// The levers of a map vertex, those first that hold when the headroom or the data changes.
+std::vector<Lever> MapLevers(const MapModel& model, const Change& base, const Prediction& now) {
+  const int64_t total = model.logged().total_length.value_or(0);
+  const int64_t slots = now.slots.value_or(0);
+  GroupingConfig config = model.logged().config;
+  base.set.Read(kSplitCountKey, config.split_count);
+  const bool min_known =
+      base.set.Read(kMinSizeKey, config.min_size) || model.min_size().basis == SizeLimit::kKnown;
+  const int64_t min_at_most = min_known ? config.min_size : model.min_size().high;
+  const auto limit_size = [=](int64_t size, SettingValues& set) {
+    set.Set(kMaxSizeKey, size);
+    // Tez fails if min-size is above max-size, even where it would not apply it.
+    if (size < min_at_most) set.Set(kMinSizeKey, std::min(size, config.min_size));
+    if (config.split_count > 0) set.Set(kSplitCountKey, 0);
+  };
+
+  std::vector<Lever> levers;
+  const bool sized = total > 0 && model.total_known();
+  if (sized && model.honours_min_size() == true) {
+    levers.push_back({[=](int64_t wanted, SettingValues& set) {
+                        limit_size(SizeFor(total, wanted), set);
+                        set.Set(kMinSizeKey, SizeFor(total, wanted));
+                      },
+                      "Equal size limits fix the bytes a task reads, whatever the headroom."});
+  } else if (sized && slots > 0) {
+    levers.push_back(
+        {[=](int64_t wanted, SettingValues& set) {
+           limit_size(SizeFor(total, wanted), set);
+           const int digits = std::max(1.0, std::ceil(std::log10(10.0 * slots / wanted)));
+           set.Set(kWavesKey, fmt::format("{:.{}f}", std::pow(10.0, -digits), digits));
+         },
+         fmt::format("So few waves leave max-size to decide, even at ten times the headroom. {}",
+                     model.honours_min_size() == false
+                         ? "Tez ignores min-size here, since every split is on localhost."
+                         : "The log does not show that Tez would honour min-size here.")});
+  }
+  levers.push_back({[](int64_t wanted, SettingValues& set) { set.Set(kSplitCountKey, wanted); },
+                    "A split count holds whatever the headroom, but it applies to every table of "
+                    "the query and does not grow with the data."});
+  if (sized && slots > 0) {
+    levers.push_back(
+        {[=](int64_t wanted, SettingValues& set) {
+           limit_size(SizeFor(total, wanted), set);
+           set.Set(kMinSizeKey, std::max<int64_t>(SizeFor(total, wanted) / 2, 1));
+           set.Set(kWavesKey, fmt::format("{:.4g}", (wanted + 0.5) / slots));
+         },
+         "More waves and a lower min-size make Hive cut the files finer. The count will move with "
+         "the headroom."});
+  }
+  return levers;
+}
+
+/// Bisects on the count asked for. The count made rises with it, though in steps.
+TargetAdvice Search(const Lever& lever, int64_t target, const Change& base,
+                    const Predictor& predict) {
+  TargetAdvice best;
+  int64_t low = 1;
+  int64_t high = std::min<int64_t>(4 * target, INT32_MAX);
+  for (int64_t wanted = target; low <= high; wanted = (low + high) / 2) {
+    Change change = base;
+    lever.pull(wanted, change.set);
+    TargetAdvice tried{change.set, predict(change), false, lever.reason};
+    if (!tried.prediction.tasks) return best.prediction.tasks ? best : tried;
+    const int64_t tasks = tried.prediction.tasks->best;
+    if (Miss(tried, target) < Miss(best, target)) best = std::move(tried);
+    if (std::abs(tasks - target) <= target / 200) break;
+    if (tasks < target) {
+      low = wanted + 1;
+    } else {
+      high = wanted - 1;
+    }
+  }
+  return best;
+}
+
+std::string WhyOutOfReach(const Vertex& vertex, int64_t target, const Prediction& closest) {
+  const int64_t tasks = closest.tasks ? closest.tasks->best : 0;
+  if (tasks < target && tasks >= closest.splits.value_or(0)) {
+    return fmt::format(
+        "A task needs at least one split, and this input gives {}. {}", Counted(tasks, "split"),
+        vertex.orc ? fmt::format("ORC is cut at stripes: lower "
+                                 "mapreduce.input.fileinputformat.split.maxsize under the ETL "
+                                 "strategy, or rewrite the table as {} files or more.",
+                                 Commas(target))
+                   : fmt::format("Files such as gzip text cannot be cut: rewrite the data as {} "
+                                 "files or more, or in a splittable format.",
+                                 Commas(target)));
+  }
+  if (tasks > target && vertex.groupings.size() > 1) {
+    return fmt::format(
+        "Each of the {} source groups takes at least one task. Store the partitions in one format "
+        "to get fewer.",
+        Commas(static_cast<int64_t>(vertex.groupings.size())));
+  }
+  return "Groups are made of whole splits, host by host, so the count moves in steps and this is "
+         "the nearest. Smaller splits would make the steps finer.";
+}
+
+TargetAdvice AdviseReducer(const ReducerModel& model, int64_t target, const Change& base,
+                           const Predictor& predict) {
+  if (model.fixed_by_plan()) {
+    return {base.set, predict(base), false,
+            "The plan fixes this count, as for a global aggregate, ORDER BY or a bucketed write. "
+            "Only another query, such as one with SORT BY or DISTRIBUTE BY, changes it."};
+  }
+  Change change = base;
+  change.set.Set(kReducersKey, target);
+  return {change.set, predict(change), false,
+          "This sets every reducer that the plan leaves open, and turns auto-reduce off for them."};
+}
+
+TargetAdvice AdviseMap(const Vertex& vertex, const MapModel& model, int64_t target,
+                       const Change& base, const Predictor& predict) {
+  const Prediction now = predict(base);
+  TargetAdvice best;
+  for (const Lever& lever : MapLevers(model, base, now)) {
+    TargetAdvice found = Search(lever, target, base, predict);
+    // A later lever must do clearly better.
+    if (best.set.empty() || Miss(found, target) < Miss(best, target) - target / 50) {
+      best = std::move(found);
+    }
+    if (Miss(best, target) <= target / 20) break;
+  }
+  if (!best.prediction.tasks) {
+    const std::string& why = best.prediction.missing + best.prediction.failure;
+    return {base.set, best.prediction, false, "No settings can be advised: " + why + "."};
+  }
+  if (Miss(best, target) > std::max<int64_t>(target / 10, 1)) {
+    best.reason = WhyOutOfReach(vertex, target, best.prediction);
+    if (now.tasks && now.tasks->best == best.prediction.tasks->best) {
+      return {base.set, now, false, best.reason};
+    }
+  }
+  return best;
+}
+
+TargetAdvice Judged(TargetAdvice advice, int64_t target) {
+  advice.reached = Miss(advice, target) <= std::max<int64_t>(target / 10, 1);
+  return advice;
+}
+
+}  // namespace
+
+TargetAdvice AdviseTarget(const Vertex& vertex, int64_t target) {
+  return AdviseTarget(vertex, target, {}, {}, {});
+}
+
+TargetAdvice AdviseTarget(const Vertex& vertex, int64_t target, const Change& base,
+                          const SettingValues& known, const Predictor& predict) {
+  target = std::clamp<int64_t>(target, 1, INT32_MAX);
+  const auto predictor = [&](const auto& model) -> Predictor {
+    if (predict) return predict;
+    return [&model](const Change& change) { return model.Predict(change); };
+  };
+  if (IsReducer(vertex)) {
+    const ReducerModel model(vertex, known);
+    return Judged(AdviseReducer(model, target, base, predictor(model)), target);
+  }
+  const MapModel model(vertex, known);
+  return Judged(AdviseMap(vertex, model, target, base, predictor(model)), target);
+}
+
+}  // namespace tezlens
