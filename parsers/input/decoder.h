@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "parsers/input/lookahead.h"
+#include "parsers/input/window_budget.h"
 
 namespace tezlens {
 
@@ -29,5 +30,10 @@ std::unique_ptr<Stream> DecodeOneStream(std::string name, std::unique_ptr<Codec>
 
 std::unique_ptr<Codec> GzipCodec();
 std::unique_ptr<Codec> ZlibCodec();
+std::unique_ptr<Codec> Bzip2Codec(Window window);
+std::unique_ptr<Codec> XzCodec(Window window);
+std::unique_ptr<Codec> ZstdCodec(Window window);
+/// To UTF-8, from "UTF-16LE" or "UTF-16BE".
+std::unique_ptr<Codec> Utf16Codec(const char* encoding);
 
 }  // namespace tezlens

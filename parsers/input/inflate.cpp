@@ -1,5 +1,7 @@
 #include <isa-l/igzip_lib.h>
 
+#include <algorithm>
+
 #include "parsers/input/decoder.h"
 
 namespace tezlens {
@@ -21,6 +23,7 @@ class Inflate : public Codec {
   }
 
   Status Step(Lookahead& input, std::span<char>& output) override {
+    if (damaged_) return GiveHeldOutput(output);
     const std::string_view bytes = input.buffered();
     state_.next_in = reinterpret_cast<uint8_t*>(const_cast<char*>(bytes.data()));
     state_.avail_in = bytes.size();
@@ -32,7 +35,8 @@ class Inflate : public Codec {
     input.Skip(bytes.size() - state_.avail_in);
     output = output.last(state_.avail_out);
 
-    if (result != ISAL_DECOMP_OK && result != ISAL_END_INPUT) return Status::kDamaged;
+    damaged_ = result != ISAL_DECOMP_OK && result != ISAL_END_INPUT;
+    if (damaged_) return GiveHeldOutput(output);
     if (result == ISAL_DECOMP_OK) in_header_ = false;
     if (state_.block_state != ISAL_BLOCK_FINISH) return Status::kGoingOn;
     ReturnReadAhead(input);
@@ -40,6 +44,17 @@ class Inflate : public Codec {
   }
 
  private:
+  // ISA-L inflates up to 64 KiB ahead into a buffer of its own, and leaves it there at damage.
+  Status GiveHeldOutput(std::span<char>& output) {
+    const int held = state_.tmp_out_valid - state_.tmp_out_processed;
+    if (held <= 0) return Status::kDamaged;
+    const size_t count = std::min<size_t>(held, output.size());
+    std::copy_n(state_.tmp_out_buffer + state_.tmp_out_processed, count, output.data());
+    state_.tmp_out_processed += count;
+    output = output.subspan(count);
+    return Status::kGoingOn;
+  }
+
   // ISA-L reads 8 bytes at a time, so its bit buffer can hold the start of what follows.
   void ReturnReadAhead(Lookahead& input) const {
     std::string bytes;
@@ -51,6 +66,7 @@ class Inflate : public Codec {
 
   bool gzip_;
   bool in_header_ = false;
+  bool damaged_ = false;
   isal_gzip_header header_;
   inflate_state state_;  // 85 KB, which Start sets up without clearing it.
 };

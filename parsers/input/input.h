@@ -24,7 +24,8 @@ std::unique_ptr<Stream> OpenFile(const std::string& path);
 struct Member {
   /// The input's name; inside a container, followed by "!" and the path within it.
   std::string name;
-  /// UTF-8 text with no BOM. Valid until the next call of Unpacker::Next.
+  /// UTF-8 text with no BOM and no leading NULs. It ends after it has thrown, and need not be read
+  /// to the end. Valid until the next call of Unpacker::Next.
   Stream* text = nullptr;
   /// Where `text` begins in the input, if it is the input's own bytes and not decoded or unpacked.
   std::optional<uint64_t> plain_offset;
@@ -38,6 +39,7 @@ class Unpacker {
 
   /// The next file, or nothing at the end. Throws Error for a file that cannot be read, with code
   /// kExitNothingFound if it is merely binary; calling again goes on with the files after it.
+  /// This and the member's Read can wait for other threads' Unpackers to give up decoder memory.
   std::optional<Member> Next();
 
  private:

@@ -18,6 +18,16 @@ Error Damaged(std::string_view name, std::string cause) {
           "what came before the damage was read; copy the file again for the rest"};
 }
 
+std::unique_ptr<Stream> StreamOf(std::function<size_t(char*, size_t)> read) {
+  struct FunctionStream : Stream {
+    size_t Read(char* buffer, size_t size) override { return function(buffer, size); }
+    std::function<size_t(char*, size_t)> function;
+  };
+  auto stream = std::make_unique<FunctionStream>();
+  stream->function = std::move(read);
+  return stream;
+}
+
 Lookahead::Lookahead(std::unique_ptr<Stream> source)
     : source_(std::move(source)), buffer_(new char[kUnreadRoom + kCapacity]) {}
 
@@ -28,7 +38,6 @@ size_t Lookahead::ReadSource(char* buffer, size_t size) {
     count = source_->Read(buffer, size);
   } catch (const Error&) {
     held_error_ = std::current_exception();
-    failed_ = true;
   }
   ended_ = count == 0;
   return count;
@@ -71,6 +80,16 @@ void Lookahead::Skip(size_t size) {
   position_ += size;
 }
 
+uint64_t Lookahead::Discard(uint64_t size) {
+  uint64_t left = size;
+  while (left > 0 && !Available().empty()) {
+    const size_t count = std::min<uint64_t>(left, buffered().size());
+    Skip(count);
+    left -= count;
+  }
+  return size - left;
+}
+
 void Lookahead::Unread(std::string_view bytes) {
   begin_ -= bytes.size();
   position_ -= bytes.size();
@@ -87,8 +106,8 @@ void Lookahead::SkipNuls(uint64_t limit) {
   }
 }
 
-void Lookahead::ThrowHeldError() {
-  if (held_error_) std::rethrow_exception(std::exchange(held_error_, nullptr));
+void Lookahead::ThrowHeldError() const {
+  if (held_error_) std::rethrow_exception(held_error_);
 }
 
 }  // namespace tezlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <string_view>
 
 #include "parsers/error.h"
@@ -12,8 +13,11 @@ namespace tezlens {
 Error Truncated(std::string_view name, std::string_view format);
 Error Damaged(std::string_view name, std::string cause);
 
+/// A stream whose Read is `read`.
+std::unique_ptr<Stream> StreamOf(std::function<size_t(char*, size_t)> read);
+
 /// A stream whose next bytes can be looked at before they are taken. An Error from below is held
-/// back until the bytes before it are taken, thrown once, and followed by the end.
+/// back until the bytes before it are taken, and then thrown by every read.
 class Lookahead : public Stream {
  public:
   static constexpr size_t kCapacity = 64 << 10;
@@ -33,17 +37,19 @@ class Lookahead : public Stream {
   std::string_view Available();
   /// Takes `size` of the buffered bytes.
   void Skip(size_t size);
+  /// Takes `size` bytes, or all that are left. Returns how many.
+  uint64_t Discard(uint64_t size);
   /// Puts back up to 8 bytes that were just taken.
   void Unread(std::string_view bytes);
   /// Takes NULs until another byte comes, or about `limit` are taken.
   void SkipNuls(uint64_t limit = UINT64_MAX);
   /// Throws the error that was held back, if any.
-  void ThrowHeldError();
+  void ThrowHeldError() const;
 
   /// How many bytes were taken.
   uint64_t position() const { return position_; }
   /// Whether the source has thrown.
-  bool failed() const { return failed_; }
+  bool failed() const { return held_error_ != nullptr; }
 
  private:
   static constexpr size_t kUnreadRoom = 8;
@@ -56,7 +62,6 @@ class Lookahead : public Stream {
   size_t end_ = kUnreadRoom;
   uint64_t position_ = 0;
   bool ended_ = false;
-  bool failed_ = false;
   std::exception_ptr held_error_;
 };
 
