@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "rules/audit/remedy.h"
 #include "rules/audit/shape.h"
 
 namespace tezlens {
@@ -22,7 +23,8 @@ void Attribute(Finding& finding, const Dag& dag, const std::string& shape) {
 
 }  // namespace
 
-Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(sink)) {
+Auditor::Auditor(Sink sink, const std::vector<Rule>& rules, Answers answers)
+    : sink_(std::move(sink)), answers_(answers) {
   for (const Rule& rule : rules) runs_.push_back({rule});
   for (Run& run : runs_) {
     if (run.rule.track != nullptr) run.tracker = run.rule.track(run.rule);
@@ -35,7 +37,7 @@ void Auditor::Add(const Dag& dag) {
   const uint64_t shape_id = StableHash(shape);
   for (const Vertex& vertex : dag.vertices) {
     ++vertices_;
-    const TaskTimes times(vertex);
+    const TaskTimes times(vertex, InputsReadyAt(dag, vertex));
     const Subject subject{dag, vertex, times, shape_id};
     for (Run& run : runs_) {
       if (run.tracker) {
@@ -53,7 +55,8 @@ void Auditor::Add(const Dag& dag) {
       Attribute(finding, dag, shape);
       finding.vertex = vertex.name;
       finding.container_ms = times.container_ms;
-      Emit(finding, run.rule, shape.empty() ? StableHash(dag.id) : shape_id);
+      Emit(finding, run.rule, shape.empty() ? StableHash(dag.id) : shape_id,
+           [&](const std::string&, const auto& visit) { visit(dag); });
     }
   }
 }
@@ -65,16 +68,17 @@ void Auditor::Finish(const DagLookup& lookup) {
     run.tracker->Finish(find, run.coverage, [&](Finding finding, uint64_t identity) {
       find(std::string(finding.dag_id),
            [&](const Dag& dag) { Attribute(finding, dag, ShapeOf(dag)); });
-      Emit(finding, run.rule, identity);
+      Emit(finding, run.rule, identity, find);
     });
   }
 }
 
-void Auditor::Emit(Finding& finding, const Rule& rule, uint64_t identity) {
+void Auditor::Emit(Finding& finding, const Rule& rule, uint64_t identity, const DagLookup& lookup) {
   finding.rule = rule.id;
   finding.severity = rule.severity;
   const std::string key = fmt::format("{}\n{}\n{}", rule.id, finding.kind, finding.vertex);
   finding.fingerprint = fmt::format("{:016x}", StableHash(key, identity));
+  answers_ == Answers::kAtOnce ? Answer(finding, lookup) : Defer(finding);
   sink_(finding);
 }
 

@@ -20,7 +20,11 @@ class Auditor {
   };
   using Sink = std::function<void(Finding&)>;
 
-  explicit Auditor(Sink sink, const std::vector<Rule>& rules = AuditRules());
+  /// With kLater, the caller answers the questions of those findings that it cares for.
+  enum class Answers { kAtOnce, kLater };
+
+  explicit Auditor(Sink sink, const std::vector<Rule>& rules = AuditRules(),
+                   Answers answers = Answers::kAtOnce);
 
   /// Gives the sink the findings about `dag` alone. It must be checked, and have its tasks.
   void Add(const Dag& dag);
@@ -33,9 +37,10 @@ class Auditor {
   int64_t vertices() const { return vertices_; }
 
  private:
-  void Emit(Finding& finding, const Rule& rule, uint64_t identity);
+  void Emit(Finding& finding, const Rule& rule, uint64_t identity, const DagLookup& lookup);
 
   Sink sink_;
+  Answers answers_;
   std::vector<Run> runs_;
   int64_t dags_ = 0;
   int64_t vertices_ = 0;

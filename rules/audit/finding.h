@@ -44,6 +44,22 @@ struct Remedy {
   std::optional<int64_t> tasks_high;
 };
 
+/// What the models of rules/advice could add to a finding. An answer takes far longer than all
+/// rules together, so a large audit asks only for its top findings. See remedy.h.
+struct Question {
+  enum Kind {
+    kNone,
+    kSettingsFor,  ///< Which settings give `number` tasks?
+    kCountWith,    ///< How many tasks does the remedy give?
+    kCountAt,      ///< How many tasks would vertex `name` have at a headroom of `number` MB?
+    kDifference,   ///< Why has the DAG `name` another count?
+  };
+
+  Kind kind = kNone;
+  int64_t number = 0;
+  std::string name;
+};
+
 /// All text is fixed words, numbers and facts of the DAG, and none of it is escaped.
 struct Finding {
   std::string_view rule;
@@ -60,8 +76,9 @@ struct Finding {
 
   std::string message;
   std::vector<Evidence> evidence;
-  std::string advice;  ///< Whole sentences, which include `remedy`.
+  std::string advice;  ///< Sentences, then a line for each statement or command to run.
   Remedy remedy;
+  Question question;
 
   std::string shape;  ///< The start of the query's shape. Empty if the query is unknown.
   /// The same for repeats: one rule and kind on one vertex of one query shape. Baselines hold it,

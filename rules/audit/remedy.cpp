@@ -1,0 +1,127 @@
+#include "rules/audit/remedy.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/advice/compare.h"
+#include "rules/advice/target.h"
+#include "rules/units.h"
+
+namespace tezlens {
+namespace {
+
+void Recommend(Finding& finding, const SettingValues& set, const Prediction& prediction) {
+  finding.remedy.set.assign(set.begin(), set.end());
+  if (const std::optional<Estimate>& tasks = prediction.tasks) {
+    finding.remedy.tasks = tasks->best;
+    finding.remedy.tasks_low = tasks->low;
+    finding.remedy.tasks_high = tasks->high;
+    finding.advice += " This should give " + Counted(tasks->best, "task");
+    if (tasks->low != tasks->high) {
+      finding.advice +=
+          fmt::format(" (estimated; {} to {})", Commas(tasks->low), Commas(tasks->high));
+    }
+    finding.advice += ':';
+  }
+  finding.advice += "\n" + set.Statements("\n");
+}
+
+void AnswerSettingsFor(Finding& finding, const Vertex& vertex, int64_t target) {
+  if (target == vertex.tasks.value_or(0)) return;
+  const TargetAdvice advice = AdviseTarget(vertex, target);
+  if (!advice.reached) {
+    finding.advice +=
+        fmt::format(" About {} would suit. {}", Counted(target, "task"), advice.reason);
+  }
+  const std::optional<Estimate>& tasks = advice.prediction.tasks;
+  if (advice.set.empty() || (tasks && tasks->best == vertex.tasks.value_or(0))) return;
+  Recommend(finding, advice.set, advice.prediction);
+}
+
+void AnswerDifference(Finding& finding, const Vertex& fewest, const Vertex& most) {
+  const Comparison comparison = Compare(fewest, most);
+  if (comparison.causes.empty()) {
+    finding.message += " The logs do not show why.";
+    return;
+  }
+  for (const Cause& cause : comparison.causes) {
+    finding.message +=
+        fmt::format("{} {} {}", &cause == &comparison.causes.front() ? " Cause:" : ";", cause.input,
+                    cause.Values());
+  }
+  finding.message += '.';
+  const std::string_view first = comparison.causes.front().input;
+  if (first == "headroom_mb" || first == "available_slots") {
+    finding.advice += " To hold the count, let the size limits set it, not the headroom.";
+    const TargetAdvice advice = AdviseTarget(fewest, most.tasks.value_or(1));
+    if (!advice.set.empty()) Recommend(finding, advice.set, advice.prediction);
+  } else if (!ModelledKey(first).empty()) {
+    finding.advice += fmt::format(" To hold the count, set {} in the query's own script.", first);
+  }
+}
+
+void AnswerCountAt(Finding& finding, const Vertex& vertex, int64_t headroom_mb) {
+  const std::optional<Estimate> tasks = Predict(vertex, {.headroom_mb = headroom_mb}).tasks;
+  if (!tasks || !vertex.tasks || tasks->best <= *vertex.tasks) return;
+  finding.advice += fmt::format(" At {} MB, {} would have about {}, not {}.", Commas(headroom_mb),
+                                vertex.name, Counted(tasks->best, "task"), Commas(*vertex.tasks));
+}
+
+SettingValues Advised(const Finding& finding) {
+  SettingValues set;
+  set.insert(finding.remedy.set.begin(), finding.remedy.set.end());
+  return set;
+}
+
+}  // namespace
+
+void AdviseTasks(Finding& finding, int64_t target) {
+  finding.question = {Question::kSettingsFor, target};
+}
+
+void AdviseSetting(Finding& finding, std::string_view key, std::string value) {
+  finding.remedy.set = {{std::string(key), std::move(value)}};
+  finding.question = {Question::kCountWith};
+}
+
+void Answer(Finding& finding, const DagLookup& lookup) {
+  const Question question = std::exchange(finding.question, {});
+  if (question.kind == Question::kNone) return;
+  const std::string& name = question.kind == Question::kCountAt ? question.name : finding.vertex;
+  std::optional<Vertex> first;
+  WithVertex(lookup, finding.dag_id, name, [&](const Vertex& vertex) {
+    if (question.kind == Question::kCountAt) return AnswerCountAt(finding, vertex, question.number);
+    if (question.kind == Question::kDifference) {
+      first = vertex;
+      return;
+    }
+    finding.advice = finding.advice.substr(0, finding.advice.rfind("\n"));
+    if (question.kind == Question::kSettingsFor)
+      return AnswerSettingsFor(finding, vertex, question.number);
+    Recommend(finding, Advised(finding), Predict(vertex, {Advised(finding)}));
+  });
+  if (!first) return;
+  WithVertex(lookup, question.name, name,
+             [&](const Vertex& second) { AnswerDifference(finding, *first, second); });
+}
+
+void Defer(Finding& finding) {
+  if (finding.question.kind == Question::kCountWith) {
+    finding.advice += "\n" + Advised(finding).Statements();
+  } else if (finding.question.kind == Question::kSettingsFor) {
+    finding.advice +=
+        fmt::format("\n`tezlens whatif --target-tasks {}` on this vertex gives the settings.",
+                    finding.question.number);
+  }
+}
+
+void WithVertex(const DagLookup& lookup, const std::string& dag_id, const std::string& name,
+                const std::function<void(const Vertex&)>& visit) {
+  lookup(dag_id, [&](const Dag& dag) {
+    const auto vertex = std::ranges::find(dag.vertices, name, &Vertex::name);
+    if (vertex != dag.vertices.end()) visit(*vertex);
+  });
+}
+
+}  // namespace tezlens

@@ -1,0 +1,29 @@
+#pragma once
+
+// The part of a finding's advice that needs the models of rules/advice: settings, and the counts
+// that they give.
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "rules/audit/rule.h"
+
+namespace tezlens {
+
+/// Asks for the settings that bring the vertex closest to `target` tasks.
+void AdviseTasks(Finding& finding, int64_t target);
+/// Advises one setting, and asks for the count that it gives.
+void AdviseSetting(Finding& finding, std::string_view key, std::string value);
+
+/// Adds the answer to the finding's question to its advice.
+void Answer(Finding& finding, const DagLookup& lookup);
+/// Adds in its place what needs no model, or how to get the answer. Answer takes that back.
+void Defer(Finding& finding);
+
+/// Calls `visit` if the lookup finds that vertex.
+void WithVertex(const DagLookup& lookup, const std::string& dag_id, const std::string& name,
+                const std::function<void(const Vertex&)>& visit);
+
+}  // namespace tezlens

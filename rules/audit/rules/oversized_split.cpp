@@ -1,0 +1,136 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "rules/audit/measures.h"
+#include "rules/model/arithmetic.h"
+#include "rules/model/settings.h"
+#include "rules/units.h"
+
+namespace tezlens {
+namespace {
+
+constexpr std::string_view kDoc = R"(
+### When it fires
+
+The log proves that a single split is larger than `split_mib`. The proof is a mean split that large;
+or a group that large and over the length per group, which only a lone split can be; or a task's
+counter for such a group. ORC weights prove nothing.
+
+Hive 2 and later weigh an empty file as 2 GiB. Without byte counters, a proof of less than that may
+be of an empty file, and the finding says so.
+
+### Why it matters
+
+One task reads the whole split, and the vertex ends no sooner than that task.
+
+### What to change
+
+No setting cuts a gzip, Snappy or zstd text file. Write smaller files, or use ORC, Parquet or bzip2.
+)";
+
+/// The least size of the largest split, and the numbers that prove it.
+struct Proof {
+  int64_t bytes = 0;
+  std::vector<Evidence> evidence;
+};
+
+/// A group that is longer than this has one split. Empty if the grouper had no such limit.
+std::optional<int64_t> GroupLimit(const Grouping& call) {
+  if (!call.by_length.value_or(true)) return std::nullopt;
+  return call.unreached ? 0 : static_cast<const std::optional<int64_t>&>(call.length_per_group);
+}
+
+Proof FromCounters(const Vertex& vertex, const Evidence& split_bytes) {
+  Proof proof;
+  if (vertex.input_splits.value_or(0) > 0) {
+    proof = {CeilDiv(split_bytes.value, *vertex.input_splits),
+             {split_bytes, Logged("input splits", vertex.input_splits)}};
+  }
+  if (vertex.orc || vertex.route == Route::kBucketJoin || vertex.groupings.size() != 1)
+    return proof;
+  const std::optional<int64_t> limit = GroupLimit(vertex.groupings.front());
+  for (const Task& task : vertex.task_list) {
+    if (!limit || task.split_bytes <= std::max(*limit, proof.bytes)) continue;
+    proof = {*task.split_bytes,
+             {Logged(fmt::format("split of task {}", task.index), {*task.split_bytes, task.at},
+                     Evidence::kBytes)}};
+  }
+  return proof;
+}
+
+Proof FromLengths(const Grouping& call) {
+  const Evidence total = Logged("total length", call.total_length, Evidence::kBytes);
+  const int64_t groups = call.Made().value_or(0);
+  const std::optional<int64_t> limit = GroupLimit(call);
+  if (limit && groups > 0 && CeilDiv(total.value, groups) > *limit) {
+    Proof proof{CeilDiv(total.value, groups), {total, Logged("groups", call.Made())}};
+    if (call.length_per_group) {
+      proof.evidence.push_back(Logged("length per group", call.length_per_group, Evidence::kBytes));
+    }
+    return proof;
+  }
+  if (call.input_splits.value_or(0) <= 0) return {};
+  return {CeilDiv(total.value, *call.input_splits),
+          {total, Logged("input splits", call.input_splits)}};
+}
+
+/// True if the length is nearly all that some empty files would weigh.
+bool LooksLikeEmptyFiles(const Grouping& call) {
+  const int64_t rest = *call.total_length % kEmptySplitWeight;
+  const bool others = *call.total_length / kEmptySplitWeight < call.input_splits.value_or(0);
+  return *call.total_length >= kEmptySplitWeight &&
+         (rest == 0 || (others && rest < kEmptySplitWeight / 100));
+}
+
+Judgement Judge(const Subject& subject, const Rule& rule) {
+  const Vertex& vertex = subject.vertex;
+  if (!ReadsFiles(vertex) || vertex.tasks.value_or(1) == 0) return Judgement::NotApplicable();
+  const double oversized = rule["split_mib"] * kMebibyte;
+  const std::optional<Evidence> split_bytes = SplitBytes(vertex);
+  const std::optional<Evidence> real = split_bytes ? split_bytes : BytesRead(vertex);
+  if (real && real->value <= oversized) return Judgement::Quiet();
+
+  Proof proof = split_bytes ? FromCounters(vertex, *split_bytes) : Proof{};
+  bool judged = !proof.evidence.empty();
+  bool may_be_empty_file = false;
+  const bool weights =
+      vertex.orc || (real && vertex.total_length.value_or(0) >= kEmptySplitWeight &&
+                     *vertex.total_length - kEmptySplitWeight >= real->value);
+  for (const Grouping& call : vertex.groupings) {
+    if (weights || call.total_length.value_or(0) <= 0) continue;
+    Proof found = FromLengths(call);
+    const bool doubtful =
+        !real && found.bytes <= kEmptySplitWeight && *call.total_length >= kEmptySplitWeight;
+    if (doubtful && LooksLikeEmptyFiles(call)) continue;
+    judged = true;
+    if (found.bytes <= proof.bytes) continue;
+    proof = std::move(found);
+    may_be_empty_file = doubtful;
+  }
+  if (!judged) return Judgement::Unknown(vertex.total_length ? kNoByteCounters : "input size");
+  if (proof.bytes <= oversized) return Judgement::Quiet();
+
+  return Judgement::Fired(
+      {.message = fmt::format(
+           "A single split of {} has at least {}, and one task must read it all.{}",
+           ScanName(vertex), HumanBytes(proof.bytes),
+           may_be_empty_file ? " Or it is an empty file, which Hive 2 and later weigh as 2 GiB: "
+                               "only byte counters could tell."
+                             : ""),
+       .evidence = std::move(proof.evidence),
+       .advice = "List the table's files by size. No grouping setting cuts a file that is not "
+                 "splittable, such as gzip text: write smaller files, or use ORC or Parquet."});
+}
+
+const RegisterRule kRule{{
+    .id = "oversized-split",
+    .severity = Severity::kWarning,
+    .summary = "A file so large and unsplittable that one task must read it all",
+    .doc = kDoc,
+    .thresholds = {{"split_mib", 1024, "Fires above this size of a split"}},
+    .judge = Judge,
+}};
+
+}  // namespace
+}  // namespace tezlens
