@@ -32,8 +32,11 @@ class Inflate : public Codec {
     // isal_inflate can read the header too, but forgets its flags if it arrives in two parts.
     const int result =
         in_header_ ? isal_read_gzip_header(&state_, &header_) : isal_inflate(&state_);
-    input.Skip(bytes.size() - state_.avail_in);
-    output = output.last(state_.avail_out);
+    // By the pointers: at damage ISA-L leaves the counts short, or below zero.
+    input.Skip(reinterpret_cast<char*>(state_.next_in) - bytes.data());
+    size_t written = reinterpret_cast<char*>(state_.next_out) - output.data();
+    if (result == ISAL_INVALID_LOOKBACK) DropLastMatch(written);
+    output = output.subspan(written);
 
     damaged_ = result != ISAL_DECOMP_OK && result != ISAL_END_INPUT;
     if (damaged_) return GiveHeldOutput(output);
@@ -44,6 +47,14 @@ class Inflate : public Codec {
   }
 
  private:
+  // ISA-L counts an invalid match as output without writing it, and does not tell its length.
+  void DropLastMatch(size_t& written) {
+    const int held =
+        std::clamp(state_.tmp_out_valid - state_.tmp_out_processed, 0, ISAL_DEF_MAX_MATCH);
+    state_.tmp_out_valid -= held;
+    written -= std::min<size_t>(written, ISAL_DEF_MAX_MATCH - held);
+  }
+
   // ISA-L inflates up to 64 KiB ahead into a buffer of its own, and leaves it there at damage.
   Status GiveHeldOutput(std::span<char>& output) {
     const int held = state_.tmp_out_valid - state_.tmp_out_processed;

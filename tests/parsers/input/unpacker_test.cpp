@@ -134,9 +134,9 @@ TEST_P(EveryForm, AChangedByteSparesWhatCameBeforeAndIsReported) {
     damaged[at] = static_cast<char>(damaged[at] ^ (1 + random() % 255));
     const Unpacked result = Unpack(damaged);
     std::string before = Unpack(packed.substr(0, at)).text();
-    // libarchive drops what it inflated from its last 4 KiB.
-    if (GetParam().name.starts_with("zip"))
-      before.resize(before.size() - std::min<size_t>(before.size(), 40'000));
+    // libarchive drops what it inflated from its last 4 KiB, and ISA-L costs the longest match.
+    const size_t slack = GetParam().name.starts_with("zip") ? 40'000 : 258;
+    before.resize(before.size() - std::min(before.size(), slack));
     const std::string after = result.text();
     const size_t same =
         std::mismatch(before.begin(), before.end(), after.begin(), after.end()).first -
@@ -170,6 +170,18 @@ TEST(InputCodecs, GzipChecksItsCrcAndAllowsPadding) {
   const Unpacked result = Unpack(packed);
   EXPECT_EQ(result.text(), LogText(10));
   EXPECT_TRUE(OneError(result, "in is damaged"));
+}
+
+TEST(InputCodecs, AnInvalidMatchAddsNoBytesThatWereNeverWritten) {
+  const std::string text = LogText(3000);
+  const std::string packed = Compress("gzip", text);
+  for (size_t at = 1000; at < 1200; ++at) {
+    std::string damaged = packed.substr(0, 2000);
+    damaged[at] ^= 0x55;
+    for (const size_t step : {13, 1 << 20}) {
+      ASSERT_EQ(Unpack(damaged, step).text().find_first_not_of(text), std::string::npos) << at;
+    }
+  }
 }
 
 TEST(InputCodecs, ReadsWhatTheUsualProgramsWrite) {
