@@ -96,7 +96,7 @@ void Answer(Finding& finding, const DagLookup& lookup) {
       first = vertex;
       return;
     }
-    finding.advice = finding.advice.substr(0, finding.advice.rfind("\n"));
+    finding.advice = finding.advice.substr(0, finding.advice.rfind('\n'));
     if (question.kind == Question::kSettingsFor)
       return AnswerSettingsFor(finding, vertex, question.number);
     Recommend(finding, Advised(finding), Predict(vertex, {Advised(finding)}));

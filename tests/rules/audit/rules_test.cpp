@@ -418,6 +418,50 @@ TEST(AuditRules, QueueWaitExcusesLaterWavesAndTheDagsOwnTasks) {
   EXPECT_TRUE(Quiet(Audit("queue-wait", {DagOf({scan, second})})));
 }
 
+/// A DAG in which numbers are missing or absurd, as in a damaged log.
+Dag Garbled(std::mt19937& random, int application) {
+  const std::vector<int64_t> values = {0,         1,        -1, 1009, kGiB, kEmptySplitWeight,
+                                       INT64_MAX, INT64_MIN};
+  const auto garble = [&](std::optional<int64_t>& number) {
+    if (random() % 3 == 0) number = values[random() % values.size()];
+    if (random() % 8 == 0) number.reset();
+  };
+  Dag dag = DagOf({Scan(), Reducer(20, 2)}, application);
+  for (Vertex& v : dag.vertices) {
+    RunTasks(v, Durations(random() % 12, random() % 2 == 0 ? INT64_MAX / 2 : 1),
+             random() % 200'000);
+    for (std::optional<int64_t>* number : std::initializer_list<std::optional<int64_t>*>{
+             &v.tasks, &v.planned_tasks, &v.available_slots, &v.headroom_mb, &v.task_memory_mb,
+             &v.input_files, &v.input_splits, &v.total_length, &v.init_ms, &v.duration_ms,
+             &v.counters.split_bytes, &v.counters.bytes_read, &v.counters.shuffle_bytes,
+             &v.reduction.target_bytes, &dag.duration_ms}) {
+      garble(*number);
+    }
+    for (Grouping& call : v.groupings) {
+      for (Number* number : {&call.total_length, &call.input_splits, &call.desired_splits,
+                             &call.created, &call.length_per_group}) {
+        garble(*number);
+      }
+    }
+  }
+  return dag;
+}
+
+TEST(Auditor, GivesWholeFindingsWhateverTheNumbers) {
+  std::mt19937 random(1);
+  std::set<std::string_view> fired;
+  Auditor auditor(
+      [&](const Finding& finding) {
+        fired.insert(finding.rule);
+        EXPECT_FALSE(finding.message.empty() || finding.advice.empty() || finding.evidence.empty());
+      },
+      AuditRules(), Auditor::Answers::kLater);
+  for (int application = 1; application <= 3000; ++application)
+    auditor.Add(Garbled(random, application));
+  auditor.Finish();
+  EXPECT_GE(fired.size(), 12);
+}
+
 TEST(Auditor, RepeatsOfAQueryShareAFingerprint) {
   const Audited audited = Audit("no-headroom", {DagOf({Scan(0)}, 1, "select a from t where d = 1"),
                                                 DagOf({Scan(0)}, 2, "SELECT a FROM t WHERE d=22;"),
