@@ -13,6 +13,7 @@ struct S3Options {
   std::string region;
   std::string profile;
   std::string ca_bundle;
+  std::string proxy;
   bool anonymous = false;
   bool requester_pays = false;
 };

@@ -1,0 +1,146 @@
+#include "src/partitions/collector.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "parsers/error.h"
+
+namespace tezlens {
+namespace {
+
+/// With one column too many, every data file of the table is a stray.
+constexpr int64_t kMostStrayFiles = 10000;
+
+/// "a/" for both "a/b" and "a/b/".
+std::string_view ParentOf(std::string_view path) {
+  return path.substr(0, path.substr(0, path.size() - 1).rfind('/') + 1);
+}
+
+/// The distinct directories from the table's own down to `partitions`, which are sorted by theirs.
+int64_t CountDirectories(const std::deque<FoundPartition>& partitions) {
+  int64_t count = 1;
+  std::string_view previous;
+  for (const FoundPartition& partition : partitions) {
+    const std::string_view directory = partition.directory;
+    count += 1 + std::count(std::ranges::mismatch(directory, previous).in1, directory.end(), '/');
+    previous = directory;
+  }
+  return count;
+}
+
+}  // namespace
+
+void Collector::Add(std::string_view path, std::optional<int64_t> size) {
+  if (last_ != nullptr && path.starts_with(last_->directory) &&
+      path.substr(last_->directory.size(), 1) == "/") {
+    return AddInside(*last_, path, size);
+  }
+  const Place place = layout_.Classify(path);
+  if (place.kind == Place::kFiltered || place.depth < layout_.filter().size()) return;
+  if (place.kind == Place::kAbove) return AddAbove(path, place);
+  if (place.kind == Place::kPartition) {
+    last_ = &PartitionAt(place.directory.substr(0, place.directory.size() - 1));
+    return AddInside(*last_, path, size);
+  }
+  ++contents_.entries;
+  if (!skipped_.contains(place.directory)) {
+    const std::string directory(place.directory);
+    skipped_.emplace(directory, SkippedPath{directory, place.reason, place.depth});
+  }
+}
+
+FoundPartition& Collector::PartitionAt(std::string_view directory) {
+  if (const auto known = index_.find(directory); known != index_.end()) return *known->second;
+  if (const auto parent = bare_.find(ParentOf(directory)); parent != bare_.end())
+    bare_.erase(parent);
+  directory = contents_.text.Keep(directory);
+  const std::string name = PartitionName(ParsePartitionKey(directory).value());
+  contents_.partitions.push_back(
+      {name == directory ? directory : contents_.text.Keep(name), directory});
+  return *(index_[directory] = &contents_.partitions.back());
+}
+
+void Collector::AddInside(FoundPartition& partition, std::string_view path,
+                          std::optional<int64_t> size) {
+  ++contents_.entries;
+  const size_t start = partition.directory.size() + 1;
+  const std::string_view inside = path.substr(start);
+  if (const std::string_view deeper = KeyDirectories(inside); !deeper.empty()) {
+    if (contents_.deeper_directory.empty() && !IsHiddenPath(deeper)) {
+      contents_.deeper_directory = path.substr(0, start + deeper.size());
+    }
+  }
+  if (!sizes_ || path.ends_with('/') || path.ends_with(kFolderMarker) || IsHiddenPath(inside))
+    return;
+  if (!size) {
+    throw Error("cannot count bytes", "the listing has no size for " + std::string(path),
+                "list with sizes, or leave out --sizes");
+  }
+  ++partition.files;
+  partition.bytes += std::min(*size, INT64_MAX - partition.bytes);
+}
+
+void Collector::AddAbove(std::string_view path, const Place& place) {
+  if (path.empty()) return;
+  ++contents_.entries;
+  if (place.depth > 0) bare_.emplace(place.directory);
+  const std::string_view file = path.substr(place.directory.size());
+  if (file.empty() || IsHiddenPath(file) || skipped_.contains(path)) return;
+  if (file.ends_with(kFolderMarker)) {
+    marked_.insert(std::string(path.substr(0, path.size() - kFolderMarker.size())) + "/");
+  } else if (++stray_files_ <= kMostStrayFiles) {
+    skipped_.emplace(path, SkippedPath{std::string(path), SkipReason::kStrayFile, place.depth});
+  } else {
+    ++contents_.unnamed_stray_files;
+  }
+}
+
+/// Reports the deepest directories that hold no partition, and markers with nothing behind them.
+void Collector::SkipWhatHoldsNothing() {
+  const auto holds_partition = [&](std::string_view directory) {
+    const auto next =
+        std::ranges::lower_bound(contents_.partitions, directory, {}, &FoundPartition::directory);
+    return index_.contains(directory.substr(0, directory.size() - 1)) ||
+           (next != contents_.partitions.end() && next->directory.starts_with(directory));
+  };
+  const auto depth_of = [](std::string_view path) -> size_t {
+    return std::ranges::count(path, '/');
+  };
+  for (const std::string& directory : marked_) {
+    if (holds_partition(directory) || layout_.Classify(directory).kind != Place::kPartition)
+      continue;
+    skipped_.emplace(directory,
+                     SkippedPath{directory, SkipReason::kMarkerOnly, depth_of(directory) - 1});
+  }
+  // A directory that holds only skipped things is as empty as one that holds nothing.
+  for (const auto& [path, skipped] : skipped_) {
+    if (skipped.depth > 0) bare_.emplace(ParentOf(path));
+  }
+  for (auto next = bare_.begin(); next != bare_.end();) {
+    const std::string& directory = *next++;
+    if (holds_partition(directory) || (next != bare_.end() && next->starts_with(directory)))
+      continue;
+    ++contents_.walk_calls;
+    skipped_.emplace(directory,
+                     SkippedPath{directory, SkipReason::kNoPartitionBelow, depth_of(directory)});
+  }
+}
+
+TableContents Collector::Finish() {
+  std::ranges::sort(contents_.partitions, {}, &FoundPartition::directory);
+  contents_.walk_calls = CountDirectories(contents_.partitions) - layout_.filter().size();
+  SkipWhatHoldsNothing();
+  contents_.walk_calls = std::max<int64_t>(contents_.walk_calls, 1);
+
+  const auto by_name = [](const FoundPartition& a, const FoundPartition& b) {
+    return std::tie(a.name, a.directory) < std::tie(b.name, b.directory);
+  };
+  if (!std::ranges::is_sorted(contents_.partitions, by_name)) {
+    std::ranges::sort(contents_.partitions, by_name);
+  }
+  for (auto& [path, skipped] : skipped_) contents_.skipped.push_back(std::move(skipped));
+  std::ranges::stable_sort(contents_.skipped, {}, &SkippedPath::reason);
+  return std::move(contents_);
+}
+
+}  // namespace tezlens

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "src/partitions/collector.h"
+#include "src/partitions/location.h"
+#include "src/partitions/object_store.h"
+#include "src/partitions/s3_options.h"
+
+namespace tezlens {
+
+/// What the command line says about finding partitions.
+struct DiscoveryOptions {
+  std::string listing;
+  std::string columns;
+  std::string filter;
+  std::optional<int64_t> threads;
+  bool sizes = false;
+  S3Options s3;
+};
+
+/// Adds the options that `partitions discover` and `partitions recover` share.
+void AddDiscoveryOptions(DiscoveryOptions* discovery, std::vector<Option>* options);
+
+struct Discovery {
+  Location location;
+  PartitionColumns columns;  ///< Empty if none were given and nothing was there to infer them from.
+  bool columns_inferred = false;
+  PartitionKey filter;
+  TableContents contents;
+  std::optional<int64_t> calls;  ///< Nothing for a saved listing.
+  bool rounded_sizes = false;
+  /// Why a saved listing may lack directories. Empty if nothing suggests so.
+  std::string doubt;
+};
+
+/// Finds the partitions at `location`, or in the saved listing of it. Empty `columns` are inferred.
+Discovery Discover(const Location& location, PartitionColumns columns,
+                   const DiscoveryOptions& options);
+
+/// The same on a store that is open already.
+Discovery DiscoverIn(ObjectStore& store, PartitionColumns columns, const DiscoveryOptions& options);
+
+}  // namespace tezlens

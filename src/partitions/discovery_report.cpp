@@ -1,0 +1,131 @@
+#include "src/partitions/discovery_report.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "rules/units.h"
+#include "src/render/terminal.h"
+
+namespace tezlens {
+namespace {
+
+constexpr int64_t kMostNotes = 50;
+
+struct ReasonText {
+  const char* id;
+  const char* message;  ///< {} is the column that was expected.
+};
+
+/// In the order of SkipReason.
+constexpr std::array<ReasonText, 7> kReasons = {{
+    {"hidden", "a hidden name"},
+    {"no_key", "not named {}=VALUE"},
+    {"wrong_column", "wrong column: {} belongs at this depth"},
+    {"empty_value", "the value of {} is empty"},
+    {"no_partition_below", "it holds no partition"},
+    {"marker_only", "only a _$folder$ marker stands for it"},
+    {"stray_file", "a file where {}=VALUE directories belong"},
+}};
+
+const ReasonText& TextOf(const SkippedPath& skipped) {
+  return kReasons.at(static_cast<size_t>(skipped.reason));
+}
+
+std::string MessageOf(const Discovery& discovery, const SkippedPath& skipped) {
+  const bool known = skipped.depth < discovery.columns.size();
+  return fmt::format(fmt::runtime(TextOf(skipped).message),
+                     known ? discovery.columns[skipped.depth].name : "COLUMN");
+}
+
+}  // namespace
+
+void NoteList::Add(std::string_view verb, std::string_view subject, std::string_view reason) {
+  if (++count_ <= kMostNotes || all_) PrintNote(fmt::format("{} {}: {}", verb, subject, reason));
+}
+
+void NoteList::End() {
+  if (count_ > kMostNotes && !all_) {
+    PrintNote(fmt::format("and {} more; --verbose lists them", Commas(count_ - kMostNotes)));
+  }
+  count_ = 0;
+}
+
+Option VerboseOption(bool* verbose) {
+  return {"-v,--verbose", "", "Print every note, not only 50 of each kind", verbose};
+}
+
+std::string ShownName(std::string_view name) {
+  static const bool kTerminal = isatty(STDOUT_FILENO) != 0;
+  return kTerminal ? Printable(name) : std::string(name);
+}
+
+void PrintDiscoveryNotes(const Discovery& discovery, bool verbose) {
+  const TableContents& contents = discovery.contents;
+  NoteList notes(verbose);
+  for (size_t i = 0; i < contents.skipped.size(); ++i) {
+    const SkippedPath& skipped = contents.skipped[i];
+    if (i > 0 && skipped.reason != contents.skipped[i - 1].reason) notes.End();
+    notes.Add("skipped", skipped.path, MessageOf(discovery, skipped));
+  }
+  notes.End();
+  if (contents.unnamed_stray_files > 0) {
+    PrintNote(Counted(contents.unnamed_stray_files, "more file") +
+              " above the partitions; are there too many columns?");
+  }
+  for (size_t i = 1; i < contents.partitions.size(); ++i) {
+    const FoundPartition& previous = contents.partitions[i - 1];
+    if (contents.partitions[i].name != previous.name) continue;
+    notes.Add("duplicate", contents.partitions[i].directory,
+              "it has the same name as " + std::string(previous.directory));
+  }
+  notes.End();
+
+  if (discovery.columns_inferred && !discovery.columns.empty()) {
+    PrintNote("inferred --columns " + ColumnsText(discovery.columns));
+    if (!contents.deeper_directory.empty()) {
+      PrintNote("a partition holds " + contents.deeper_directory +
+                "; if that is a column, give --columns");
+    }
+  }
+  if (!discovery.doubt.empty()) PrintNote(discovery.doubt);
+  if (contents.entries == 0) {
+    const std::string filter =
+        discovery.filter.empty() ? "" : "/" + PartitionName(discovery.filter);
+    PrintNote("there is nothing at " + discovery.location.url() + filter + "; check its spelling");
+  }
+}
+
+std::string DiscoverySummary(const Discovery& discovery) {
+  const TableContents& contents = discovery.contents;
+  int64_t names = 0;
+  for (size_t i = 0; i < contents.partitions.size(); ++i) {
+    names += i == 0 || contents.partitions[i].name != contents.partitions[i - 1].name ? 1 : 0;
+  }
+  return fmt::format("{} found in {} (a directory walk takes {}); {} skipped",
+                     Counted(names, "partition"),
+                     discovery.calls ? Counted(*discovery.calls, "call") : "a saved listing",
+                     Counted(contents.walk_calls, "call"),
+                     Commas(contents.skipped.size() + contents.unnamed_stray_files));
+}
+
+void WriteDiscovery(JsonWriter& json, const Discovery& discovery) {
+  json.Member("format_version", kJsonFormatVersion).Member("location", discovery.location.url());
+  json.Key("columns").BeginArray();
+  for (const PartitionColumn& column : discovery.columns) {
+    json.BeginObject().Member("name", column.name).Text("type", column.type).EndObject();
+  }
+  json.EndArray().Member("columns_inferred", discovery.columns_inferred);
+  json.Text("filter", PartitionName(discovery.filter));
+  json.Member("calls", discovery.calls).Member("walk_calls", discovery.contents.walk_calls);
+  json.Key("skipped").BeginArray();
+  for (const SkippedPath& skipped : discovery.contents.skipped) {
+    json.BeginObject().Member("path", skipped.path).Member("reason", TextOf(skipped).id);
+    json.Member("message", MessageOf(discovery, skipped)).EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace tezlens

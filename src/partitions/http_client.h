@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "src/partitions/s3_request.h"
+
+namespace tezlens {
+
+struct HttpReply {
+  enum Failure {
+    kNone,
+    kUnreachable,  ///< No such host, or nothing listens there.
+    kUntrusted,    ///< The server's certificate could not be verified.
+    kInterrupted,  ///< Reset, cut short or timed out.
+  };
+  Failure failure = kNone;
+  std::string failure_text;
+  long status = 0;
+  std::string body;
+  std::string bucket_region;  ///< The header x-amz-bucket-region.
+};
+
+/// Sends GETs from any thread, over connections that stay open. It follows no redirect, and uses
+/// no proxy but the one it is given.
+class HttpClient {
+ public:
+  HttpClient(std::string ca_bundle, std::string proxy);
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+  ~HttpClient();
+
+  HttpReply Get(const HttpRequest& request);
+
+ private:
+  void* TakeHandle();
+
+  std::string ca_bundle_;
+  std::string proxy_;
+  std::mutex mutex_;
+  std::vector<void*> idle_;  ///< libcurl's handles, each with its connection.
+};
+
+}  // namespace tezlens

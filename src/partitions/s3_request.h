@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ctime>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "src/partitions/s3_settings.h"
+
+namespace tezlens {
+
+struct HttpRequest {
+  std::string url;
+  std::vector<std::string> headers;  ///< "name: value".
+};
+
+/// Where a bucket's listings are asked for.
+struct S3Address {
+  std::string scheme;
+  std::string host;  ///< With its port, unless that is the scheme's own.
+  std::string path;
+  std::string region;
+};
+
+/// A given endpoint is used in any region; without one, the host is AWS's for `region`.
+/// Throws Error for a malformed endpoint or region, and for a directory bucket.
+S3Address AddressOf(const std::string& bucket, const std::string& endpoint,
+                    const std::string& region);
+
+/// A GET with AWS Signature Version 4, or unsigned if there are no credentials.
+HttpRequest SignedGet(const S3Address& address, const std::map<std::string, std::string>& query,
+                      const S3Settings& settings, std::time_t now);
+
+}  // namespace tezlens
