@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "rules/units.h"
+#include "src/cli/command.h"
+#include "src/partitions/discovery_report.h"
+#include "src/partitions/recovery.h"
+#include "src/render/terminal.h"
+
+namespace tezlens {
+namespace {
+
+void WriteRemarks(JsonWriter& json, std::string_view key, const std::vector<Remark>& remarks,
+                  std::string_view subject_key, std::string_view text_key) {
+  json.Key(key).BeginArray();
+  for (const Remark& remark : remarks) {
+    json.BeginObject()
+        .Member(subject_key, remark.subject)
+        .Member(text_key, remark.text)
+        .EndObject();
+  }
+  json.EndArray();
+}
+
+void Require(bool holds, const std::string& cause, const std::string& remedy) {
+  if (!holds) throw Error("cannot recover partitions this way", cause, remedy, kExitUsage);
+}
+
+class RecoverCommand : public Command {
+ public:
+  CommandSpec Describe() override {
+    std::vector<Option> options = {
+        {"LOCATION", "", "The table's s3:// URL or folder; a metastore knows it",
+         &options_.location},
+        {"--table", "DB.TABLE", "The table", &table_, {}, /*required=*/true},
+        {"--known", "FILE", "Saved SHOW PARTITIONS; prints DDL for the rest", &known_},
+        {"--dialect",
+         "ENGINE",
+         "Whom the DDL is for; hive by default",
+         &dialect_,
+         {"hive", "spark", "athena"}},
+        {"--metastore", "URI", "Compare with this live metastore, thrift://HOST:PORT",
+         &metastore_.uris},
+        {"--apply", "", "Write to the metastore; without it, only show the plan", &apply_},
+        {"--user", "NAME", "Whom the metastore acts as; you by default", &metastore_.user},
+        {"--timeout", "SECONDS", "How long to wait for the metastore; 300 by default", &timeout_},
+        {"--drop", "", "Also drop the partitions whose directory is gone", &options_.drop},
+        {"--external", "", "Confirm for --drop in DDL that the table does not own its data",
+         &external_},
+        {"--batch", "N", "Partitions in a statement (100) or a metastore call (500)", &batch_},
+        FormatOption(&format_),
+        VerboseOption(&verbose_)};
+    AddDiscoveryOptions(&options_.discovery, &options);
+    return {
+        "partitions recover",
+        "Add the partitions that exist as directories but not in the metastore",
+        {"tezlens partitions recover --metastore thrift://hms:9083 --table sales.events --apply",
+         "tezlens partitions recover s3://lake/events --table sales.events --known known.txt"},
+        options};
+  }
+
+  ExitCode Run() override {
+    CheckOptions();
+    options_.batch = batch_.value_or(live() ? 500 : 100);
+    metastore_.timeout_seconds = static_cast<int>(timeout_.value_or(metastore_.timeout_seconds));
+    live() ? RunAgainstMetastore() : PrintDdl();
+    return kExitDone;
+  }
+
+ private:
+  bool live() const { return !metastore_.uris.empty(); }
+
+  void CheckOptions() const {
+    Require(live() == known_.empty(), "it takes one of --known and --metastore",
+            "give --metastore thrift://HOST:PORT, or LOCATION and --known FILE");
+    Require(live() || !options_.location.empty(), "--known needs the table's LOCATION",
+            "take it from DESCRIBE FORMATTED");
+    Require(live() || !apply_, "--apply needs --metastore",
+            "run the printed DDL in your SQL client");
+    Require(known_ != "-" || options_.discovery.listing != "-",
+            "--known and --listing cannot both read stdin", "save one of them to a file");
+    Require(batch_.value_or(1) >= 1 && batch_.value_or(1) <= 100000,
+            "--batch is not between 1 and 100,000", "");
+    Require(timeout_.value_or(1) >= 1 && timeout_.value_or(1) <= 86400,
+            "--timeout is not between 1 and 86,400", "");
+    if (!options_.drop) return;
+    Require(options_.discovery.filter.empty(), "--drop needs a listing of the whole table",
+            "leave out --filter");
+    Require(!apply_ || options_.discovery.listing.empty(),
+            "a saved listing lacks the directories made since, and --drop --apply would drop those",
+            "list the table directly, or write DDL with --known and review it");
+    Require(live() || external_,
+            "DROP PARTITION deletes a managed table's files, and a partition stored outside "
+            "LOCATION only seems to be gone",
+            "add --external if the table is EXTERNAL and external.table.purge is not set");
+  }
+
+  void PrintDdl() const {
+    const std::vector<std::string> table = ParseTableName(table_);
+    const DdlWriter::Dialect dialect = dialect_ == "athena"  ? DdlWriter::kAthena
+                                       : dialect_ == "spark" ? DdlWriter::kSpark
+                                                             : DdlWriter::kHive;
+    const Recovery recovery =
+        PlanFromFile(known_, options_, dialect == DdlWriter::kAthena ? 1024 : 256);
+    const DdlWriter ddl(table, recovery.discovery.columns, dialect, options_.batch);
+    const auto write = [&](const DdlWriter::Sink& sink) {
+      ddl.Add(recovery.location, recovery.plan.add, sink);
+      if (options_.drop) ddl.Drop(recovery.plan.missing, sink);
+    };
+    if (format_ == "json") {
+      JsonWriter json(std::cout);
+      WritePlan(json.BeginObject(), recovery);
+      json.Key("statements").BeginArray();
+      write([&](const std::string& statement) { json.Value(statement); });
+      json.EndArray().EndObject();
+    } else {
+      write([](const std::string& statement) { std::cout << statement << '\n'; });
+    }
+    PrintNotes(recovery);
+    PrintSummary(recovery);
+    if (options_.drop && !recovery.plan.missing.empty()) {
+      PrintNote(
+          "review the DROP: it includes any partition that is stored outside LOCATION, or "
+          "newer than the listing");
+    }
+  }
+
+  void RunAgainstMetastore() const {
+    MetastoreTable table(metastore_, ParseTableName(table_));
+    const Recovery recovery = PlanFromMetastore(table, options_);
+    const Plan& plan = recovery.plan;
+    if (format_ == "text") {
+      for (const FoundPartition* added : plan.add)
+        std::cout << "add\t" + ShownName(added->name) + "\n";
+      for (const std::string_view name : plan.missing) {
+        if (options_.drop) std::cout << "drop\t" + ShownName(name) + "\n";
+      }
+    }
+    PrintNotes(recovery);
+    if (apply_) Apply(plan, table, options_);
+    if (format_ == "json") {
+      JsonWriter json(std::cout);
+      WritePlan(json.BeginObject(), recovery);
+      json.EndObject();
+    }
+    PrintSummary(recovery);
+    if (!apply_ && (!plan.add.empty() || (options_.drop && !plan.missing.empty()))) {
+      PrintNote("nothing was written; --apply makes these changes at " + recovery.location.url());
+    }
+  }
+
+  void WritePlan(JsonWriter& json, const Recovery& recovery) const {
+    const Plan& plan = recovery.plan;
+    WriteDiscovery(json, recovery.discovery);
+    json.Member("table", table_).Member("applied", apply_).Member("drop", options_.drop);
+    json.Member("already_known", plan.already_known).Key("add").BeginArray();
+    const std::string root = recovery.location.url() + "/";
+    for (const FoundPartition* partition : plan.add) {
+      json.BeginObject().Member("name", partition->name);
+      json.Member("location", root + std::string(partition->directory)).EndObject();
+    }
+    json.EndArray().Member("missing", plan.missing);
+    WriteRemarks(json, "elsewhere", recovery.elsewhere, "name", "location");
+    WriteRemarks(json, "withheld", plan.withheld, "directory", "message");
+    WriteRemarks(json, "warnings", plan.warnings, "directory", "message");
+  }
+
+  void PrintNotes(const Recovery& recovery) const {
+    PrintDiscoveryNotes(recovery.discovery, verbose_);
+    NoteList notes(verbose_);
+    const auto print = [&](std::string_view verb, const std::vector<Remark>& remarks,
+                           const std::string& lead = "") {
+      for (const Remark& remark : remarks) notes.Add(verb, remark.subject, lead + remark.text);
+      notes.End();
+    };
+    print("withheld", recovery.plan.withheld);
+    print("check", recovery.plan.warnings);
+    print("kept", recovery.elsewhere, "it is stored at ");
+    for (const std::string_view name : recovery.plan.missing) {
+      notes.Add("missing", name,
+                live() ? "its directory is gone" : "its directory is gone, or elsewhere");
+    }
+    notes.End();
+  }
+
+  void PrintSummary(const Recovery& recovery) const {
+    const Plan& plan = recovery.plan;
+    const char* missing = !options_.drop ? "missing" : apply_ ? "dropped" : "to drop";
+    PrintNote(DiscoverySummary(recovery.discovery));
+    PrintNote(fmt::format("{} already known, {} {}, {} withheld, {} {}", Commas(plan.already_known),
+                          Commas(plan.add.size()), apply_ ? "added" : "to add",
+                          Commas(plan.withheld.size()), Commas(plan.missing.size()), missing));
+  }
+
+  std::string table_;
+  std::string known_;
+  std::string dialect_;
+  std::string format_;
+  std::optional<int64_t> batch_;
+  std::optional<int64_t> timeout_;
+  bool apply_ = false;
+  bool external_ = false;
+  bool verbose_ = false;
+  MetastoreOptions metastore_;
+  RecoveryOptions options_;
+};
+
+const RegisterCommand<RecoverCommand> kRegister;
+
+}  // namespace
+}  // namespace tezlens
