@@ -1,0 +1,6 @@
+foreach(name IN ITEMS mock_s3 mock_metastore real_s3 real_metastore)
+  add_test(NAME partitions.${name} COMMAND python3 -B ${CMAKE_CURRENT_LIST_DIR}/${name}_test.py -v)
+  set_tests_properties(partitions.${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "TEZLENS=$<TARGET_FILE:tezlens>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/servers;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+set_tests_properties(partitions.real_s3 partitions.real_metastore PROPERTIES LABELS external)
