@@ -145,15 +145,11 @@ std::vector<Difference<MapInputs>> Differ(const Vertex& before, const Vertex& af
     // A limit has changed only if no one value fits both logs.
     if (x.low <= y.high && y.low <= x.high) continue;
     const auto member = is_min ? &GroupingConfig::min_size : &GroupingConfig::max_size;
-    const auto other = is_min ? &GroupingConfig::max_size : &GroupingConfig::min_size;
     differences.found.push_back(
         {{is_min ? kMinSizeKey : kMaxSizeKey, LimitValue(x, a.logged().config.*member),
           LimitValue(y, b.logged().config.*member)},
          [=](MapInputs& into, const MapInputs& from, bool) {
            into.config.*member = from.config.*member;
-           // The other limit gives way where the pair would make Tez fail.
-           if (into.config.min_size > into.config.max_size)
-             into.config.*other = into.config.*member;
          },
          released(is_min ? Limit::kMinSize : Limit::kMaxSize)});
   }
@@ -196,11 +192,20 @@ std::vector<Difference<ReducerInputs>> Differ(const Vertex& before, const Vertex
   return differences.found;
 }
 
-/// A run under a split count shows nothing of the size limits, so the other run's stand for both.
-void ShareUnseen(MapInputs& into, const MapInputs& from, bool was_forced) {
-  if (!was_forced) return;
-  into.config.max_size = from.config.max_size;
-  into.config.min_size = std::min(into.config.min_size, into.config.max_size);
+/// Mends a mix of two runs' inputs, made from `own`'s with some of `other`'s.
+void Mend(MapInputs& mixed, const MapInputs& own, Limit held_by, const MapInputs& other) {
+  GroupingConfig& config = mixed.config;
+  // A run under a split count shows nothing of max-size, so the other run's stands for both.
+  if (own.config.split_count > 0 && config.split_count == 0)
+    config.max_size = other.config.max_size;
+  if (config.min_size <= config.max_size) return;
+  // Tez would fail. The limit that held the run stays, or else the one that was brought in.
+  const bool min_brought = config.min_size != own.config.min_size;
+  if (held_by == Limit::kMinSize || (held_by != Limit::kMaxSize && min_brought)) {
+    config.max_size = config.min_size;
+  } else {
+    config.min_size = config.max_size;
+  }
 }
 
 template <typename Model>
@@ -212,8 +217,7 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
   Comparison result;
   const auto count = [&](const Model& model, auto inputs, const Model& other) {
     if constexpr (std::is_same_v<Model, MapModel>) {
-      const bool unforced = model.logged().config.split_count > 0 && inputs.config.split_count == 0;
-      ShareUnseen(inputs, other.logged(), unforced);
+      Mend(inputs, model.logged(), (&model == &a ? before : after).limited_by, other.logged());
     }
     const Prediction prediction = model.Count(inputs);
     if (!prediction.missing.empty()) result.missing = prediction.missing;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 
 #include "rules/model/arithmetic.h"
@@ -127,11 +128,19 @@ void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
   if (known.Read(on_s3 ? kS3BlockSizeKey : kBlockSizeKey, block)) block_size_ = block;
   if (known.Read(kBlockSizeKey, block)) logged_.half_block = block / 2;
   if (const auto preferred = Within(vertex.preferred_split_size, 1, INT64_MAX)) {
-    // It is the lesser of min-size and half a block.
-    if (min_size_.basis != SizeLimit::kKnown && *preferred < logged_.half_block &&
-        *preferred <= min_size_.high && *preferred != config.min_size) {
-      config.min_size = *preferred;
-      min_size_ = {SizeLimit::kGuessed, *preferred, min_size_.high};
+    // It is the lesser of min-size and half a block. Blocks are powers of two, and 16 MiB is a
+    // common min-size but half of no usual block.
+    if (min_size_.basis != SizeLimit::kKnown && *preferred <= min_size_.high) {
+      const bool is_min_size =
+          !std::has_single_bit(static_cast<uint64_t>(*preferred)) || *preferred == 16 << 20;
+      min_size_.low = std::max(min_size_.low, *preferred);
+      if (is_min_size && *preferred < logged_.half_block) {
+        config.min_size = *preferred;
+        min_size_ = {SizeLimit::kKnown, *preferred, *preferred};
+      } else if (config.min_size < *preferred) {
+        config.min_size = std::min(Scaled(*preferred, 2), min_size_.high);
+        min_size_.basis = SizeLimit::kGuessed;
+      }
     }
     const bool is_half_block = *preferred < config.min_size || *preferred > logged_.half_block;
     if (is_half_block) logged_.half_block = *preferred;
@@ -174,7 +183,6 @@ void MapModel::ReadCalls(const Vertex& vertex) {
     auto splits = Within(grouping.input_splits, 0);
     if (!splits && alone) splits = Within(vertex.input_splits, 0);
     if (!call.made && alone) call.made = tasks_;
-    constexpr int64_t kMostBytes = int64_t{1} << 56;
     auto length = Within(grouping.total_length, 0, kMostBytes);
     if (!length && alone && !vertex.orc)
       length = Within(vertex.counters.split_bytes, 0, kMostBytes);
@@ -200,6 +208,7 @@ void MapModel::ReadCalls(const Vertex& vertex) {
     calls_.push_back(call);
   }
   if (calls_.empty()) {
+    logged_.total_length = Within(vertex.total_length, 0, kMostBytes);
     if (vertex.input_splits != 0) missing_ = "the log lacks Tez's line \"Desired numSplits\"";
     return;
   }
@@ -397,7 +406,8 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
     if (limit.basis == SizeLimit::kGuessed) {
       for (const int64_t end : {limit.low, limit.high}) {
         MapInputs other = inputs;
-        other.config.*member = end;
+        other.config.*member =
+            is_min ? std::min(end, inputs.config.max_size) : std::max(end, inputs.config.min_size);
         doubt(other, fmt::format("The log only bounds {}; --conf would narrow the range.", key));
       }
     } else if (limit.basis == SizeLimit::kDefault && result.missing.empty()) {

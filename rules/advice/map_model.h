@@ -15,6 +15,9 @@
 
 namespace tezlens {
 
+/// The largest input that is modelled: 64 PiB.
+constexpr int64_t kMostBytes = int64_t{1} << 56;
+
 struct MapInputs {
   std::optional<int64_t> headroom_mb;
   std::optional<int64_t> task_memory_mb;
@@ -56,6 +59,8 @@ class MapModel {
   /// replaces Count.
   Prediction Predict(const Change& change, const Counter& counter = {}) const;
 
+  /// Returns what is missing, if `change` cannot be applied.
+  std::string Apply(const Change& change, MapInputs& inputs) const;
   /// What Tez is asked for by a source group with `bytes` of `all_bytes`.
   std::optional<int64_t> Request(const MapInputs& inputs, int64_t bytes, int64_t all_bytes) const;
 
@@ -82,8 +87,6 @@ class MapModel {
   void ReadSettings(const Vertex& vertex, const SettingValues& known);
   void ReadSlots(const Vertex& vertex, const SettingValues& known);
   void ReadCalls(const Vertex& vertex);
-  /// Returns what is missing, if `change` cannot be applied.
-  std::string Apply(const Change& change, MapInputs& inputs) const;
   PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
 
   Route route_;

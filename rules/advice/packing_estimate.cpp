@@ -167,7 +167,7 @@ Endings Pack(const Guess& guess, const Strata& splits, double count, const Packi
   const double slack = std::clamp((count / full - 1) / 3, 0.0, 1.0);
   const double by_node = full * (1 - left) + 0.27 * (hosts - stalled) * slack;
   const double by_rack = by_node + rack_full * left + (hosts < 10 ? 0.6 : 1);
-  const double small = 0.85 * stalled * (1 - std::exp(-count * left / stalled * 1.2));
+  const double small = 0.95 * stalled * (1 - std::exp(-count * left / stalled * 1.2));
   const double by_host = std::max(by_rack, by_node + small);
   if (config.node_local_only) return {by_host, by_host, by_host, 0};
   // Small groups come first only if a round makes some groups, but at most a tenth of the hosts do.

@@ -115,8 +115,8 @@ std::string WhyOutOfReach(const Vertex& vertex, int64_t target, const Prediction
                                  "mapreduce.input.fileinputformat.split.maxsize under the ETL "
                                  "strategy, or rewrite the table as {} files or more.",
                                  Commas(target))
-                   : fmt::format("Files such as gzip text cannot be cut: rewrite the data as {} "
-                                 "files or more, or in a splittable format.",
+                   : fmt::format("Its files seem not to be splittable, as gzip text is not: "
+                                 "rewrite the data as {} files or more, or in a splittable format.",
                                  Commas(target)));
   }
   if (tasks > target && vertex.groupings.size() > 1) {

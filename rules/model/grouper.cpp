@@ -15,7 +15,6 @@ namespace tezlens {
 namespace {
 
 constexpr uint32_t kUnplaced = UINT32_MAX;
-constexpr std::string_view kNoLocation = "EmptyLocation";
 
 /// The splits of one host or rack. All before `next` are placed.
 struct Queue {
@@ -228,7 +227,7 @@ GroupPlan PlanGroups(const GroupingConfig& config, int64_t requested, int64_t to
 
 Replay ReplayTez(const Splits& splits, int64_t desired, const GroupingConfig& config,
                  const Release& release) {
-  Grouper grouper(splits, config, {release.localhost_rule, false, false});
+  Grouper grouper(splits, config, release);
   std::vector<uint32_t> all(splits.lengths.size());
   std::iota(all.begin(), all.end(), 0);
   grouper.Call(all, desired);

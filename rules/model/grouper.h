@@ -12,6 +12,9 @@
 
 namespace tezlens {
 
+/// Where Tez queues a split that has no location.
+constexpr std::string_view kNoLocation = "EmptyLocation";
+
 struct GroupingConfig {
   float waves = kDefaultWaves;
   int64_t min_size = kDefaultMinSize;
@@ -77,7 +80,7 @@ struct Replay {
   int64_t tasks() const { return static_cast<int64_t>(group_bytes.size()); }
 };
 
-/// Tez's grouper alone, asked for `desired` groups.
+/// One call of Tez's grouper, asked for `desired` groups. Source groups play no part.
 Replay ReplayTez(const Splits& splits, int64_t desired, const GroupingConfig& config,
                  const Release& release);
 

@@ -1,0 +1,71 @@
+#include "rules/advice/pairing.h"
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "rules/audit/shape.h"
+
+namespace tezlens {
+namespace {
+
+template <typename T>
+using Pairs = std::vector<std::pair<const T*, const T*>>;
+
+/// Pairs what is still unpaired and has the same key, in order. An empty key matches nothing. The
+/// result has each earlier item, then the later ones that found no partner.
+template <typename T>
+Pairs<T> PairBy(const std::vector<T>& before, const std::vector<T>& after,
+                const std::vector<std::function<std::string(const T&)>>& keys) {
+  Pairs<T> pairs;
+  for (const T& item : before) pairs.emplace_back(&item, nullptr);
+  std::vector<const T*> left;
+  left.reserve(after.size());
+  for (const T& item : after) left.push_back(&item);
+  for (const auto& key : keys) {
+    std::multimap<std::string, const T**> by_key;
+    for (const T*& item : left) by_key.emplace(key(*item), &item);
+    by_key.erase("");
+    for (auto& pair : pairs) {
+      const std::string wanted = pair.second == nullptr ? key(*pair.first) : "";
+      const auto found = by_key.lower_bound(wanted);
+      if (found == by_key.end() || found->first != wanted) continue;
+      pair.second = std::exchange(*found->second, nullptr);
+      by_key.erase(found);
+    }
+    std::erase(left, nullptr);
+  }
+  for (const T* item : left) pairs.emplace_back(nullptr, item);
+  return pairs;
+}
+
+std::string Tables(const Vertex& vertex) {
+  std::string tables;
+  for (const Input& input : vertex.inputs) {
+    if (!input.table.empty()) tables += input.table + "/";
+  }
+  return tables;
+}
+
+}  // namespace
+
+std::vector<VertexPair> PairVertices(const Dag& before, const Dag& after) {
+  const bool alone = before.vertices.size() == 1 && after.vertices.size() == 1;
+  return PairBy<Vertex>(before.vertices, after.vertices,
+                        {[](const Vertex& vertex) { return Tables(vertex) + vertex.name; }, Tables,
+                         [&](const Vertex& vertex) { return alone ? "alone" : vertex.name; }});
+}
+
+std::vector<std::pair<const Dag*, const Dag*>> PairDags(const std::vector<Dag>& before,
+                                                        const std::vector<Dag>& after) {
+  const bool as_many = before.size() == after.size();
+  auto pairs =
+      PairBy<Dag>(before, after,
+                  {[](const Dag& dag) { return dag.sql; },
+                   [](const Dag& dag) { return dag.sql.empty() ? "" : QueryShape(dag.sql); },
+                   [&](const Dag&) { return as_many ? "in order" : ""; }});
+  std::erase_if(pairs, [](const auto& pair) { return !pair.first || !pair.second; });
+  return pairs;
+}
+
+}  // namespace tezlens

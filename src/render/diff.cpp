@@ -1,0 +1,138 @@
+#include "src/render/diff.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <ostream>
+
+#include "rules/advice/compare.h"
+#include "rules/advice/pairing.h"
+#include "rules/units.h"
+#include "src/render/json.h"
+#include "src/render/table.h"
+#include "src/render/terminal.h"
+#include "src/render/whatif.h"
+
+namespace tezlens {
+namespace {
+
+std::optional<int64_t> Tasks(const Vertex* vertex) {
+  return vertex != nullptr ? std::optional<int64_t>(vertex->tasks) : std::nullopt;
+}
+
+std::string Count(const Vertex& vertex) { return vertex.tasks ? Commas(*vertex.tasks) : "unknown"; }
+
+std::string Title(const Vertex& vertex) {
+  const std::string table = vertex.inputs.empty() ? "" : vertex.inputs[0].table;
+  return VertexLabel(vertex) + (table.empty() ? "" : "   " + Printable(table));
+}
+
+void PrintRemainder(std::ostream& out, const Comparison& comparison, int64_t tasks_after) {
+  if (!comparison.missing.empty()) out << "  Missing: " << comparison.missing << ".\n";
+  const int64_t left = comparison.unaccounted.value_or(0);
+  if (left == 0) return;
+  out << fmt::format("  Not accounted for: {} {}.", Counted(std::abs(left), "task"),
+                     left > 0 ? "more" : "fewer");
+  if (const auto& modelled = comparison.modelled) {
+    const bool within = tasks_after >= modelled->low && tasks_after <= modelled->high;
+    out << fmt::format(" With every change above the model gives {}; {}.", WithRange(*modelled),
+                       within
+                           ? "packing varies that much"
+                           : "something unlogged differs, such as file sizes, hosts or a setting");
+  }
+  out << "\n";
+}
+
+void PrintPair(std::ostream& out, const Vertex& before, const Vertex& after) {
+  const std::string title =
+      Title(before) == Title(after) ? Title(after) : Title(before) + " → " + Title(after);
+  const bool same = before.tasks && Tasks(&before) == Tasks(&after);
+  out << Styled(title, Style::kBold) << "   "
+      << (same ? Counted(before.tasks.value_or(0), "task") + " in both"
+               : Count(before) + " → " + Count(after) + " tasks");
+  if (before.limited_by != after.limited_by && before.limited_by != Limit::kUnknown &&
+      after.limited_by != Limit::kUnknown) {
+    out << "   limited by " << Name(before.limited_by) << ", then by " << Name(after.limited_by);
+  }
+  out << "\n";
+  const Comparison comparison = Compare(before, after);
+  Table table;
+  for (const Cause& cause : comparison.causes) {
+    table.Add({std::string(cause.input), cause.Values(),
+               fmt::format("{} → {} tasks, estimated", Commas(cause.tasks_from),
+                           Commas(cause.tasks_to))});
+  }
+  for (const Cause& cause : comparison.no_effect) {
+    table.Add({std::string(cause.input), cause.Values(), "did not decide"});
+  }
+  table.Print(out, "  ");
+  if (!same) PrintRemainder(out, comparison, after.tasks.value_or(0));
+}
+
+/// A number or a flag, with the bounds beside it if the log gives only those.
+void WriteValue(JsonWriter& json, const std::string& key, const InputValue& value) {
+  const char* begin = value.text.data();
+  const char* end = begin + value.text.size();
+  int64_t whole = 0;
+  double real = 0;
+  if (value.text.empty()) {
+    json.Key(key).Null().Member(key + "_low", value.low).Member(key + "_high", value.high);
+  } else if (std::from_chars(begin, end, whole).ptr == end) {
+    json.Member(key, whole);
+  } else if (std::from_chars(begin, end, real).ptr == end) {
+    json.Member(key, real);
+  } else {
+    json.Member(key, value.text == "true");
+  }
+}
+
+void WriteCauses(JsonWriter& json, std::string_view key, const std::vector<Cause>& causes) {
+  json.Key(key).BeginArray();
+  for (const Cause& cause : causes) {
+    json.BeginObject().Member("input", cause.input);
+    WriteValue(json, "before", cause.before);
+    WriteValue(json, "after", cause.after);
+    json.Member("tasks_from", cause.tasks_from).Member("tasks_to", cause.tasks_to).EndObject();
+  }
+  json.EndArray();
+}
+
+}  // namespace
+
+void PrintDiff(std::ostream& out, const Dag& before, const Dag& after) {
+  if (!before.anonymous && !after.anonymous) {
+    out << Printable(before.id) << " → " << Printable(after.id) << "\n\n";
+  }
+  for (const auto& [a, b] : PairVertices(before, after)) {
+    if (a != nullptr && b != nullptr) {
+      PrintPair(out, *a, *b);
+    } else {
+      const Vertex& only = a != nullptr ? *a : *b;
+      out << Styled(Title(only), Style::kBold) << "   "
+          << (only.tasks ? Counted(*only.tasks, "task") + ", " : "") << "only in the "
+          << (a != nullptr ? "first" : "second") << " run\n";
+    }
+  }
+}
+
+void WriteDiff(JsonWriter& json, const Dag& before, const Dag& after) {
+  for (const auto& [a, b] : PairVertices(before, after)) {
+    const Comparison comparison = a != nullptr && b != nullptr
+                                      ? Compare(*a, *b)
+                                      : Comparison{.missing = "the vertex is in one run only"};
+    json.BeginObject()
+        .Text("vertex", (b != nullptr ? b : a)->name)
+        .Text("vertex_before", a != nullptr ? a->name : "")
+        .Text("dag_id_before", before.id)
+        .Text("dag_id_after", after.id)
+        .Member("tasks_before", Tasks(a))
+        .Member("tasks_after", Tasks(b));
+    WriteCauses(json, "causes", comparison.causes);
+    WriteCauses(json, "other_changes", comparison.no_effect);
+    json.Member("unaccounted_tasks", comparison.unaccounted)
+        .Text("missing", comparison.missing)
+        .EndObject();
+  }
+}
+
+}  // namespace tezlens

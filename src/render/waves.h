@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "rules/advice/waves.h"
+
+namespace tezlens {
+
+class JsonWriter;
+
+/// The waves as they ran, a sentence a line.
+std::vector<std::string> DescribeWaves(const Waves& waves);
+
+/// An object, or null.
+void WriteWaves(JsonWriter& json, const std::optional<Waves>& waves);
+
+}  // namespace tezlens
