@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "parsers/fields.h"
+
+namespace tezlens {
+
+/// Picks the counters that tezlens keeps out of a DAG's, vertex's or task's.
+class CounterSums {
+ public:
+  void OpenGroup(std::string_view name);
+  bool Wants(std::string_view name) const { return !repeated_ && FieldOf(name); }
+  void Add(std::string_view name, int64_t value);
+  void WriteTo(FieldWriter& fields) const;
+
+ private:
+  static std::optional<Field> FieldOf(std::string_view name);
+
+  static constexpr int kFirst = static_cast<int>(Field::kBytesRead);
+  std::array<std::optional<int64_t>, static_cast<int>(Field::kGcMs) - kFirst + 1> sums_;
+  bool repeated_ = false;
+};
+
+}  // namespace tezlens

@@ -1,0 +1,161 @@
+#include "parsers/fields.h"
+
+#include <utf8.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "parsers/text.h"
+#include "parsers/varint.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kMaxDiagnostics = 4000;
+constexpr size_t kMaxText = 1 << 20;
+constexpr int64_t kYear10000 = 253'402'300'800'000;
+
+constexpr std::pair<std::string_view, Field> kNames[] = {
+    {"tasks", Field::kTasks},
+    {"previous", Field::kPrevious},
+    {"memory_mb", Field::kMemoryMb},
+    {"headroom_mb", Field::kHeadroomMb},
+    {"slots", Field::kSlots},
+    {"splits", Field::kSplits},
+    {"files", Field::kFiles},
+    {"directories", Field::kDirectories},
+    {"bucket", Field::kBucket},
+    {"estimate", Field::kEstimate},
+    {"desired", Field::kDesired},
+    {"requested", Field::kRequested},
+    {"proposed", Field::kProposed},
+    {"locations", Field::kLocations},
+    {"per_location", Field::kPerLocation},
+    {"in_group", Field::kInGroup},
+    {"groups", Field::kGroups},
+    {"min_tasks", Field::kMinTasks},
+    {"sink", Field::kSink},
+    {"source_index", Field::kSourceIndex},
+    {"failed_attempts", Field::kFailedAttempts},
+    {"localhost", Field::kLocalhost},
+    {"by_length", Field::kByLength},
+    {"by_count", Field::kByCount},
+    {"node_local", Field::kNodeLocal},
+    {"enabled", Field::kEnabled},
+    {"length", Field::kLength},
+    {"total_length", Field::kTotalLength},
+    {"min_size", Field::kMinSize},
+    {"max_size", Field::kMaxSize},
+    {"bytes", Field::kBytes},
+    {"target_bytes", Field::kTargetBytes},
+    {"bytes_read", Field::kBytesRead},
+    {"split_bytes", Field::kSplitBytes},
+    {"input_records", Field::kInputRecords},
+    {"output_bytes", Field::kOutputBytes},
+    {"shuffle_bytes", Field::kShuffleBytes},
+    {"cpu_ms", Field::kCpuMs},
+    {"gc_ms", Field::kGcMs},
+    {"init_requested_at", Field::kInitRequestedAt},
+    {"inited_at", Field::kInitedAt},
+    {"scheduled_at", Field::kScheduledAt},
+    {"started_at", Field::kStartedAt},
+    {"finished_at", Field::kFinishedAt},
+    {"vertex", Field::kVertex},
+    {"input", Field::kInput},
+    {"class", Field::kClass},
+    {"waves", Field::kWaves},
+    {"state", Field::kState},
+    {"source", Field::kSource},
+    {"version", Field::kVersion},
+    {"query_id", Field::kQueryId},
+    {"user", Field::kUser},
+    {"queue", Field::kQueue},
+    {"key", Field::kKey},
+    {"value", Field::kValue},
+    {"name", Field::kName},
+    {"sql", Field::kSql},
+    {"diagnostics", Field::kDiagnostics},
+    {"path", Field::kPath},
+    {"filter", Field::kFilter},
+};
+
+bool Fits(Field field, int64_t number) {
+  if (field >= Field::kInitRequestedAt) return number > 0 && number < kYear10000;
+  if (field >= Field::kLength) return number >= 0;
+  return number == static_cast<int32_t>(number);
+}
+
+std::string WithoutStackFrames(std::string_view text) {
+  std::string result;
+  while (!text.empty() && result.size() < kMaxDiagnostics) {
+    const std::string_view line = Trimmed(TakeLine(text));
+    if (line.empty() || line.starts_with("at ") || line.starts_with("... ")) continue;
+    result.append(result.empty() ? "" : "\n").append(line);
+  }
+  return result;
+}
+
+void PutValidText(std::string& out, std::string_view text) {
+  const bool ascii = std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; });
+  ascii ? PutText(out, text) : PutText(out, utf8::replace_invalid(text));
+}
+
+}  // namespace
+
+std::optional<Field> FieldNamed(std::string_view name) {
+  for (const auto& [known, field] : kNames) {
+    if (known == name) return field;
+  }
+  return std::nullopt;
+}
+
+std::string_view Fields::Find(Field field) const {
+  for (std::string_view rest = packed_; !rest.empty();) {
+    const auto found = static_cast<Field>(rest.front());
+    rest.remove_prefix(1);
+    if (found == field) return rest;
+    IsText(found) ? void(TakeText(rest)) : void(TakeNumber(rest));
+  }
+  return {};
+}
+
+std::optional<int64_t> Fields::Number(Field field) const {
+  std::string_view value = Find(field);
+  if (value.empty()) return std::nullopt;
+  return TakeNumber(value);
+}
+
+std::string_view Fields::Text(Field field) const {
+  std::string_view value = Find(field);
+  return TakeText(value);
+}
+
+bool FieldWriter::Set(Field field, int64_t number) {
+  if (!Fits(field, number)) return false;
+  char bytes[11] = {static_cast<char>(field)};
+  packed_.append(bytes, PutNumber(bytes + 1, number) - bytes);
+  return true;
+}
+
+bool FieldWriter::Set(Field field, std::string_view text) {
+  text = Trimmed(text);
+  if (!IsText(field)) {
+    if (text == "true" || text == "false") return Set(field, text == "true" ? 1 : 0);
+    int64_t number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    return error == std::errc() && end == text.data() + text.size() && Set(field, number);
+  }
+  if (text.empty()) return true;
+  text = text.substr(0, kMaxText);
+  packed_ += static_cast<char>(field);
+  if (field == Field::kDiagnostics) {
+    PutValidText(packed_, WithoutSecrets(WithoutStackFrames(text)).substr(0, kMaxDiagnostics));
+  } else if (field >= Field::kName) {
+    PutValidText(packed_, WithoutSecrets(text));
+  } else {
+    PutValidText(packed_, text);
+  }
+  return true;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,117 @@
+#include "parsers/log/blocks.h"
+
+#include <cstring>
+
+#include "parsers/error.h"
+#include "parsers/log/prefix.h"
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+constexpr std::chrono::milliseconds kPatience(400);
+/// A record of several lines is kept in one block up to this size.
+constexpr size_t kMaxRecordBytes = 4 << 20;
+
+size_t LastNewline(std::string_view text) {
+  const void* found = memrchr(text.data(), '\n', text.size());
+  return found == nullptr ? kNpos : static_cast<const char*>(found) - text.data();
+}
+
+/// The start of the last record in `text` but the first, or 0.
+size_t LastRecordStart(std::string_view text) {
+  for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
+    if (StartsRecord(text.substr(at + 1))) return at + 1;
+  }
+  return 0;
+}
+
+}  // namespace
+
+BlockBuffer::BlockBuffer() : small_(new char[2 * kBlockBytes]) {}
+
+void BlockBuffer::Enlarge(size_t size) {
+  static std::mutex one_at_a_time;
+  if (large_) return;
+  turn_ = std::unique_lock(one_at_a_time);
+  large_.reset(new char[kMaxLineBytes + kBlockBytes]);
+  std::memcpy(large_.get(), small_.get(), size);
+}
+
+void BlockBuffer::Shrink() {
+  large_.reset();
+  turn_ = {};
+}
+
+BlockReader::Filled BlockReader::Fill(char* data, size_t& size, size_t wanted, Block& block) {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point deadline = wait_ ? Clock::now() + kPatience : Clock::time_point();
+  try {
+    while (size < wanted) {
+      if (wait_ && !wait_(kPatience)) return Filled::kStalled;
+      const size_t count = stream_.Read(data + size, wanted - size);
+      if (count == 0) return Filled::kEnded;
+      size += count;
+      block.bytes += count;
+      if (wait_ && size < wanted && Clock::now() > deadline) return Filled::kSlow;
+    }
+  } catch (const Error&) {
+    block.damage = std::current_exception();
+    return Filled::kEnded;
+  }
+  return Filled::kFull;
+}
+
+BlockReader::Filled BlockReader::SkipLine(BlockBuffer& buffer, size_t& size, Block& block) {
+  ++block.skipped_lines;
+  for (Filled filled = Filled::kFull;;) {
+    const size_t end = std::string_view(buffer.data(), size).find('\n');
+    size = end == kNpos ? 0 : size - end - 1;
+    if (end != kNpos) std::memmove(buffer.data(), buffer.data() + end + 1, size);
+    if (end != kNpos || filled == Filled::kEnded) return filled;
+    buffer.Shrink();
+    filled = Fill(buffer.data(), size, kBlockBytes, block);
+  }
+}
+
+Block BlockReader::Next(BlockBuffer& buffer) {
+  Block block;
+  size_t size = carried_.size();
+  if (size > kBlockBytes) buffer.Enlarge(0);
+  carried_.copy(buffer.data(), size);
+  size_t cut = 0;
+  for (size_t searched = 0; cut == 0;) {
+    if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
+    Filled filled = Fill(buffer.data(), size, size + kBlockBytes, block);
+    // Only the new bytes are searched, so that a long line costs linear time.
+    const std::string_view fresh(buffer.data() + searched, size - searched);
+    const size_t newline = fresh.find('\n');
+    if ((newline == kNpos ? size : searched + newline) > kMaxLineBytes) {
+      filled = SkipLine(buffer, size, block);
+      searched = 0;
+      if (filled != Filled::kEnded) continue;
+    }
+    const std::string_view text(buffer.data(), size);
+    block.last = filled == Filled::kEnded;
+    block.stalled = filled == Filled::kStalled;
+    if (block.last) {
+      // At damage the last line is cut at an arbitrary byte, where a count may still look whole.
+      cut = block.damage ? LastNewline(text) + 1 : size;
+      break;
+    }
+    if (newline == kNpos) searched = size;
+    if (block.stalled) {
+      cut = LastNewline(text) + 1;
+      break;
+    }
+    if (newline == kNpos) continue;
+    cut = LastRecordStart(text);
+    if (filled == Filled::kSlow) break;
+    if (cut == 0 && (!StartsRecord(text) || size > kMaxRecordBytes)) cut = LastNewline(text) + 1;
+  }
+  block.text = {buffer.data(), cut};
+  carried_.assign(buffer.data() + cut, size - cut);
+  return block;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "parsers/input/input.h"
+
+namespace tezlens {
+
+/// Small enough to stay in a core's cache between the read and the scan.
+constexpr size_t kBlockBytes = 256 << 10;
+/// Longer lines are skipped.
+constexpr size_t kMaxLineBytes = 64 << 20;
+
+/// A thread's memory for one block at a time. Only one buffer in the process is ever enlarged for a
+/// long line, so that memory does not grow with the number of threads.
+class BlockBuffer {
+ public:
+  BlockBuffer();
+
+  char* data() const { return large_ ? large_.get() : small_.get(); }
+  size_t capacity() const { return large_ ? kMaxLineBytes + kBlockBytes : 2 * kBlockBytes; }
+  /// Keeps the first `size` bytes. Waits until no other buffer is large.
+  void Enlarge(size_t size);
+  /// Call when done with a block.
+  void Shrink();
+
+ private:
+  std::unique_ptr<char[]> small_;
+  std::unique_lock<std::mutex> turn_;
+  std::unique_ptr<char[]> large_;
+};
+
+struct Block {
+  std::string_view text;
+  bool last = false;
+  bool stalled = false;       ///< The input is still open, but has gone quiet.
+  int64_t skipped_lines = 0;  ///< Lines over the limit, right before `text`.
+  uint64_t bytes = 0;         ///< Taken from the stream for this block, skipped ones included.
+  std::exception_ptr damage;  ///< Why the input ends here, if not by its own end.
+};
+
+/// Cuts a stream into blocks that start where a record does. The cuts depend on the bytes alone,
+/// except where a live input stalls.
+class BlockReader {
+ public:
+  /// For an input that is still being written: true once there is something to read, or it has
+  /// ended; false if nothing came in this time.
+  using Wait = std::function<bool(std::chrono::milliseconds)>;
+
+  explicit BlockReader(Stream& stream, Wait wait = nullptr)
+      : stream_(stream), wait_(std::move(wait)) {}
+
+  /// The text lies in `buffer`. Do not call again after the last block.
+  Block Next(BlockBuffer& buffer);
+
+ private:
+  enum class Filled { kFull, kEnded, kSlow, kStalled };
+
+  Filled Fill(char* data, size_t& size, size_t wanted, Block& block);
+  /// Drops bytes up to the next line break, and keeps the rest of what it read.
+  Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);
+
+  Stream& stream_;
+  Wait wait_;
+  std::string carried_;
+};
+
+}  // namespace tezlens

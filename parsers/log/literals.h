@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "parsers/log/message.h"
+
+struct hs_scratch;
+
+namespace tezlens {
+
+/// The messages that share a literal.
+struct Literal {
+  std::string_view text;
+  std::vector<const Message*> messages;
+};
+
+/// Finds the literals of all messages in one pass, with Vectorscan. For one thread at a time.
+class LiteralFinder {
+ public:
+  struct Found {
+    const Literal* literal;
+    size_t at;
+  };
+
+  LiteralFinder();
+
+  /// In order of their ends. Valid until the next call.
+  const std::vector<Found>& Find(std::string_view text);
+
+ private:
+  std::unique_ptr<hs_scratch, int (*)(hs_scratch*)> scratch_;
+  std::vector<Found> found_;
+};
+
+}  // namespace tezlens

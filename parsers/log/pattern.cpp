@@ -1,0 +1,108 @@
+#include "parsers/log/pattern.h"
+
+#include <re2/re2.h>
+
+#include <array>
+#include <mutex>
+#include <stdexcept>
+
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kMaxGroups = 12;
+/// The part of a message that is matched. What lies beyond is skipped.
+constexpr size_t kMaxMatched = 1 << 20;
+
+/// The regex in RE2's syntax.
+std::string Expanded(std::string_view regex) {
+  std::string result;
+  for (size_t i = 0; i < regex.size(); ++i) {
+    if (regex.substr(i).starts_with("{V}")) {
+      result += R"((?P<id>vertex_[\d_]+)?(?: ?\[(?P<vertex>[^\]]+)\])?)";
+      i += 2;
+    } else if (regex[i] == ' ') {
+      const bool optional = regex.substr(i).starts_with(" ?");
+      result += optional ? " *" : " +";
+      i += optional ? 1 : 0;
+    } else {
+      result += regex[i];
+    }
+  }
+  return result;
+}
+
+class Pattern {
+ public:
+  const Pattern& Compiled(const Message& message) {
+    std::call_once(once_, [&] {
+      RE2::Options options(RE2::Latin1);
+      options.set_dot_nl(true);
+      regex_ = std::make_unique<RE2>(Expanded(message.regex), options);
+      if (!regex_->ok()) throw std::logic_error(regex_->error());
+      for (const auto& [index, name] : regex_->CapturingGroupNames()) {
+        fields_.at(index) = name == "id" ? std::nullopt : std::optional(FieldNamed(name).value());
+      }
+    });
+    return *this;
+  }
+
+  size_t Parse(std::string_view text, Hit& hit) const {
+    std::array<re2::StringPiece, kMaxGroups> groups;
+    const int count = regex_->NumberOfCapturingGroups() + 1;
+    if (!regex_->Match({text.data(), text.size()}, 0, text.size(), RE2::ANCHOR_START, groups.data(),
+                       count)) {
+      return 0;
+    }
+    for (int i = 1; i < count; ++i) {
+      const std::string_view value(groups[i].data(), groups[i].size());
+      if (value.empty()) continue;
+      if (fields_[i]) {
+        if (!hit.fields.Set(*fields_[i], value)) return 0;
+      } else if (const std::optional<TezId> id = TezId::Parse(value)) {
+        hit.record.id = *id;
+      } else {
+        return 0;
+      }
+    }
+    return groups[0].size();
+  }
+
+ private:
+  std::once_flag once_;
+  std::unique_ptr<RE2> regex_;
+  std::array<std::optional<Field>, kMaxGroups> fields_;  ///< By group; none for the id.
+};
+
+/// True if the number that ends `match` goes on in `rest`: as 8,646 and 12k do, and as a count does
+/// when the date of the next line is glued to it.
+bool CutsNumber(std::string_view match, std::string_view rest) {
+  if (match.empty() || rest.empty() || !IsDigit(match.back())) return false;
+  if (rest[0] >= 'a' && rest[0] <= 'z') return true;
+  return rest.size() > 1 && IsDigit(rest[1]) && Contains("-,./", rest.substr(0, 1));
+}
+
+std::string_view TextOf(const Message& message, const Hit& hit) {
+  if (message.extent == Message::kLine) return hit.line;
+  if (hit.prefixed || message.extent == Message::kStackTrace) {
+    return hit.text.substr(0, MessageSize(hit.text, message.extent));
+  }
+  // Without prefixes nothing marks the next record, but a query may start on the next line.
+  if (!Trimmed(hit.line).ends_with("):")) return hit.line;
+  return hit.text.substr(0, hit.text.find('\n', hit.line.size() + 1));
+}
+
+}  // namespace
+
+size_t ParseByRegex(const Message& message, Hit& hit) {
+  static std::vector<Pattern> patterns(Messages().size());
+  const Pattern& pattern = patterns[&message - Messages().data()].Compiled(message);
+  const std::string_view text = TextOf(message, hit);
+  const size_t size = pattern.Parse(text.substr(0, kMaxMatched), hit);
+  if (size == 0 || CutsNumber(text.substr(0, size), text.substr(size))) return 0;
+  hit.Emit();
+  return size == kMaxMatched ? text.size() : size;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,163 @@
+#include "parsers/log/repair.h"
+
+#include <re2/re2.h>
+
+#include <array>
+
+#include "parsers/log/prefix.h"
+#include "parsers/log/unwrap.h"
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kAlwaysRepaired = 4 << 10;
+constexpr size_t kSeenWhole = 64 << 10;
+constexpr size_t kSample = 4 << 10;
+
+bool HasInvisibleBytes(std::string_view text) {
+  return Contains(text, "\x1b") || Contains(text, "\xc2\xa0") || Contains(text, "\xef\xbb\xbf");
+}
+
+std::string WithoutInvisibleBytes(std::string_view block) {
+  std::string text(block);
+  if (!HasInvisibleBytes(block)) return text;
+  static const RE2 kInvisible(R"(\x1b\[[0-9;?]*[A-Za-z]|\xef\xbb\xbf)", RE2::Latin1);
+  static const RE2 kNoBreakSpace(R"(\xc2\xa0)", RE2::Latin1);
+  RE2::GlobalReplace(&text, kInvisible, "");
+  RE2::GlobalReplace(&text, kNoBreakSpace, " ");
+  return text;
+}
+
+/// True for a line that starts with a time and its zone, as container runtimes write them.
+bool IsStamped(std::string_view line) {
+  if (line.size() < 21 || line[10] != 'T' || LayoutOf(line) != Layout::kIsoDate) return false;
+  const std::string_view stamp = line.substr(0, line.find(' '));
+  return stamp.ends_with('Z') || (stamp.size() > 24 && stamp[stamp.size() - 3] == ':');
+}
+
+/// Takes off what kubectl or a mail client put before a line.
+std::string_view WithoutCarrier(std::string_view line) {
+  if (!line.starts_with('>') && !line.starts_with("[pod/") && !IsStamped(line)) return line;
+  static const RE2 kCarrier(
+      R"((?:> ?)*(?:\[pod/[^\]]+\] )?(?:\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) ?)"
+      R"((?:std(?:out|err) [FP] )?)?)",
+      RE2::Latin1);
+  re2::StringPiece rest(line.data(), line.size());
+  RE2::Consume(&rest, kCarrier);
+  return {rest.data(), rest.size()};
+}
+
+/// Takes off the file name and line number that grep put before each line.
+class GrepPrefixes {
+ public:
+  std::string_view Strip(std::string_view line, int32_t number, RepairedText& out) {
+    // With -n and several files, with -n alone, and with several files alone.
+    static const RE2 kMatch(R"(((?:[A-Z]:)?[^:]+):\d+:|\d+[:-]|((?:[A-Z]:)?[^:]+):)", RE2::Latin1);
+    static const RE2 kContext(R"(-(?:\d+-)?)");
+    // Most lines have a colon, so a prefix is believed only from the start of the text, or once a
+    // record has followed one.
+    if (line.empty() || StartsRecord(line) || (!seen_ && number > kLongestTitle)) return line;
+    re2::StringPiece rest(line.data(), line.size());
+    if (!path_.empty() && line.starts_with(path_ + "-")) {
+      rest.remove_prefix(path_.size());
+      RE2::Consume(&rest, kContext);
+      return {rest.data(), rest.size()};
+    }
+    std::string numbered;
+    std::string plain;
+    if (!RE2::Consume(&rest, kMatch, &numbered, &plain)) return line;
+    const std::string_view inner(rest.data(), rest.size());
+    const std::string path = numbered + plain;
+    const bool is_numbered = plain.empty() && !Contains(path, " ") && !path.starts_with('\t');
+    if (!StartsRecord(inner) && !(seen_ && path == path_) &&
+        !(is_numbered && (seen_ || number == 0))) {
+      return line;
+    }
+    seen_ = true;
+    if (path != path_) out.Add(std::string(kGrepFileMark) + path, number);
+    path_ = path;
+    return inner;
+  }
+
+ private:
+  static constexpr int kLongestTitle = 200;
+
+  bool seen_ = false;
+  std::string path_;
+};
+
+/// Adds a line as the lines that it was made of.
+void AddParts(std::string_view line, int32_t number, RepairedText& out) {
+  // RFC 5424 writes a message's line breaks as \r. Elsewhere a CR redraws a terminal's line.
+  const bool escaped = LayoutOf(line) == Layout::kRfc5424;
+  for (size_t at = 0; at < line.size() && (escaped || (at = line.find('\r', at)) != kNpos);) {
+    const size_t size = line[at] == '\r' ? 1 : (line.substr(at).starts_with("\\r") ? 2 : 0);
+    if (size == 0) {
+      ++at;
+      continue;
+    }
+    out.Add(line.substr(0, at), number);
+    line.remove_prefix(at + size);
+    at = 0;
+  }
+  out.Add(line, number);
+}
+
+RepairedText SplitGlued(const RepairedText& in) {
+  RepairedText out;
+  std::string_view rest = in.text;
+  for (const int32_t number : in.lines) {
+    std::string_view line = TakeLine(rest);
+    if (line.starts_with('{')) {
+      out.Add(line, number);
+      continue;
+    }
+    for (size_t cut = 0; (cut = FindGluedRecord(line)) != kNpos; line.remove_prefix(cut)) {
+      if (!Trimmed(line.substr(0, cut)).empty()) out.Add(line.substr(0, cut), number);
+    }
+    out.Add(line, number);
+  }
+  return out;
+}
+
+}  // namespace
+
+bool LooksPasted(std::string_view block) {
+  if (block.size() <= kAlwaysRepaired) return true;
+  const bool whole = block.size() <= kSeenWhole;
+  std::string_view sample = whole ? block : block.substr(0, kSample);
+  if (Contains(sample, "\r") || HasInvisibleBytes(sample)) return true;
+  size_t lines = 0;
+  size_t odd = 0;
+  while (!sample.empty()) {
+    const std::string_view line = TakeLine(sample);
+    if (line.empty() || line.front() == '\t' || line.starts_with("{\"entity")) continue;
+    ++lines;
+    if (LayoutOf(line) != Layout::kIsoDate || IsStamped(line) ||
+        (lines == 1 && line.size() > 1000 && FindGluedRecord(line) != kNpos)) {
+      ++odd;
+    }
+  }
+  return whole ? odd > 0 : odd * 4 > lines;
+}
+
+RepairedText RepairText(std::string_view block, Scanner& scanner) {
+  const std::string text = WithoutInvisibleBytes(block);
+  RepairedText lines;
+  GrepPrefixes grep;
+  int32_t number = 0;
+  for (std::string_view rest = text; !rest.empty() || number == 0; ++number) {
+    std::string_view line = TakeLine(rest);
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    // Tickets and Markdown indent a pasted log.
+    const size_t indent = line.find_first_not_of(" \t");
+    if (indent != kNpos && StartsRecord(line.substr(indent))) line.remove_prefix(indent);
+    AddParts(grep.Strip(WithoutCarrier(line), number, lines), number, lines);
+  }
+  RepairedText result = UnwrapMessages(SplitGlued(UnwrapAtMargin(std::move(lines))), scanner);
+  if (!block.ends_with('\n')) result.text.pop_back();
+  return result;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,177 @@
+#include "parsers/log/scanner.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "parsers/log/pattern.h"
+#include "parsers/log/prefix.h"
+#include "parsers/log/repair.h"
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+/// How far before its literal a message may start.
+constexpr size_t kMaxLead = 4096;
+/// No layout has a longer prefix.
+constexpr size_t kMaxPrefix = 800;
+/// Hits that are tried in one line, so that the work stays linear in its length.
+constexpr int kMaxFailuresInLine = 64;
+
+/// True if a second record starts within `before`, whose first one's prefix it starts with.
+bool HoldsSecondRecord(std::string_view before) {
+  // A record's own time lies in its first 32 bytes. Looking for another is cheaper than the regex.
+  for (size_t at = 32; before.size() <= kMaxLead && (at = before.find(':', at)) != kNpos; ++at) {
+    if (at + 3 < before.size() && before[at + 3] == ':' && IsDigit(before[at + 1])) {
+      return FindGluedRecord(before) != kNpos;
+    }
+  }
+  return false;
+}
+
+/// One pass over one text, hit by hit.
+class Pass {
+ public:
+  Pass(std::string_view text, bool last, FieldWriter& fields)
+      : text_(text), last_(last), fields_(fields) {}
+
+  void Visit(const LiteralFinder::Found& found) {
+    // A literal may start with the line break before its line.
+    const size_t at = found.at + (found.literal->text.front() == '\n' ? 1 : 0);
+    if (at < used_ || at < line_start_) return;
+    if (at >= line_end_) MoveToLineOf(at);
+    if (failures_ >= kMaxFailuresInLine) return;
+    const bool rejected = !result_.rejected.empty() && result_.rejected.back().line == line_;
+    bool report = false;
+    for (const Message* message : found.literal->messages) {
+      if (Try(*message, at)) {
+        if (rejected && !glued_) result_.rejected.pop_back();
+        return;
+      }
+      report |= !message->common;
+    }
+    ++failures_;
+    if (report && !rejected && (used_ <= line_start_ || glued_)) {
+      result_.rejected.push_back({line_, found.literal->text});
+    }
+  }
+
+  ScannedBlock Finish() {
+    result_.lines = line_ + static_cast<int64_t>(CountNewlines(text_.substr(line_start_)));
+    result_.reach = used_;
+    return std::move(result_);
+  }
+
+ private:
+  void MoveToLineOf(size_t at) {
+    const void* before = memrchr(text_.data() + line_start_, '\n', at - line_start_);
+    const size_t start =
+        before == nullptr ? line_start_ : static_cast<const char*>(before) - text_.data() + 1;
+    line_ += static_cast<int64_t>(CountNewlines(text_.substr(line_start_, start - line_start_)));
+    line_start_ = start;
+    line_end_ = std::min(text_.find('\n', at), text_.size());
+    glued_ = false;
+    failures_ = 0;
+  }
+
+  /// Where `message` would start, given its literal at `at`, or npos.
+  size_t StartOf(const Message& message, size_t at) const {
+    if (message.lead.empty()) return at;
+    const size_t from = std::max({line_start_, used_, at - std::min(at, kMaxLead)});
+    const size_t to = std::min(line_end_, at + message.lead.size());
+    const size_t lead = text_.substr(from, to - from).rfind(message.lead);
+    return lead == kNpos ? kNpos : from + lead;
+  }
+
+  /// True where other text only quotes a message, as an exception quotes the failure it wraps.
+  bool IsQuoted(std::string_view before, Layout layout) const {
+    if (layout == Layout::kBare && used_ > line_start_) return false;
+    return before.size() > kMaxPrefix || !EndsPrefix(before) || Contains(before, "Exception: ");
+  }
+
+  bool Try(const Message& message, size_t at) {
+    const size_t start = StartOf(message, at);
+    if (start == kNpos) return false;
+    const std::string_view before = text_.substr(line_start_, start - line_start_);
+    if (message.common && IsQuoted(before, LayoutOf(before))) return false;
+    if (HoldsSecondRecord(before)) {
+      glued_ = true;
+      return false;
+    }
+    const Prefix prefix = ParsePrefix(before.substr(0, kMaxPrefix));
+    fields_.Clear();
+    if (!prefix.query_id.empty() && HomeOf(message.kind) == Home::kQuery) {
+      fields_.Set(Field::kQueryId, prefix.query_id);
+    }
+    Hit hit{.text = text_.substr(start),
+            .line = text_.substr(start, line_end_ - start),
+            .prefixed = prefix.layout != Layout::kBare,
+            .record = {.kind = message.kind,
+                       .origin = message.origin,
+                       .time = prefix.time,
+                       .line = line_,
+                       .thread = prefix.thread},
+            .fields = fields_,
+            .batch = result_.batch};
+    std::vector<Record>& records = result_.batch.records();
+    const size_t count = records.size();
+    const size_t size = message.parse != nullptr ? message.parse(hit) : ParseByRegex(message, hit);
+    if (size == 0) {
+      result_.batch.Truncate(count);
+      return false;
+    }
+    used_ = start + size;
+    if (records.size() == count) return true;
+    if (HomeOf(message.kind) != Home::kMark)
+      result_.layouts |= 1U << static_cast<int>(prefix.layout);
+    const bool several_lines = message.extent != Message::kLine || used_ > line_end_;
+    records.back().open =
+        last_ && std::max(used_, line_end_) + (several_lines ? 1 : 0) >= text_.size();
+    return true;
+  }
+
+  std::string_view text_;
+  bool last_;
+  FieldWriter& fields_;
+  ScannedBlock result_;
+  int64_t line_ = 0;
+  size_t line_start_ = 0;
+  size_t line_end_ = 0;
+  size_t used_ = 0;  ///< Hits before this offset are inside a message that was parsed.
+  bool glued_ = false;
+  int failures_ = 0;
+};
+
+}  // namespace
+
+ScannedBlock Scanner::ScanVerbatim(std::string_view text, bool last) {
+  Pass pass(text, last, fields_);
+  for (const LiteralFinder::Found& found : finder_.Find(text)) pass.Visit(found);
+  return pass.Finish();
+}
+
+bool Scanner::StartsMessage(std::string_view line) {
+  return std::ranges::any_of(finder_.Find(line), [&](const LiteralFinder::Found& found) {
+    const std::string_view lead = found.literal->messages.front()->lead;
+    return lead.empty() ? found.at == 0 : line.starts_with(lead);
+  });
+}
+
+ScannedBlock Scanner::Scan(std::string_view block, bool last) {
+  const bool repairable = block.size() <= kMaxRepairBytes;
+  if (!repairable || !LooksPasted(block)) {
+    ScannedBlock result = ScanVerbatim(block, last);
+    if (!repairable || result.rejected.empty()) return result;
+  }
+  const RepairedText repaired = RepairText(block, *this);
+  ScannedBlock result = ScanVerbatim(repaired.text, last);
+  const auto restore = [&](int64_t& line) {
+    line = repaired.lines[std::min<size_t>(line, repaired.lines.size() - 1)];
+  };
+  for (Record& record : result.batch.records()) restore(record.line);
+  for (RejectedLine& rejected : result.rejected) restore(rejected.line);
+  result.lines = static_cast<int64_t>(CountNewlines(block));
+  return result;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,178 @@
+#include "parsers/log/unwrap.h"
+
+#include <algorithm>
+#include <span>
+
+#include "parsers/log/prefix.h"
+#include "parsers/log/scanner.h"
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kNarrowest = 40;
+constexpr size_t kWidest = 320;
+constexpr size_t kMaxJoins = 8;
+
+using Lines = std::span<const std::string_view>;
+
+std::vector<std::string_view> Split(const RepairedText& in) {
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = in.text; !rest.empty();) lines.push_back(TakeLine(rest));
+  return lines;
+}
+
+/// The columns that a line takes on a terminal.
+size_t Columns(std::string_view line) {
+  size_t columns = 0;
+  for (const char c : line) columns += c == '\t' ? 8 - columns % 8 : 1;
+  return columns;
+}
+
+bool MayContinue(std::string_view line) {
+  return !line.empty() && line.front() != '\t' && !StartsRecord(line);
+}
+
+size_t FirstWord(std::string_view line) { return std::min(line.find(' '), line.size()); }
+
+/// True if a margin at `width` would have broken the text between these two lines.
+bool BreaksAt(size_t width, std::string_view line, std::string_view next) {
+  return MayContinue(next) && Columns(line) + 1 + FirstWord(next) > width;
+}
+
+void Append(std::string& text, std::string_view next, bool at_word) {
+  if (at_word && !text.ends_with(' ') && !next.starts_with(' ')) text += ' ';
+  text += next;
+}
+
+std::string Joined(Lines lines, bool at_words) {
+  std::string text(lines.front());
+  for (const std::string_view line : lines.subspan(1)) Append(text, line, at_words);
+  return text;
+}
+
+size_t Ink(std::string_view text) { return text.size() - std::ranges::count(text, ' '); }
+
+/// The first of `lines`, and those after it that may be the rest of a known message.
+Lines Paragraph(Lines lines, Scanner& scanner) {
+  size_t count = 1;
+  const auto only_prefix = [&] {
+    return count == 1 && LayoutOf(lines[0]) != Layout::kBare && EndsPrefix(lines[0]) &&
+           !scanner.HoldsLiteral(lines[0]);
+  };
+  if (lines.front().size() < kNarrowest / 2 || lines.front().front() == '\t') return lines.first(1);
+  for (; count < lines.size() && count <= kMaxJoins && lines[count - 1].size() <= kWidest;
+       ++count) {
+    if (!MayContinue(lines[count]) || (scanner.StartsMessage(lines[count]) && !only_prefix()))
+      break;
+  }
+  const Lines found = lines.first(count);
+  const bool known = count > 1 && (scanner.HoldsLiteral(Joined(found, true)) ||
+                                   scanner.HoldsLiteral(Joined(found, false)));
+  return known ? found : lines.first(1);
+}
+
+/// True for a message that ends in free text, and so would take any line that is joined to it.
+bool TakesAnything(const Record& record) {
+  return std::ranges::any_of(
+      std::initializer_list<Field>{Field::kSql, Field::kDiagnostics, Field::kName},
+      [&](Field field) { return !record.fields.Text(field).empty(); });
+}
+
+/// How many of `lines` make up one message, and its text. `longest` is the text's longest line.
+std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, Scanner& scanner) {
+  const std::string_view first = lines.front();
+  std::pair<size_t, std::string> best = {1, std::string(first)};
+  const ScannedBlock alone = scanner.ScanVerbatim(first);
+  const size_t own = alone.batch.records().size();
+  // Only a line that fills the window can have been cut inside a word and still parse.
+  const bool may_be_cut = own == 0 || first.size() >= longest;
+  if (!may_be_cut && alone.reach >= Trimmed(first).size() && !IsDigit(Trimmed(first).back())) {
+    return best;
+  }
+  size_t best_ink = Ink(first.substr(0, alone.reach));
+  for (size_t count = 2; count <= lines.size(); ++count) {
+    for (const bool at_words : {true, false}) {
+      if (!at_words && !may_be_cut) continue;
+      std::string text = Joined(lines.first(count), at_words);
+      const ScannedBlock scanned = scanner.ScanVerbatim(text);
+      const std::vector<Record>& records = scanned.batch.records();
+      const size_t reach = scanned.reach;
+      if (records.size() > std::max<size_t>(own, 1)) return best;
+      const bool uses_last_line = reach > text.size() - lines[count - 1].size();
+      if (records.empty() || !uses_last_line) continue;
+      if (reach < text.size() && IsAlphanumeric(text[reach]) && IsAlphanumeric(text[reach - 1]))
+        continue;
+      if (TakesAnything(records.back())) return own > 0 ? best : std::pair(count, std::move(text));
+      if (const size_t ink = Ink(std::string_view(text).substr(0, reach)); ink > best_ink) {
+        // A path or a filter would take every further line too.
+        const bool open_ended = best.first > 1 && !IsDigit(Trimmed(best.second).back()) &&
+                                !records.back().fields.Text(Field::kPath).empty();
+        if (open_ended) return best;
+        best_ink = ink;
+        best = {count, std::move(text)};
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+RepairedText UnwrapAtMargin(RepairedText in) {
+  const std::vector<std::string_view> lines = Split(in);
+  size_t width = 0;
+  for (const std::string_view line : lines) {
+    if (!Contains(line, "\t") && !line.starts_with(kGrepFileMark))
+      width = std::max(width, line.size());
+  }
+  if (width < kNarrowest || width > kWidest) return in;
+  size_t records = 0;
+  size_t wrapped = 0;
+  size_t full = 0;
+  for (size_t i = 0; i + 1 < lines.size(); ++i) {
+    if (LayoutOf(lines[i]) == Layout::kBare) continue;
+    ++records;
+    if (!BreaksAt(width, lines[i], lines[i + 1])) continue;
+    ++wrapped;
+    full += Columns(lines[i]) >= width ? 1 : 0;
+  }
+  if (wrapped < 3 || wrapped * 10 < records) return in;
+  const bool inside_words = full * 10 >= wrapped * 9;
+
+  RepairedText out;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const int32_t number = in.lines[i];
+    std::string text(lines[i]);
+    for (; i + 1 < lines.size() && BreaksAt(width, lines[i], lines[i + 1]); ++i) {
+      const std::string_view line = lines[i];
+      if (inside_words && Columns(line) + 1 < width) break;
+      // Wrapping at words still cuts a word that is wider than the margin.
+      const size_t word = line.size() - (line.rfind(' ') + 1) + FirstWord(lines[i + 1]);
+      Append(text, lines[i + 1], Columns(line) < width || (!inside_words && word <= width));
+    }
+    out.Add(text, number);
+  }
+  return out;
+}
+
+RepairedText UnwrapMessages(const RepairedText& in, Scanner& scanner) {
+  const std::vector<std::string_view> lines = Split(in);
+  size_t longest = kNarrowest;
+  for (const std::string_view line : lines) longest = std::max(longest, line.size());
+  RepairedText out;
+  for (size_t i = 0; i < lines.size();) {
+    const Lines paragraph = Paragraph(Lines(lines).subspan(i), scanner);
+    if (paragraph.size() == 1) {
+      out.Add(lines[i], in.lines[i]);
+      ++i;
+      continue;
+    }
+    const auto [count, text] = BestJoin(paragraph, longest, scanner);
+    out.Add(text, in.lines[i]);
+    i += count;
+  }
+  return out;
+}
+
+}  // namespace tezlens

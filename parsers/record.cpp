@@ -1,0 +1,25 @@
+#include "parsers/record.h"
+
+#include <algorithm>
+
+namespace tezlens {
+
+void RecordBatch::Add(const Record& record) {
+  Record& added = records_.emplace_back(record);
+  added.thread = Keep(record.thread);
+  added.fields = Fields(Keep(record.fields.packed()));
+}
+
+std::string_view RecordBatch::Keep(std::string_view text) {
+  if (text.size() > free_size_) {
+    free_size_ = std::max<size_t>(text.size(), 8 << 10);
+    free_ = chunks_.emplace_back(new char[free_size_]).get();
+    memory_ += free_size_;
+  }
+  const std::string_view kept(free_, text.size());
+  free_ = std::copy(text.begin(), text.end(), free_);
+  free_size_ -= text.size();
+  return kept;
+}
+
+}  // namespace tezlens

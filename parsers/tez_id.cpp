@@ -1,0 +1,81 @@
+#include "parsers/tez_id.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+
+namespace tezlens {
+namespace {
+
+struct Form {
+  std::string_view prefix;
+  int parts;  ///< After the application.
+  bool has_attempt;
+};
+
+constexpr std::array<Form, 7> kForms = {{{"task_", 3, false},
+                                         {"vertex_", 2, false},
+                                         {"attempt_", 3, false},
+                                         {"dag_", 1, false},
+                                         {"application_", 0, false},
+                                         {"appattempt_", 1, true},
+                                         {"container_", 1, true}}};
+
+template <typename Integer>
+bool TakeNumber(std::string_view& text, Integer& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  text.remove_prefix(end - text.data());
+  return error == std::errc() && number >= 0;
+}
+
+bool TakePart(std::string_view& text, int32_t& part) {
+  if (!text.starts_with('_')) return false;
+  text.remove_prefix(1);
+  return TakeNumber(text, part);
+}
+
+}  // namespace
+
+std::optional<TezId> TezId::Parse(std::string_view text) {
+  for (const Form& form : kForms) {
+    if (!text.starts_with(form.prefix)) continue;
+    text.remove_prefix(form.prefix.size());
+    // A container id may start with the resource manager's epoch, as in e09_.
+    if (form.has_attempt && text.starts_with('e')) text.remove_prefix(text.find('_') + 1);
+    TezId id;
+    if (!TakeNumber(text, id.cluster) || !TakePart(text, id.application)) return std::nullopt;
+    const std::array parts = {form.has_attempt ? &id.attempt : &id.dag, &id.vertex, &id.task};
+    for (int i = 0; i < form.parts; ++i) {
+      if (!TakePart(text, *parts.at(i))) return std::nullopt;
+    }
+    return id;
+  }
+  return std::nullopt;
+}
+
+TezId TezId::InPath(std::string_view path) {
+  TezId result;
+  for (size_t at = 0; at < path.size(); ++at) {
+    if (at > 0 && path[at - 1] >= 'a' && path[at - 1] <= 'z') continue;
+    std::optional<TezId> id = Parse(path.substr(at));
+    if (!id) continue;
+    if (id->attempt < 0 && id->SameApplication(result)) id->attempt = result.attempt;
+    result = *id;
+  }
+  return result;
+}
+
+std::string TezId::ApplicationId() const {
+  return fmt::format("application_{}_{:04}", cluster, application);
+}
+
+std::string TezId::DagId() const {
+  return fmt::format("dag_{}_{:04}_{}", cluster, application, dag);
+}
+
+std::string TezId::VertexId(int64_t index) const {
+  return fmt::format("vertex_{}_{:04}_{}_{:02}", cluster, application, dag, index);
+}
+
+}  // namespace tezlens
