@@ -36,7 +36,7 @@ enum class Kind : uint8_t {
   kVertexManager,      ///< class
   kParallelism,        ///< tasks, previous
   kEdge,               ///< source_index
-  kVertexInitialized,  ///< tasks, init_requested_at, inited_at
+  kVertexInitialized,  ///< tasks, init_requested_at, inited_at, class (a scheduler not YARN's)
   kVertexConfigured,   ///< tasks
   kVertexStarted,      ///< started_at
   kVertexFinished,     ///< times, state, diagnostics, counters, failed_attempts, tasks
@@ -121,7 +121,7 @@ enum class Kind : uint8_t {
   kDagEnded,          ///< state
   kProgress,          ///< vertex, and any of tasks, state, files, splits, directories, counters
   kVertexFailed,      ///< id, vertex, state, diagnostics
-  kRanDag,            ///< name (a DAG id). Made by attribution.
+  kRanDag,            ///< value (a DAG id). Made by attribution.
 };
 
 /// What a kind of record is about, which decides where it is kept.

@@ -226,6 +226,11 @@ struct Vertex {
   Route route = Route::kUnknown;
   /// True if lines that name no vertex were taken to be about this, the only one named.
   bool adopted_nameless_lines = false;
+  /// True if its lines could not be told from another vertex's with certainty. Numbers that
+  /// disagree then prove nothing.
+  bool ambiguous = false;
+  bool init_failed = false;
+  bool custom_manager = false;  ///< A vertex manager that may choose a count of its own.
 
   std::vector<Input> inputs;
   std::vector<Pruning> pruning;
@@ -237,8 +242,9 @@ struct Vertex {
   Number pruned_splits;  ///< Removed by bucket pruning after `input_splits` was logged.
 
   Number headroom_mb;
-  std::optional<int64_t> headroom_age_ms;  ///< At the time the splits were made.
-  bool llap = false;                       ///< Slots came from a scheduler other than YARN's.
+  /// When the initializer began. Negative if the AM had no reading yet.
+  std::optional<int64_t> headroom_age_ms;
+  bool llap = false;  ///< Slots came from a scheduler other than YARN's.
   Number task_memory_mb;
   Number available_slots;
   Fact<float> waves;
@@ -252,7 +258,7 @@ struct Vertex {
 
   Reduction reduction;
   Number planned_tasks;
-  Number parallelism;  ///< The last count that the AM's own log gave the vertex.
+  Number parallelism;  ///< The count by the AM's own log, which alone is checked.
   Number tasks;        ///< The final count, from the best source.
 
   std::optional<int64_t> init_ms;
@@ -271,7 +277,6 @@ struct Vertex {
 
   const Setting* FindSetting(std::string_view key) const;
   bool failed() const { return state && *state != "SUCCEEDED" && *state != "RUNNING"; }
-  bool init_failed = false;
 };
 
 /// A setting that a history file states.

@@ -107,6 +107,7 @@ size_t ParseEvent(Hit& hit) {
     if (!id.has_application() && (key.ends_with("Id") || key.ends_with("ID"))) {
       id = TezId::Parse(value).value_or(TezId());
     }
+    if (key == "taskSchedulerName" && value != "TezYarn") hit.fields.Set(Field::kClass, value);
     for (const Key& known : kKeys) {
       // A time of 0 or -1 stands for none.
       if (known.name == key)

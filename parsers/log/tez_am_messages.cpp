@@ -28,6 +28,15 @@ const RegisterMessages kMessages({
      .samples =
          {{"Creating custom TaskScheduler LLAP:a.LlapTaskSchedulerService with clusterIdentifier=2",
            {{"class", "a.LlapTaskSchedulerService"}}}}},
+    {.kind = Kind::kCustomScheduler,
+     .literal = "Received allocateRequest.",
+     .regex = R"(Received allocateRequest\. task=(?P<id>attempt_[\d_]+))",
+     .samples = {{"Received allocateRequest. task=attempt_1700000000000_0007_1_02_000000_0", {}}}},
+    {.kind = Kind::kCustomScheduler,
+     .literal = "affinitized locations: true",
+     .lead = "SplitGenerator using",
+     .regex = R"(SplitGenerator using (?P<class>llap) affinitized locations: true)",
+     .samples = {{"SplitGenerator using llap affinitized locations: true", {{"class", "llap"}}}}},
     {.kind = Kind::kRunningDag,
      .literal = "Running DAG: ",
      .regex = R"(Running DAG: (?P<name>.*?)(?:, callerContext=\{.*callerId=(?P<query_id>\S+) )"

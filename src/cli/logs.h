@@ -20,6 +20,9 @@ class Logs {
   /// stores its results.
   Database& Open(bool writable = false);
 
+  /// The arguments that make another command read the same, quoted for a shell.
+  std::string Arguments() const;
+
   /// The exit code of a command whose own result is `own`: damaged input outranks it.
   ExitCode Finish(ExitCode own = kExitDone) const { return damaged_ ? kExitIo : own; }
 

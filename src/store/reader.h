@@ -32,4 +32,9 @@ int64_t CountDags(Database& database, const Selection& selection);
 void ForEachQueryWithoutDag(Database& database, const Selection& selection,
                             const std::function<void(const Query&)>& visit);
 
+/// Facts that belong to no DAG in the database, such as a headroom or progress lines, each shown as
+/// a DAG of its own. They are worth showing where there is nothing else.
+void ForEachRemainder(Database& database, const Selection& selection,
+                      const std::function<void(Dag&)>& visit);
+
 }  // namespace tezlens

@@ -1,0 +1,39 @@
+#include "parsers/query_id.h"
+
+#include <algorithm>
+
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+constexpr std::string_view kUser = "_User:";
+/// What follows the account: _yyyyMMddHHmmss_ and a UUID.
+constexpr size_t kTail = 1 + 14 + 1 + 36;
+
+}  // namespace
+
+std::string_view AccountOf(std::string_view query_id) {
+  if (query_id.size() <= kTail || Contains(query_id, " ")) return {};
+  const std::string_view tail = query_id.substr(query_id.size() - kTail);
+  const bool fits = tail[0] == '_' && std::ranges::all_of(tail.substr(1, 14), IsDigit) &&
+                    tail[15] == '_' && tail[24] == '-';
+  return fits ? query_id.substr(0, query_id.size() - kTail) : std::string_view();
+}
+
+std::string_view QueryIdIn(const Fields& fields) {
+  const std::string_view stated = fields.Text(Field::kQueryId);
+  if (!stated.empty()) return stated.substr(0, stated.find(kUser));
+  // Up to Hive 1.2 a DAG is named QUERY_ID:COUNTER.
+  const std::string_view name = fields.Text(Field::kName);
+  const std::string_view id = name.substr(0, name.rfind(':'));
+  return AccountOf(id).empty() ? std::string_view() : id;
+}
+
+std::string_view CallerUserIn(const Fields& fields) {
+  const std::string_view caller = fields.Text(Field::kQueryId);
+  const size_t at = caller.find(kUser);
+  return at == kNpos ? std::string_view() : caller.substr(at + kUser.size());
+}
+
+}  // namespace tezlens

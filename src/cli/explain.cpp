@@ -1,0 +1,120 @@
+#include "src/render/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iostream>
+#include <set>
+
+#include "src/cli/logs.h"
+#include "src/render/json.h"
+#include "src/render/terminal.h"
+#include "src/store/reader.h"
+
+namespace tezlens {
+namespace {
+
+class ExplainCommand : public Command {
+ public:
+  CommandSpec Describe() override {
+    return {"explain",
+            "Show why each vertex got its task count, and check each step",
+            {"yarn logs -applicationId ID | tezlens explain",
+             "tezlens explain hive.log containers/ --vertex 'Map 1'",
+             "tezlens explain --db runs.db --id ID"},
+            logs_.Options({IdOption(&selection_.id),
+                           {"--vertex", "NAME", "Only vertices of this name", &vertex_},
+                           FormatOption(&format_)})};
+  }
+
+  ExitCode Run() override {
+    database_ = &logs_.Open();
+    context_.arguments = logs_.Arguments();
+    has_dags_ = CountDags(*database_, selection_) > 0;
+    if (!selection_.id.empty() || !vertex_.empty()) RequireMatch();
+    format_ == "json" ? PrintJson() : PrintText();
+    return logs_.Finish(mismatch_ ? kExitFinding : kExitDone);
+  }
+
+ private:
+  void ForEach(bool with_tasks, const std::function<void(const Dag&)>& visit) {
+    const auto narrow = [&](Dag& dag) {
+      for (const Vertex& vertex : dag.vertices) {
+        if (names_.size() < 20 && !vertex.name.empty()) names_.insert(vertex.name);
+      }
+      if (!vertex_.empty())
+        std::erase_if(dag.vertices,
+                      [&](const Vertex& v) { return v.name != vertex_ && v.id != vertex_; });
+      mismatch_ |= std::ranges::count(dag.vertices, Verdict::kMismatch, &Vertex::verdict) > 0;
+      if (vertex_.empty() || !dag.vertices.empty()) visit(dag);
+    };
+    selection_.with_tasks = with_tasks;
+    (has_dags_ ? ForEachDag : ForEachRemainder)(*database_, selection_, narrow);
+  }
+
+  void ForEachOtherQuery(const std::function<void(const Query&)>& visit) {
+    if (vertex_.empty()) ForEachQueryWithoutDag(*database_, selection_, visit);
+  }
+
+  void RequireMatch() {
+    bool found = false;
+    ForEach(false, [&](const Dag&) { found = true; });
+    ForEachOtherQuery([&](const Query&) { found = true; });
+    if (found) return;
+    if (names_.empty() && !selection_.id.empty()) {
+      throw Error("found nothing with the id " + selection_.id,
+                  "no application, DAG or query in the input has it",
+                  "tezlens list " + logs_.Arguments(), kExitUsage);
+    }
+    std::string names;
+    for (const std::string& name : names_) names += (names.empty() ? "" : ", ") + name;
+    throw Error("found no vertex named " + vertex_,
+                names.empty() ? "the input names none" : "the input has " + names,
+                "leave --vertex out, or give one of those names in quotes", kExitUsage);
+  }
+
+  void PrintJson() {
+    JsonWriter json(std::cout);
+    json.BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
+    ForEach(false, [&](const Dag& dag) {
+      for (const Vertex& vertex : dag.vertices) WriteVertex(json, dag, vertex, context_);
+    });
+    json.EndArray().Key("dags").BeginArray();
+    ForEach(false, [&](const Dag& dag) { WriteDag(json, dag); });
+    json.EndArray().Key("queries_without_dag").BeginArray();
+    ForEachOtherQuery([&](const Query& query) { WriteQuery(json, query); });
+    json.EndArray().EndObject();
+  }
+
+  void PrintText() {
+    bool first = true;
+    const auto next = [&]() -> std::ostream& {
+      return std::cout << (std::exchange(first, false) ? "" : "\n\n");
+    };
+    ForEachOtherQuery([&](const Query& query) {
+      if (query.error) PrintFailedQuery(next(), query);
+    });
+    ForEach(true, [&](const Dag& dag) { PrintDag(next(), dag, context_); });
+    if (first) {
+      std::cout
+          << "No DAG here. A query that Hive answers by a fetch, from statistics or from its cache "
+             "runs none.\n"
+             "If one did run, add the AM's log:  yarn logs -applicationId ID | tezlens explain\n";
+    }
+  }
+
+  Logs logs_;
+  Selection selection_;
+  std::string vertex_;
+  std::string format_;
+  ExplainContext context_;
+  Database* database_ = nullptr;
+  bool has_dags_ = false;
+  bool mismatch_ = false;
+  std::set<std::string> names_;
+};
+
+const RegisterCommand<ExplainCommand> kCommand;
+
+}  // namespace
+}  // namespace tezlens

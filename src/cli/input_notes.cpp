@@ -1,0 +1,60 @@
+#include "src/cli/input_notes.h"
+
+#include <fmt/core.h>
+
+#include "parsers/log/blocks.h"
+#include "rules/units.h"
+#include "src/render/terminal.h"
+
+namespace tezlens {
+namespace {
+
+constexpr int64_t kMaxRejectionsShown = 10;
+
+}  // namespace
+
+void InputNotes::Add(const InputReport& report) {
+  only_name_ = report.name;
+  if (!report.skipped.empty())
+    PrintNote(fmt::format("skipped {}: {}", report.name, report.skipped));
+  if (report.damaged) {
+    for (const Error& error : report.errors) PrintError(error);
+  } else if (!report.errors.empty()) {
+    ++binary_;
+    not_text_ = report.errors.front();
+  }
+  if (report.long_lines > 0) {
+    PrintNote(fmt::format("{}: skipped {} over the limit of {}", report.name,
+                          Counted(report.long_lines, "line"), HumanBytes(kMaxLineBytes)));
+  }
+  for (const auto& [source, line] : report.first_rejections) {
+    if (++reported_rejections_ > kMaxRejectionsShown) break;
+    PrintNote(fmt::format("{}:{}: cannot parse this '{}' line; is it cut or edited?", source,
+                          line.line, Abridged(line.literal, 60)));
+  }
+}
+
+void InputNotes::Finish(const IngestTotals& totals) const {
+  const bool found = totals.records > 0 || totals.unchanged > 0;
+  if (totals.rejected > 0)
+    PrintNote(fmt::format("{} rejected in all; `tezlens doctor` shows where",
+                          Counted(totals.rejected, "line")));
+  if (found && binary_ > 0) {
+    PrintNote(fmt::format("skipped what is not text in {}; {}: {}", Counted(binary_, "input"),
+                          not_text_->what(), not_text_->cause()));
+  }
+  if (found || totals.interrupted) return;
+  const std::string remedy =
+      "give it hive.log or the AM's log: yarn logs -applicationId ID | tezlens explain";
+  if (totals.damaged > 0) throw Error("nothing could be read", "", "", kExitIo);
+  if (totals.bytes == 0 && not_text_) throw Error(*not_text_);
+  const std::string where = totals.inputs == 1 ? only_name_ : Counted(totals.inputs, "file");
+  const std::string cause = totals.inputs == 0 ? "there is no file to read"
+                            : totals.bytes == 0
+                                ? "the input is empty"
+                                : fmt::format("none of its {} is a message that tezlens knows",
+                                              HumanBytes(static_cast<int64_t>(totals.bytes)));
+  throw Error("found no Hive or Tez line in " + where, cause, remedy, kExitNothingFound);
+}
+
+}  // namespace tezlens

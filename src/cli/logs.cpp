@@ -1,0 +1,62 @@
+#include "src/cli/logs.h"
+
+#include <unistd.h>
+
+#include "src/cli/input_notes.h"
+#include "src/ingest/pipeline.h"
+#include "src/render/terminal.h"
+#include "src/store/open.h"
+
+namespace tezlens {
+
+std::vector<Option> Logs::Options(std::vector<Option> others) {
+  others.insert(
+      others.begin(),
+      {{"INPUT", "PATH", "Log files, folders or archives; - or nothing for stdin", &inputs},
+       {"--db", "FILE", "Read this database in place of logs", &db}});
+  return others;
+}
+
+Database& Logs::Open(bool writable) {
+  if (!db.empty()) {
+    if (!inputs.empty()) {
+      throw Error("cannot read both logs and a database", "INPUT and --db were both given",
+                  "add the logs first: tezlens ingest --db " + db + " " + inputs.front(),
+                  kExitUsage);
+    }
+    // Only ingest may create a database.
+    database_ = OpenForReading(db);
+    if (writable) database_ = OpenForWriting(db);
+    return *database_;
+  }
+  if (inputs.empty() && isatty(STDIN_FILENO) != 0)
+    PrintNote("reading stdin: paste a log, then press Ctrl-D");
+  database_ = OpenTemporary();
+  InputNotes notes;
+  const IngestTotals totals =
+      Ingest(*database_, {.inputs = inputs.empty() ? std::vector<std::string>{"-"} : inputs,
+                          .on_input = [&](const InputReport& report) { notes.Add(report); }});
+  notes.Finish(totals);
+  damaged_ = totals.damaged > 0;
+  return *database_;
+}
+
+std::string Logs::Arguments() const {
+  const auto quoted = [](const std::string& text) {
+    if (text.find_first_of(" '\"$`\\&|;<>()*?[]{}!#~") == std::string::npos) return Printable(text);
+    std::string result = "'";
+    for (const char c : Printable(text)) result += c == '\'' ? "'\\''" : std::string(1, c);
+    return result + "'";
+  };
+  if (!db.empty()) return "--db " + quoted(db);
+  std::string arguments;
+  for (const std::string& input : inputs)
+    arguments += (arguments.empty() ? "" : " ") + quoted(input);
+  return arguments.empty() || arguments == "-" || inputs.size() > 3 ? "LOGS" : arguments;
+}
+
+Option IdOption(std::string* id) {
+  return {"--id", "ID", "Only this application, DAG or Hive query", id};
+}
+
+}  // namespace tezlens

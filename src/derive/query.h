@@ -1,0 +1,31 @@
+#pragma once
+
+#include "src/derive/scopes.h"
+
+namespace tezlens {
+
+/// What the client saw of one DAG.
+struct ClientRun {
+  TezId id;  ///< The application, and the DAG if the client logged it.
+  std::string_view name;
+  Lines lines;
+};
+
+/// All that Hive logged about one query.
+struct QueryLog {
+  Query query;
+  Lines compilation;
+  std::vector<ClientRun> runs;
+  std::vector<TezId> dags;  ///< Those that are known by id, in order.
+
+  /// The run that is this DAG, or null if that is in doubt.
+  const ClientRun* RunOf(const TezId& dag, std::string_view name) const;
+};
+
+/// Also binds the lines that were stored by thread, having come in a file without the query's id.
+QueryLog DeriveQuery(Scopes& scopes, std::string_view query_id);
+
+/// The same for Hive's lines among `observations`, whatever their scope.
+QueryLog DeriveQuery(Scopes& scopes, const Lines& lines);
+
+}  // namespace tezlens

@@ -1,0 +1,64 @@
+#include "src/derive/scopes.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "rules/model/java.h"
+
+namespace tezlens {
+
+Position Scopes::At(const Observation& observation) {
+  // Task logs bring a source each, so only the latest are shared.
+  for (size_t back = 1; back <= std::min<size_t>(sources_.size(), 8); ++back) {
+    const auto& source = sources_[sources_.size() - back];
+    if (*source == observation.source) return {source, observation.line};
+  }
+  return {sources_.emplace_back(std::make_shared<std::string>(observation.source)),
+          observation.line};
+}
+
+Number Scopes::NumberOf(const Observation& observation, Field field) {
+  const std::optional<int64_t> number = observation.Number(field);
+  return number ? Number(*number, At(observation)) : Number();
+}
+
+Fact<bool> Scopes::FlagOf(const Observation& observation, Field field) {
+  const std::optional<int64_t> number = observation.Number(field);
+  return number ? Fact<bool>(*number != 0, At(observation)) : Fact<bool>();
+}
+
+Fact<std::string> Scopes::TextOf(const Observation& observation, Field field) {
+  const std::string_view text = observation.Text(field);
+  return text.empty() ? Fact<std::string>() : Fact<std::string>(std::string(text), At(observation));
+}
+
+void AddTo(Number& sum, const Number& term) {
+  if (term) sum = sum ? Number(java::Add(*sum, *term), sum.at) : term;
+}
+
+void ReadCounters(Scopes& scopes, const Observation& observation, Counters& counters) {
+  Default(counters.bytes_read, scopes.NumberOf(observation, Field::kBytesRead));
+  Default(counters.split_bytes, scopes.NumberOf(observation, Field::kSplitBytes));
+  Default(counters.input_records, scopes.NumberOf(observation, Field::kInputRecords));
+  Default(counters.output_bytes, scopes.NumberOf(observation, Field::kOutputBytes));
+  Default(counters.shuffle_bytes, scopes.NumberOf(observation, Field::kShuffleBytes));
+  Default(counters.cpu_ms, scopes.NumberOf(observation, Field::kCpuMs));
+  Default(counters.gc_ms, scopes.NumberOf(observation, Field::kGcMs));
+}
+
+Fact<std::string> StateOf(Scopes& scopes, const Observation& observation) {
+  Fact<std::string> state = scopes.TextOf(observation, Field::kState);
+  if (!state) return state;
+  for (char& c : *state) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  if (*state == "FINISHED") *state = "SUCCEEDED";
+  return state;
+}
+
+std::optional<int64_t> Elapsed(const Observation& observation, Field from, Field to) {
+  const std::optional<int64_t> start = observation.Number(from);
+  const std::optional<int64_t> end = observation.Number(to);
+  if (!start || !end || *end < *start) return std::nullopt;
+  return *end - *start;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rules/facts.h"
+#include "src/store/observation.h"
+
+namespace tezlens {
+
+using Observations = std::span<const Observation>;
+using Lines = std::vector<const Observation*>;
+
+/// What deriving may read. Everything that it returns lives as long as it does.
+class Scopes {
+ public:
+  virtual ~Scopes() = default;
+
+  /// Empty if there is no such scope.
+  virtual Observations Load(const std::string& key) = 0;
+
+  Position At(const Observation& observation);
+  /// The field with its position, or nothing.
+  Number NumberOf(const Observation& observation, Field field);
+  Fact<bool> FlagOf(const Observation& observation, Field field);
+  Fact<std::string> TextOf(const Observation& observation, Field field);
+
+ private:
+  std::vector<std::shared_ptr<const std::string>> sources_;
+};
+
+/// Sets `to` unless `from` is unknown.
+template <typename T>
+void Update(T& to, T from) {
+  if (from) to = std::move(from);
+}
+
+/// Sets `to` unless it is known.
+template <typename T>
+void Default(T& to, T from) {
+  if (!to) to = std::move(from);
+}
+inline void Default(std::string& to, std::string_view from) {
+  if (to.empty()) to = from;
+}
+
+/// Adds to a sum, which cites its first term.
+void AddTo(Number& sum, const Number& term);
+
+/// Fills the counters that are still unknown.
+void ReadCounters(Scopes& scopes, const Observation& observation, Counters& counters);
+
+/// "SUCCEEDED", "FAILED" or "KILLED" for Hive's words for them; Tez's own states as they are.
+Fact<std::string> StateOf(Scopes& scopes, const Observation& observation);
+
+/// The time between two of a record's fields, if both are known and in order.
+std::optional<int64_t> Elapsed(const Observation& observation, Field from, Field to);
+
+}  // namespace tezlens

@@ -1,0 +1,207 @@
+#include "src/derive/splits.h"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "parsers/text.h"
+#include "src/derive/groupings.h"
+
+namespace tezlens {
+namespace {
+
+Fact<float> WavesOf(Scopes& scopes, const Observation& line) {
+  const std::string_view text = line.Text(Field::kWaves);
+  float waves = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), waves).ec != std::errc()) return {};
+  return {waves, scopes.At(line)};
+}
+
+void ReadInput(Scopes& scopes, const Run& run, Vertex& vertex) {
+  Input input{.alias = std::string(run.input)};
+  std::set<std::string_view> seen;
+  Number listed;
+  for (const Observation* line : run.lines) {
+    if (HomeOf(line->kind) != Home::kListing) continue;
+    const std::string_view path = line->Text(Field::kPath);
+    const bool is_new = !path.empty() && seen.insert(path).second;
+    if (is_new) input.paths.emplace_back(path);
+    if (is_new && line->kind == Kind::kInputDirectory) AddTo(listed, {1, scopes.At(*line)});
+    Update(input.directories, scopes.NumberOf(*line, Field::kDirectories));
+  }
+  Default(input.directories, listed);
+  if (!input.paths.empty()) input.table = TableOf(input.paths.front());
+  const bool known =
+      std::ranges::find(vertex.inputs, input.alias, &Input::alias) != vertex.inputs.end();
+  if (!known && !(input.alias.empty() && input.paths.empty()))
+    vertex.inputs.push_back(std::move(input));
+}
+
+void ReadDynamicPruning(Scopes& scopes, const Run& run, Vertex& vertex) {
+  Pruning pruning{
+      .kind = Pruning::kDynamic, .alias = std::string(run.input), .directories_pruned = 0};
+  std::optional<int64_t> began;
+  bool done = false;
+  for (const Observation* line : run.lines) {
+    if (line->kind < Kind::kPruningWait || line->kind > Kind::kPruningDone) continue;
+    if (!pruning.at.source) pruning.at = scopes.At(*line);
+    const std::string source(line->Text(Field::kSource));
+    if (!source.empty() && std::ranges::count(pruning.waited_for, source) == 0)
+      pruning.waited_for.push_back(source);
+    if (line->kind == Kind::kPruningWait) began = line->Time();
+    if (line->kind == Kind::kPrunedPath) ++*pruning.directories_pruned;
+    if (line->kind == Kind::kPruningDone && began && line->Time())
+      pruning.waited_ms = line->time - *began;
+    done |= line->kind == Kind::kPruningDone;
+  }
+  if (!pruning.at.source) return;
+  if (!done && pruning.directories_pruned == 0) pruning.directories_pruned.reset();
+  if (!vertex.inputs.empty()) pruning.directories_kept = vertex.inputs.back().directories;
+  vertex.pruning.push_back(std::move(pruning));
+}
+
+void ReadCounts(Scopes& scopes, const Run& run, Vertex& vertex) {
+  Number splits;
+  Number orc_files;
+  Number files;
+  for (const Observation* line : run.lines) {
+    const auto number = [&](Field field) { return scopes.NumberOf(*line, field); };
+    switch (line->kind) {
+      case Kind::kInputFiles:
+        AddTo(files, number(Field::kFiles));
+        break;
+      case Kind::kOrcFiles:
+        vertex.orc = true;
+        AddTo(orc_files, number(Field::kFiles));
+        break;
+      case Kind::kRawSplits:
+        Default(splits, number(Field::kSplits));
+        break;
+      case Kind::kCombinedSplits:
+        vertex.route = Route::kUngrouped;
+        splits = vertex.split_groups = number(Field::kSplits);
+        break;
+      case Kind::kPreferredSize:
+        vertex.preferred_split_size = number(Field::kBytes);
+        break;
+      case Kind::kSlots:
+        splits = number(Field::kSplits);
+        [[fallthrough]];
+      case Kind::kBucketSlots:
+      case Kind::kTezRequest:
+        Update(vertex.available_slots, number(Field::kSlots));
+        Update(vertex.headroom_mb, number(Field::kHeadroomMb));
+        Update(vertex.task_memory_mb, number(Field::kMemoryMb));
+        Update(vertex.estimated_tasks, number(Field::kEstimate));
+        Update(vertex.waves, WavesOf(scopes, *line));
+        if (line->kind == Kind::kTezRequest) {
+          vertex.route =
+              line->Number(Field::kEnabled) == 0 ? Route::kUngrouped : Route::kTezGrouping;
+        }
+        break;
+      case Kind::kPrunedSplit:
+        AddTo(vertex.pruned_splits, {1, scopes.At(*line)});
+        break;
+      case Kind::kSourceGroups:
+        // Hive logs its counter after raising it.
+        vertex.source_groups = {*number(Field::kGroups) - 1, scopes.At(*line)};
+        break;
+      case Kind::kSplitGroups:
+        vertex.split_groups = number(Field::kGroups);
+        break;
+      case Kind::kBucketTasks:
+        if (!run.Has(Kind::kBucketSideInput)) vertex.split_groups = number(Field::kTasks);
+        break;
+      default:
+        break;
+    }
+  }
+  // ORC counts only the files whose footers it read, so 0 says nothing of the rest.
+  if (orc_files.value_or(0) > 0) AddTo(files, orc_files);
+  AddTo(vertex.input_files, files);
+  AddTo(vertex.input_splits, splits);
+}
+
+void SumGroupings(Vertex& vertex) {
+  Number estimated;
+  Number splits;
+  for (const Grouping& grouping : vertex.groupings) {
+    AddTo(estimated, grouping.estimated_tasks);
+    AddTo(splits, grouping.input_splits);
+    AddTo(vertex.desired_splits, grouping.desired_splits);
+    AddTo(vertex.total_length, grouping.total_length);
+  }
+  if (vertex.groupings.size() == 1) {
+    Grouping& only = vertex.groupings.front();
+    vertex.length_per_group = only.length_per_group;
+    if (vertex.route == Route::kTezGrouping) only.estimated_tasks = vertex.estimated_tasks;
+  }
+  Update(vertex.estimated_tasks, estimated);
+  Default(vertex.input_splits, splits);
+}
+
+bool IsOfManager(const Run& run) {
+  return std::ranges::any_of(
+      run.lines, [](const Observation* line) { return line->kind >= Kind::kBucketInput; });
+}
+
+}  // namespace
+
+std::string TableOf(std::string_view path) {
+  if (const size_t equals = path.find('='); equals != kNpos)
+    path = path.substr(0, path.rfind('/', equals));
+  while (path.ends_with('/')) path.remove_suffix(1);
+  return std::string(path.substr(path.rfind('/') + 1));
+}
+
+SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& vertex) {
+  SplitTimes times;
+  int grouped_runs = 0;
+  bool hive_lines = false;
+  for (auto run = runs.begin(); run != runs.end(); ++run) {
+    // A restarted AM runs the initializer again, and only its run counts.
+    const auto repeats = [&](const Run& later) {
+      return IsOfManager(later) == IsOfManager(*run) &&
+             (later.input == run->input || later.input.empty() || run->input.empty());
+    };
+    if (std::any_of(run + 1, runs.end(), repeats)) {
+      times.repeated = true;
+      continue;
+    }
+    vertex.ambiguous |= run->ambiguous;
+    ReadInput(scopes, *run, vertex);
+    ReadDynamicPruning(scopes, *run, vertex);
+    ReadCounts(scopes, *run, vertex);
+    hive_lines |= run->Has(Kind::kSlots) || run->Has(Kind::kEstimate) ||
+                  run->Has(Kind::kPreferredSize) || run->Has(Kind::kSplitGroups) ||
+                  run->Has(Kind::kGroupSummary);
+    // Grep can leave a call's first line and drop its adjustment, but hardly these as well.
+    const bool unfiltered =
+        run->started != nullptr && (run->Has(Kind::kSourceGroups) || run->Has(Kind::kTezRequest));
+    std::vector<Grouping> groupings = DeriveGroupings(scopes, run->lines);
+    grouped_runs += groupings.empty() ? 0 : 1;
+    for (Grouping& grouping : groupings) {
+      grouping.seen_from_start &= unfiltered;
+      vertex.groupings.push_back(std::move(grouping));
+    }
+
+    const Observation* first = run->started != nullptr ? run->started : run->lines.front();
+    const auto slots = std::ranges::find(run->lines, Kind::kSlots, &Observation::kind);
+    Default(times.began, first->Time());
+    times.sized = (slots != run->lines.end() ? *slots
+                   : run->lines.empty()      ? first
+                                             : run->lines.back())
+                      ->Time();
+    times.attempt = first->id.attempt;
+  }
+  if (std::ranges::any_of(runs, IsOfManager)) {
+    vertex.route = Route::kBucketJoin;
+  } else if (vertex.route == Route::kUnknown && hive_lines) {
+    vertex.route = Route::kHiveGrouping;
+  }
+  vertex.ambiguous |= grouped_runs > 1 && vertex.route != Route::kBucketJoin;
+  SumGroupings(vertex);
+  return times;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,237 @@
+#include "src/derive/vertex.h"
+
+#include <algorithm>
+#include <array>
+
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+/// Chooses among the counts that the sources give a vertex.
+class Counts {
+ public:
+  void Add(const Observation& line) {
+    const auto origin = static_cast<size_t>(line.origin);
+    finished_[origin] |= line.kind == Kind::kVertexFinished;
+    if (line.Number(Field::kTasks).value_or(-1) < 0) return;
+    const bool early = line.kind == Kind::kPlannedTasks || line.kind == Kind::kVertexInitialized ||
+                       line.kind == Kind::kVertexFinished;
+    const Observation*& kept = (early ? early_ : late_)[origin];
+    // The line that sets a count is cited in preference to the history event that repeats it.
+    if (kept == nullptr || early || kept->Number(Field::kTasks) != line.Number(Field::kTasks) ||
+        line.kind == Kind::kParallelism) {
+      kept = &line;
+    }
+    if (line.kind == Kind::kProgress && first_progress_ == nullptr) first_progress_ = &line;
+  }
+
+  const Observation* OfAm() const { return late_[0] != nullptr ? late_[0] : early_[0]; }
+
+  /// By rank of source. A count from before auto-reduce is final only if its source saw the end.
+  const Observation* Final() const {
+    for (size_t origin = 0; origin < late_.size(); ++origin) {
+      if (late_[origin] != nullptr) return late_[origin];
+      if (finished_[origin] && early_[origin] != nullptr) return early_[origin];
+    }
+    const auto* early =
+        std::ranges::find_if(early_, [](const Observation* line) { return line != nullptr; });
+    return early == early_.end() ? nullptr : *early;
+  }
+
+  const Observation* first_progress() const { return first_progress_; }
+
+ private:
+  std::array<const Observation*, 4> early_{};
+  std::array<const Observation*, 4> late_{};
+  std::array<bool, 4> finished_{};
+  const Observation* first_progress_ = nullptr;
+};
+
+void ReadReduction(Scopes& scopes, const Observation& line, Reduction& reduction) {
+  const auto number = [&](Field field) { return scopes.NumberOf(line, field); };
+  Update(reduction.auto_parallel, scopes.FlagOf(line, Field::kEnabled));
+  Update(reduction.target_bytes, number(Field::kTargetBytes));
+  Update(reduction.min_tasks, number(Field::kMinTasks));
+  Update(reduction.expected_bytes, number(Field::kBytes));
+  Update(reduction.before, number(Field::kPrevious));
+  Update(reduction.after, number(Field::kTasks));
+  Update(reduction.wanted, number(Field::kDesired));
+  if (line.kind == Kind::kReduced) reduction.decision = Reduction::Decision::kReduced;
+  if (line.kind == Kind::kNotReduced) reduction.decision = Reduction::Decision::kEnoughInput;
+  if (line.kind == Kind::kNotHalved) reduction.decision = Reduction::Decision::kLessThanHalf;
+  if (HomeOf(line.kind) == Home::kVertex) Default(reduction.auto_parallel, {true, scopes.At(line)});
+}
+
+/// State, times and counters. The first line to give one counts, so call it best source first.
+void ReadOutcome(Scopes& scopes, const Observation& line, Vertex& vertex) {
+  Default(vertex.state, StateOf(scopes, line));
+  Default(vertex.diagnostics, scopes.TextOf(line, Field::kDiagnostics));
+  Default(vertex.started_at, line.Number(Field::kStartedAt));
+  Default(vertex.init_ms, Elapsed(line, Field::kInitRequestedAt, Field::kInitedAt));
+  Default(vertex.failed_attempts, scopes.NumberOf(line, Field::kFailedAttempts));
+  if (line.kind == Kind::kVertexFinished || line.kind == Kind::kProgress)
+    ReadCounters(scopes, line, vertex.counters);
+}
+
+/// What a vertex's lines say about how it gets its count.
+struct Signs {
+  bool count_at_run_time = false;
+  bool shuffles = false;
+  bool has_initializer = false;
+  std::string_view manager;
+  std::string_view initializer;
+};
+
+Route RouteOf(const Vertex& vertex, const Signs& signs) {
+  if (Contains(signs.manager, "CustomPartitionVertex")) return Route::kBucketJoin;
+  if (vertex.route != Route::kUnknown) return vertex.route;
+  if (Contains(signs.initializer, "HiveSplitGenerator")) return Route::kHiveGrouping;
+  if (Contains(signs.initializer, "MRInputAMSplitGenerator")) return Route::kTezGrouping;
+  if (Contains(signs.initializer, "SplitDistributor")) return Route::kClientSplits;
+  if (!vertex.groupings.empty() || signs.count_at_run_time) return Route::kUnknown;
+  if (vertex.name.starts_with("Reducer") || (signs.shuffles && !signs.has_initializer))
+    return Route::kReducer;
+  if (!vertex.planned_tasks) return Route::kUnknown;
+  const bool reads = signs.has_initializer || vertex.name.starts_with("Map") ||
+                     Contains(signs.manager, "ImmediateStart");
+  return reads ? Route::kClientSplits : Route::kReducer;
+}
+
+void ReadLine(Scopes& scopes, const Observation& line, Vertex& vertex, Signs& signs) {
+  const auto number = [&](Field field) { return scopes.NumberOf(line, field); };
+  switch (line.kind) {
+    case Kind::kTaskMemory:
+      return Update(vertex.task_memory_mb, number(Field::kMemoryMb));
+    case Kind::kCountAtRunTime:
+      signs.count_at_run_time = true;
+      return;
+    case Kind::kPlannedTasks:
+      return Default(vertex.planned_tasks, number(Field::kTasks));
+    case Kind::kVertexManager:
+      signs.manager = line.Text(Field::kClass);
+      signs.shuffles |= Contains(signs.manager, "Shuffle");
+      return;
+    case Kind::kInitializerFailed:
+    case Kind::kInitializerError:
+      vertex.init_failed = true;
+      [[fallthrough]];
+    case Kind::kVertexSeen:
+    case Kind::kInitializerClass:
+    case Kind::kInitializerStarted:
+      if (const std::string alias(line.Text(Field::kInput)); !alias.empty()) {
+        signs.has_initializer = true;
+        if (!line.Text(Field::kClass).empty()) signs.initializer = line.Text(Field::kClass);
+        if (vertex.inputs.size() == 1) Default(vertex.inputs.front().alias, alias);
+        if (std::ranges::count(vertex.inputs, alias, &Input::alias) == 0)
+          vertex.inputs.push_back({alias});
+      }
+      return;
+    case Kind::kParallelism:
+      // Tez 0.7.0 prints the new count as the old one too.
+      if (line.Number(Field::kPrevious) > line.Number(Field::kTasks)) {
+        Default(vertex.reduction.before, number(Field::kPrevious));
+        signs.shuffles |= signs.manager.empty();
+      }
+      return;
+    case Kind::kVertexInitialized:
+      vertex.llap |= !line.Text(Field::kClass).empty();
+      return;
+    case Kind::kReduced:
+    case Kind::kNotReduced:
+    case Kind::kNotHalved:
+    case Kind::kShuffleSettings:
+    case Kind::kExpectedOutput:
+      signs.shuffles = true;
+      return ReadReduction(scopes, line, vertex.reduction);
+    case Kind::kProgress:
+      Default(vertex.input_files, number(Field::kFiles));
+      return Default(vertex.input_splits, number(Field::kSplits));
+    default:
+      return;
+  }
+}
+
+void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex& vertex) {
+  Counts counts;
+  for (const Observation* line : lines) counts.Add(*line);
+  const auto tasks = [&](const Observation* line) {
+    return line == nullptr ? Number() : scopes.NumberOf(*line, Field::kTasks);
+  };
+  vertex.parallelism = tasks(counts.OfAm());
+  vertex.tasks = tasks(counts.Final());
+  Default(vertex.tasks, vertex.split_groups);
+  if (!vertex.tasks && vertex.route != Route::kBucketJoin) {
+    const auto is_done = [](const Grouping& g) { return g.Made().has_value(); };
+    const bool all_seen = vertex.source_groups.value_or(0) <= std::ssize(vertex.groupings);
+    if (all_seen && std::ranges::all_of(vertex.groupings, is_done)) {
+      for (const Grouping& grouping : vertex.groupings) AddTo(vertex.tasks, grouping.Made());
+    }
+  }
+  if (signs.count_at_run_time) vertex.planned_tasks = {};
+  if (vertex.route != Route::kReducer) return;
+  for (const Observation* line : lines) {
+    if (line->kind == Kind::kVertexInitialized && line->Number(Field::kTasks) >= 0)
+      Default(vertex.planned_tasks, tasks(line));
+  }
+  Default(vertex.planned_tasks, vertex.reduction.before);
+  // The client's first report may come after the cut, so it counts only if a cut followed.
+  const Number first = tasks(counts.first_progress());
+  if (first && *first > vertex.tasks.value_or(0)) Default(vertex.planned_tasks, first);
+}
+
+}  // namespace
+
+Vertex DeriveVertex(Scopes& scopes, const Draft& draft, const Application& application,
+                    std::optional<int64_t> recovered_at) {
+  Vertex vertex;
+  vertex.name = draft.name;
+  if (draft.index >= 0) vertex.index = draft.index;
+  vertex.adopted_nameless_lines = draft.adopted;
+  SplitTimes times = DeriveSplits(scopes, draft.runs, vertex);
+
+  Signs signs;
+  Lines current;
+  Number requested_memory;
+  for (const Observation* line : draft.lines) {
+    // What an earlier AM attempt made of its own splits no longer holds.
+    const bool outcome = line->Number(Field::kTasks) || line->kind == Kind::kVertexFinished ||
+                         line->kind == Kind::kInitializerFailed ||
+                         line->kind == Kind::kInitializerError;
+    if (times.repeated && outcome && line->origin == Origin::kAmLog && line->Time() &&
+        line->Time() < times.began)
+      continue;
+    current.push_back(line);
+    ReadLine(scopes, *line, vertex, signs);
+    if (line->kind == Kind::kTaskRequest)
+      Default(requested_memory, scopes.NumberOf(*line, Field::kMemoryMb));
+    if (draft.runs.empty() && line->origin == Origin::kAmLog && line->Time()) {
+      times.sized = line->time;
+      times.attempt = line->id.attempt;
+    }
+  }
+  Default(vertex.task_memory_mb, requested_memory);
+  vertex.route = RouteOf(vertex, signs);
+  vertex.custom_manager = !signs.manager.empty() && !Contains(signs.manager, "RootInput");
+  ChooseCounts(scopes, current, signs, vertex);
+
+  // The best source first, and of each the latest line.
+  std::ranges::reverse(current);
+  std::ranges::stable_sort(current, {}, &Observation::origin);
+  std::optional<int64_t> finished_at;
+  for (const Observation* line : current) {
+    if (line->kind < Kind::kVertexInitialized) continue;
+    ReadOutcome(scopes, *line, vertex);
+    Default(finished_at, line->Number(Field::kFinishedAt));
+  }
+  if (vertex.started_at && finished_at >= vertex.started_at)
+    vertex.duration_ms = *finished_at - *vertex.started_at;
+  vertex.init_failed |=
+      vertex.diagnostics && Contains(*vertex.diagnostics, "ROOT_INPUT_INIT_FAILURE");
+  if (vertex.init_failed && !vertex.failed()) vertex.state = {"FAILED", vertex.diagnostics.at};
+
+  application.FillHeadroom(times, recovered_at && times.sized >= recovered_at, vertex);
+  return vertex;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "parsers/log/blocks.h"
+#include "src/ingest/am_context.h"
+#include "src/ingest/query_context.h"
+#include "src/ingest/report.h"
+
+namespace tezlens {
+
+/// Takes the scanned blocks of one file in order, and adds each record to its scope in `batch`.
+class Attribution {
+ public:
+  Attribution(const std::string& source, Batch& batch, InputReport& report)
+      : source_(source),
+        report_(report),
+        outlet_(source, batch),
+        am_(outlet_, source),
+        queries_(outlet_) {}
+
+  /// Of `block`, the text is not looked at.
+  void Add(ScannedBlock& scanned, const Block& block);
+
+ private:
+  void Count(const Record& record);
+
+  std::string source_;
+  InputReport& report_;
+  Outlet outlet_;
+  AmContext am_;
+  QueryContext queries_;
+  int64_t line_ = 1;
+};
+
+/// Notes a failure to read part of an input.
+void AddError(InputReport& report, const std::exception_ptr& failure);
+
+/// The row that remembers an input. `stamp` is empty if it was not read to its end.
+SourceRow SourceRowOf(const InputReport& report, const std::string& stamp, bool is_file);
+
+}  // namespace tezlens

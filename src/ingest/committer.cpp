@@ -1,0 +1,39 @@
+#include "src/ingest/committer.h"
+
+#include <algorithm>
+
+#include "src/store/writer.h"
+
+namespace tezlens {
+namespace {
+
+constexpr std::chrono::milliseconds kInterval(800);
+constexpr size_t kSmallestWrite = 512 << 10;
+constexpr size_t kLargestWrite = 24 << 20;
+
+}  // namespace
+
+void Committer::Tick() {
+  if (Clock::now() - committed_at_ >= kInterval) {
+    Commit();
+  } else if (batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
+             std::max(threshold_, kSmallestWrite)) {
+    Write();
+  }
+}
+
+void Committer::Write() {
+  if (batch_.empty()) return;
+  if (!transaction_) transaction_.emplace(database_);
+  // Adding to a large scope rewrites it, so the next write waits until it is worth as much.
+  threshold_ = std::min(2 * WriteBatch(database_, batch_), kLargestWrite);
+}
+
+void Committer::Commit() {
+  Write();
+  if (transaction_) transaction_->Commit();
+  transaction_.reset();
+  committed_at_ = Clock::now();
+}
+
+}  // namespace tezlens

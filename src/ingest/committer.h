@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "src/store/batch.h"
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+/// Writes a batch to the database as it fills, and commits at least once a second.
+class Committer {
+ public:
+  explicit Committer(Database& database) : database_(database) {}
+
+  Batch& batch() { return batch_; }
+  /// Call it between blocks, and now and then while waiting for input.
+  void Tick();
+  void Commit();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void Write();
+
+  Database& database_;
+  Batch batch_;
+  std::optional<Transaction> transaction_;
+  Clock::time_point committed_at_ = Clock::now();
+  size_t threshold_ = 0;
+};
+
+}  // namespace tezlens

@@ -1,0 +1,23 @@
+#include "src/ingest/outlet.h"
+
+namespace tezlens {
+
+void Outlet::Send(const std::string& scope, const Record& record) const {
+  std::string records;
+  PutRecord(records, record, 0, false);
+  Send(scope, records, record.id.attempt);
+}
+
+void Outlet::LinkQuery(std::string_view query_id, const TezId& dag, const Record& at) const {
+  FieldWriter fields;
+  fields.Set(Field::kValue, dag.DagId());
+  Send(QueryKey(query_id), {.kind = Kind::kRanDag, .line = at.line, .fields = fields.fields()});
+}
+
+int64_t Ordinals::Next(const Record& record) {
+  if (record.time != time_ || seen_.size() > (1 << 18)) seen_ = {};
+  time_ = record.time;
+  return seen_[ContentHash(record)]++;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "parsers/input/walker.h"
+#include "src/ingest/report.h"
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+struct IngestOptions {
+  std::vector<std::string> inputs;
+  /// Threads that read and scan; 0 for one a core. The caller's thread attributes and stores.
+  int threads = 0;
+  /// What sources are called: by their absolute paths if true, else as they were given.
+  bool absolute_names = false;
+  /// What stdin is called.
+  std::string stdin_name = "stdin";
+  /// True for a file that need not be read. Called by one thread at a time, but by any.
+  std::function<bool(const InputFile&, const std::string& name)> is_unchanged;
+  std::function<void(const InputReport&)> on_input;
+  std::function<void(const IngestTotals&)> on_progress;
+};
+
+/// The name that `file` is stored and cited under.
+std::string SourceName(const IngestOptions& options, const InputFile& file);
+
+/// Reads the inputs into the database. An input that fails is reported, and stops no other. Throws
+/// Error only if the database fails.
+IngestTotals Ingest(Database& database, const IngestOptions& options);
+
+}  // namespace tezlens

@@ -1,0 +1,144 @@
+#include "src/ingest/query_context.h"
+
+#include <algorithm>
+
+#include "parsers/query_id.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kMaxWaiting = 4 << 20;
+/// Threads that never finish their query are forgotten beyond this number.
+constexpr size_t kMaxThreads = 1 << 14;
+
+bool IsCompilation(const Record& record) {
+  if (record.kind == Kind::kQueryFailed) {
+    const std::string_view text = record.fields.Text(Field::kDiagnostics);
+    return text.starts_with("Semantic") || text.starts_with("Parse");
+  }
+  return record.kind == Kind::kCompileMark || record.kind == Kind::kParsing ||
+         (record.kind >= Kind::kFilter && record.kind <= Kind::kSinkVertex);
+}
+
+bool TellsOfRun(Kind kind) { return kind >= Kind::kDagSubmitting; }
+
+}  // namespace
+
+void QueryContext::Add(const Record& record) {
+  auto found = threads_.find(record.thread);
+  if (found == threads_.end()) {
+    if (threads_.size() >= kMaxThreads) {
+      for (auto& [name, thread] : threads_) Close(thread);
+      threads_.clear();
+    }
+    found = threads_.emplace(record.thread, Thread()).first;
+  }
+  Thread& thread = found->second;
+  const Kind kind = record.kind;
+
+  if (const std::string_view query = QueryIdIn(record.fields); !query.empty()) {
+    Open(thread, query, record);
+  } else if (IsCompilation(record) && !thread.compiling) {
+    // Before Hive 2.1 a compilation has no id, and only ends the query before it.
+    if (!thread.query.empty() || thread.waiting_run || kind == Kind::kCompileMark) Close(thread);
+  } else if (kind == Kind::kQueryStarted && !thread.query.empty()) {
+    Close(thread);
+  } else if (kind == Kind::kDagRunning && thread.waiting_run && record.thread.empty()) {
+    Close(thread);
+  }
+
+  if (kind == Kind::kDagRunning) thread.progress.clear();
+  if (kind == Kind::kProgress) {
+    std::string& last = thread.progress[std::string(record.fields.Text(Field::kVertex))];
+    if (std::exchange(last, record.fields.packed()) == record.fields.packed()) return;
+  }
+  if (record.id.dag >= 0) {
+    if (kind == Kind::kVertexFailed) outlet_.Send(record.id.DagId(), record);
+    thread.query.empty() ? thread.waiting_dags.push_back({.line = record.line, .id = record.id})
+                         : Link(thread, record);
+    if (kind == Kind::kVertexFailed) return;
+  }
+  PutRecord(thread.waiting, record, thread.ordinals.Next(record), true);
+  if (!thread.query.empty()) {
+    outlet_.Send(QueryKey(thread.query), thread.waiting);
+  } else {
+    thread.waiting_run |= TellsOfRun(kind);
+    const bool failed_to_compile =
+        kind == Kind::kQueryFailed && record.thread.empty() && saw_query_;
+    if (failed_to_compile || thread.waiting.size() > kMaxWaiting) Close(thread);
+  }
+  // Beeline prints its last progress table after the query's last line, and has no threads.
+  if (kind == Kind::kCompiled) thread.compiling = false;
+  if ((kind == Kind::kCompiled || kind == Kind::kExecuted) && !record.thread.empty()) {
+    threads_.erase(found);
+  }
+}
+
+void QueryContext::Open(Thread& thread, std::string_view query, const Record& record) {
+  saw_query_ = true;
+  const Kind kind = record.kind;
+  if (query != thread.query) {
+    const bool first_line = kind == Kind::kCompiling || kind == Kind::kExecuting;
+    const bool before_run = kind == Kind::kQueryId || kind == Kind::kQueryStarted;
+    if (!thread.query.empty() || first_line || (before_run && thread.waiting_run)) Close(thread);
+    thread.query = query;
+    thread.waiting_run = false;
+    for (const Record& dag : std::exchange(thread.waiting_dags, {})) Link(thread, dag);
+  }
+  if (kind == Kind::kCompiling || kind == Kind::kExecuting || kind == Kind::kQueryStarted) {
+    thread.compiling = kind == Kind::kCompiling;
+  }
+}
+
+void QueryContext::Link(const Thread& thread, const Record& record) const {
+  FieldWriter fields;
+  fields.Set(Field::kQueryId, thread.query);
+  outlet_.Send(record.id.DagId(), {.kind = Kind::kDagInfo,
+                                   .origin = Origin::kClient,
+                                   .line = record.line,
+                                   .fields = fields.fields()});
+  outlet_.LinkQuery(thread.query, record.id, record);
+}
+
+void QueryContext::Close(Thread& thread) {
+  Release(thread, nullptr);
+  thread = {};
+}
+
+void QueryContext::Release(Thread& thread, AmContext* am) {
+  const std::string blob = std::exchange(thread.waiting, "");
+  const std::vector<Observation> records = ReadObservations(blob);
+  const auto first = [&](Kind kind) {
+    return std::ranges::find(records, kind, &Observation::kind);
+  };
+  const auto has = [&](Kind kind) { return first(kind) != records.end(); };
+  if (records.empty()) return;
+  const bool bindable = records.front().time != kNoTime && !records.front().thread.empty();
+  std::string copy = blob;
+
+  if (has(Kind::kQueryFailed) && !thread.waiting_run && thread.waiting_dags.empty() &&
+      (!bindable || has(Kind::kParsing))) {
+    return outlet_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
+  }
+  const bool adopted = am != nullptr && am->Adopt(copy, !bindable && has(Kind::kProgress));
+  if (bindable) {
+    for (const Observation& record : records) {
+      std::string one;
+      PutRecord(one, record, record.ordinal, true);
+      outlet_.Send(ThreadKey(record.thread, record.time), one);
+    }
+  } else if (!adopted && has(Kind::kProgress)) {
+    outlet_.Send(AnonymousId(ContentHash(blob)), copy);
+  } else if (!adopted && (has(Kind::kScanDirectory) || has(Kind::kFilter))) {
+    const std::string key =
+        has(Kind::kScanDirectory) ? ScanKey(first(Kind::kScanDirectory)->Text(Field::kPath)) : "";
+    outlet_.Send(key.empty() ? "scan/" + AnonymousId(ContentHash(blob)) : key, copy);
+  }
+}
+
+void QueryContext::Finish(AmContext& am) {
+  for (auto& [name, thread] : threads_) Release(thread, saw_query_ ? nullptr : &am);
+  threads_.clear();
+}
+
+}  // namespace tezlens

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "parsers/input/walker.h"
+#include "parsers/log/blocks.h"
+#include "src/ingest/live.h"
+
+namespace tezlens {
+
+/// A block of one of an input's files, or the end of the input.
+struct Piece {
+  std::optional<std::string> opens;  ///< The name of the file, with its first block.
+  Block block;
+  bool has_block = false;
+  std::exception_ptr failure;  ///< A file that could not be opened.
+  bool ends_input = false;
+  bool interrupted = false;
+};
+
+/// One input, taken block by block. For one thread at a time.
+class Reading {
+ public:
+  /// Adds the bytes that it reads from disk to `stored_bytes`.
+  Reading(InputFile file, std::string name, std::atomic<uint64_t>& stored_bytes)
+      : file_(std::move(file)), name_(std::move(name)), stored_bytes_(stored_bytes) {}
+
+  /// Do not call again once the input has ended.
+  Piece Next(BlockBuffer& buffer);
+
+ private:
+  void Open();
+
+  InputFile file_;
+  std::string name_;
+  std::atomic<uint64_t>& stored_bytes_;
+  PipeStream* pipe_ = nullptr;
+  std::optional<Unpacker> unpacker_;
+  std::optional<BlockReader> blocks_;
+};
+
+}  // namespace tezlens

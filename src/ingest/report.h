@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "parsers/error.h"
+#include "parsers/log/scanner.h"
+
+namespace tezlens {
+
+/// What reading one input came to.
+struct InputReport {
+  struct Rejection {
+    std::string source;
+    RejectedLine line;
+  };
+
+  std::string name;
+  bool named = false;   ///< The user named it; otherwise it was found in a folder.
+  std::string skipped;  ///< Why it was not opened.
+  uint64_t bytes = 0;   ///< After decoding.
+  int64_t lines = 0;
+  int64_t records = 0;
+  int64_t rejected = 0;
+  int64_t long_lines = 0;  ///< Skipped for being over the limit.
+  std::vector<Rejection> first_rejections;
+  uint32_t layouts = 0;              ///< As ScannedBlock::layouts.
+  std::array<int64_t, 256> kinds{};  ///< Records of each Kind.
+  std::array<int64_t, 4> origins{};  ///< Records of each Origin.
+  std::set<std::string> versions;    ///< Of Tez.
+  uint64_t fingerprint = 0;
+  std::vector<Error> errors;  ///< The first few.
+  bool damaged = false;       ///< An error was more than a file that is no text.
+};
+
+struct IngestTotals {
+  int64_t inputs = 0;  ///< Those that were read.
+  int64_t unchanged = 0;
+  int64_t damaged = 0;
+  uint64_t bytes = 0;
+  uint64_t stored_bytes = 0;  ///< As the inputs lie on disk, unchanged ones included.
+  int64_t records = 0;
+  int64_t rejected = 0;
+  bool interrupted = false;  ///< A signal ended the reading of a file before its end.
+};
+
+}  // namespace tezlens

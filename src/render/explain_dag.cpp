@@ -1,0 +1,149 @@
+// The text of `explain` around its vertices: a DAG's heading, its table and what its log lacks.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "rules/checks/answer.h"
+#include "rules/checks/chain.h"
+#include "rules/units.h"
+#include "src/render/explain.h"
+#include "src/render/explain_next.h"
+#include "src/render/table.h"
+#include "src/render/terminal.h"
+#include "src/render/time.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kSqlWidth = 300;
+
+void Append(std::string& list, std::string_view item, std::string_view separator = ", ") {
+  if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
+}
+
+void PrintHeading(std::ostream& out, const Dag& dag) {
+  std::string heading = Styled(dag.anonymous ? "Lines with no DAG id" : dag.id, Style::kBold);
+  if (dag.state)
+    Append(heading,
+           Styled(Printable(*dag.state), *dag.state == "SUCCEEDED" ? Style::kGood : Style::kBad),
+           "   ");
+  if (dag.duration_ms) Append(heading, HumanDuration(*dag.duration_ms), "   ");
+  Append(heading, StartTime(dag), "   ");
+  out << heading << '\n';
+
+  Table table;
+  if (!dag.sql.empty()) table.Add({"Query", Abridged(dag.sql, kSqlWidth)});
+  if (dag.sql.empty() && !dag.name.empty() && !dag.name.starts_with(dag.query_id + ":"))
+    table.Add({"Name", Abridged(dag.name, kSqlWidth)});
+  std::string details = Printable(dag.query_id);
+  if (dag.anonymous) Append(details, dag.application_id);
+  if (!dag.user.empty()) Append(details, "user " + Printable(dag.user));
+  if (!dag.queue.empty()) Append(details, "queue " + Printable(dag.queue));
+  if (dag.attempt > 1) Append(details, fmt::format("AM attempt {}", *dag.attempt));
+  if (!details.empty()) table.Add({"Run", details});
+  bool blamed = false;
+  for (const Vertex& vertex : dag.vertices) {
+    if (vertex.state != "FAILED" || !vertex.diagnostics) continue;
+    blamed = true;
+    table.Add({Styled("Failed", Style::kBad),
+               fmt::format("{}{}: {}", VertexLabel(vertex),
+                           vertex.init_failed ? ", in its input initializer" : "",
+                           Abridged(Cause(*vertex.diagnostics), kSqlWidth))});
+  }
+  if (!blamed && dag.diagnostics && dag.state != "SUCCEEDED") {
+    table.Add({Styled("Cause", Style::kBad), Abridged(Cause(*dag.diagnostics), kSqlWidth) + "   " +
+                                                 ShortCite(dag.diagnostics.at)});
+  }
+  table.Print(out);
+}
+
+void PrintOverview(std::ostream& out, const std::vector<const Vertex*>& vertices) {
+  Table table("llrr");
+  table.Add({"Vertex", "Table", "Tasks", "Time", "Limited by", "Verdict"});
+  for (const Vertex* vertex : vertices) {
+    std::string limit(Name(vertex->limited_by));
+    std::ranges::replace(limit, '_', ' ');
+    table.Add({VertexLabel(*vertex), TablesOf(*vertex),
+               vertex->tasks ? Commas(*vertex->tasks) : "?",
+               vertex->duration_ms ? HumanDuration(*vertex->duration_ms) : "",
+               limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict),
+               vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : ""});
+  }
+  out << '\n';
+  table.Print(out);
+}
+
+void PrintMissing(std::ostream& out, const Dag& dag) {
+  const auto any = [&](auto test) { return std::ranges::any_of(dag.vertices, test); };
+  std::string missing;
+  if (dag.anonymous) Append(missing, "ids");
+  if (any([](const Vertex& v) { return !v.gaps.empty() && v.gaps.front().remedy == kGetAmLog; }))
+    Append(missing, "the lines named above");
+  if (!dag.state && !any([](const Vertex& v) { return !v.task_list.empty(); }))
+    Append(missing, "task times");
+  if (!missing.empty()) {
+    out << fmt::format(
+        "\nNot in this log: {}.  Get them:  yarn logs -applicationId {} | tezlens explain\n",
+        missing, dag.application_id.empty() ? "ID" : dag.application_id);
+  } else if (dag.sql.empty() && !dag.query_id.empty()) {
+    out << "\nNot in this log: the query's text, its filters and Hive's reducer estimates.  Add "
+           "hive.log as an input.\n";
+  }
+}
+
+}  // namespace
+
+std::string ShortCite(const Position& at) {
+  const std::string cite = at.Cite();
+  return Styled(Printable(cite.substr(cite.find_last_of("/!") + 1)), Style::kDim);
+}
+
+std::string VertexLabel(const Vertex& vertex) {
+  if (!vertex.name.empty()) return Printable(vertex.name);
+  return vertex.id.empty() ? "(no name)" : vertex.id;
+}
+
+std::string TablesOf(const Vertex& vertex) {
+  std::string tables;
+  for (const Input& input : vertex.inputs)
+    Append(tables, input.table.empty() ? input.alias : input.table);
+  return Abridged(tables, 40);
+}
+
+std::string StyledVerdict(Verdict verdict) {
+  return Styled(Name(verdict), verdict == Verdict::kConsistent ? Style::kGood
+                               : verdict == Verdict::kMismatch ? Style::kBad
+                                                               : Style::kWarning);
+}
+
+void PrintDag(std::ostream& out, const Dag& dag, const ExplainContext& context) {
+  std::vector<const Vertex*> vertices;
+  vertices.reserve(dag.vertices.size());
+  for (const Vertex& vertex : dag.vertices) vertices.push_back(&vertex);
+  // Failures first, then the longest.
+  std::ranges::stable_sort(vertices, std::greater(), [](const Vertex* v) {
+    return std::tuple(v->state == "FAILED", v->duration_ms);
+  });
+  PrintHeading(out, dag);
+  if (vertices.size() > 1 || (!vertices.empty() && !dag.anonymous)) PrintOverview(out, vertices);
+  for (const Vertex* vertex : vertices) PrintVertex(out << '\n', *vertex, context);
+  PrintMissing(out, dag);
+  PrintNextStep(out, dag, context.arguments);
+}
+
+void PrintFailedQuery(std::ostream& out, const Query& query) {
+  out << fmt::format(
+      "{}   {}   it ran no DAG\n",
+      Styled(query.id.starts_with("anon_") ? "A query" : Printable(query.id), Style::kBold),
+      Styled(query.state, Style::kBad));
+  Table table;
+  if (!query.sql.empty()) table.Add({"Query", Abridged(query.sql, kSqlWidth)});
+  if (query.error)
+    table.Add({Styled("Cause", Style::kBad),
+               Abridged(Cause(*query.error), kSqlWidth) + "   " + ShortCite(query.error.at)});
+  table.Print(out);
+}
+
+}  // namespace tezlens

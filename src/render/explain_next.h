@@ -1,0 +1,16 @@
+#pragma once
+
+#include <iosfwd>
+#include <string>
+
+#include "rules/facts.h"
+
+namespace tezlens {
+
+/// How a vertex's tasks ran, or would run, in waves. Empty if there is nothing to say.
+std::string DescribeWaves(const Vertex& vertex);
+
+/// Points to the command that fits this DAG. `arguments` make it read the same logs.
+void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& arguments);
+
+}  // namespace tezlens

@@ -1,0 +1,186 @@
+#include "src/store/observation.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "parsers/varint.h"
+
+namespace tezlens {
+namespace {
+
+// A record is its kind, a number made of these flags, its line, the parts that the flags name in
+// this order, and its fields. A chunk header is a zero byte, the source and the attempt.
+enum Flag {
+  kHasTime = 1,
+  kHasThread = 2,
+  kHasVertex = 4,
+  kHasTask = 8,
+  kHasOrdinal = 16,
+  kHasDag = 32,
+  kOpen = 64,
+  kOriginUnit = 128,
+};
+
+auto Identity(const Observation& o) {
+  return std::tuple(o.kind, o.id.vertex, o.id.task, o.origin, o.ordinal, o.fields.packed(),
+                    o.thread, o.id.cluster, o.id.application, o.id.dag);
+}
+
+bool StandsBefore(const Observation& a, const Observation& b) {
+  return std::tie(a.source, a.line) < std::tie(b.source, b.line);
+}
+
+void TakeRecord(std::string_view& blob, Observation& o) {
+  const auto take_int = [&] { return static_cast<int32_t>(TakeNumber(blob)); };
+  const int64_t flags = TakeNumber(blob);
+  o.open = (flags & kOpen) != 0;
+  o.origin = static_cast<Origin>(flags / kOriginUnit & 3);
+  o.line = TakeNumber(blob);
+  if ((flags & kHasTime) != 0) o.time = TakeNumber(blob);
+  if ((flags & kHasThread) != 0) o.thread = TakeText(blob);
+  if ((flags & kHasVertex) != 0) o.id.vertex = take_int();
+  if ((flags & kHasTask) != 0) o.id.task = take_int();
+  if ((flags & kHasOrdinal) != 0) o.ordinal = TakeNumber(blob);
+  if ((flags & kHasDag) != 0) {
+    o.id.cluster = TakeNumber(blob);
+    o.id.application = take_int();
+    o.id.dag = take_int();
+  }
+  o.fields = Fields(TakeText(blob));
+}
+
+/// Copies the distinct ones of `same_time` to `out`, in order of position.
+void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& out) {
+  std::ranges::sort(same_time, [](const Observation* a, const Observation* b) {
+    const auto order = Identity(*a) <=> Identity(*b);
+    return order != 0 ? order < 0 : StandsBefore(*a, *b);
+  });
+  size_t count = 0;
+  for (Observation* next : same_time) {
+    if (count == 0 || Identity(*same_time[count - 1]) != Identity(*next)) {
+      same_time[count++] = next;
+      continue;
+    }
+    Observation& kept = *same_time[count - 1];
+    kept.open = kept.open && next->open;
+    kept.id.attempt = std::max(kept.id.attempt, next->id.attempt);
+  }
+  const std::span<Observation*> distinct = same_time.first(count);
+  // Records of one line keep the order in which they were read.
+  std::ranges::sort(distinct, [](const Observation* a, const Observation* b) {
+    return StandsBefore(*a, *b) || (!StandsBefore(*b, *a) && a < b);
+  });
+  for (const Observation* next : distinct) {
+    // A record at the very end of a growing file may have been cut. A longer copy replaces it.
+    const auto completes = [&](const Observation* other) {
+      return other->kind == next->kind && other->line == next->line &&
+             other->thread == next->thread && other->id.vertex == next->id.vertex &&
+             (next->time != kNoTime || other->source == next->source) &&
+             std::tuple(!other->open, other->fields.packed().size(), other->fields.packed()) >
+                 std::tuple(false, next->fields.packed().size(), next->fields.packed());
+    };
+    if (!next->open || !std::ranges::any_of(distinct, completes)) out.push_back(*next);
+  }
+}
+
+}  // namespace
+
+void PutChunkHeader(std::string& blob, std::string_view source, int32_t attempt) {
+  blob += '\0';
+  PutText(blob, source);
+  PutNumber(blob, attempt);
+}
+
+void PutRecord(std::string& blob, const Record& record, int64_t ordinal, bool whole_id) {
+  const TezId& id = record.id;
+  const int flags = (record.time != kNoTime ? kHasTime : 0) |
+                    (record.thread.empty() ? 0 : kHasThread) | (id.vertex >= 0 ? kHasVertex : 0) |
+                    (id.task >= 0 ? kHasTask : 0) | (ordinal > 0 ? kHasOrdinal : 0) |
+                    (whole_id && id.has_application() ? kHasDag : 0) | (record.open ? kOpen : 0) |
+                    static_cast<int>(record.origin) * kOriginUnit;
+  char bytes[96] = {static_cast<char>(record.kind)};
+  char* end = PutNumber(PutNumber(bytes + 1, flags), record.line);
+  if ((flags & kHasTime) != 0) end = PutNumber(end, record.time);
+  if ((flags & kHasThread) != 0) {
+    blob.append(bytes, PutNumber(end, static_cast<int64_t>(record.thread.size())) - bytes);
+    blob += record.thread;
+    end = bytes;
+  }
+  if ((flags & kHasVertex) != 0) end = PutNumber(end, id.vertex);
+  if ((flags & kHasTask) != 0) end = PutNumber(end, id.task);
+  if ((flags & kHasOrdinal) != 0) end = PutNumber(end, ordinal);
+  if ((flags & kHasDag) != 0) {
+    end = PutNumber(PutNumber(PutNumber(end, id.cluster), id.application), id.dag);
+  }
+  const std::string_view fields = record.fields.packed();
+  blob.append(bytes, PutNumber(end, static_cast<int64_t>(fields.size())) - bytes);
+  blob += fields;
+}
+
+std::vector<Observation> ReadObservations(std::string_view blob) {
+  std::vector<Observation> all;
+  all.reserve(blob.size() / 32);
+  Observation header;
+  while (!blob.empty()) {
+    header.kind = static_cast<Kind>(blob.front());
+    blob.remove_prefix(1);
+    if (header.kind == Kind::kIgnored) {
+      header.source = TakeText(blob);
+      header.id.attempt = static_cast<int32_t>(TakeNumber(blob));
+    } else {
+      TakeRecord(blob, all.emplace_back(header));
+    }
+  }
+
+  std::vector<Observation*> order;
+  order.reserve(all.size());
+  for (Observation& observation : all) order.push_back(&observation);
+  if (!std::ranges::is_sorted(all, {}, &Observation::time)) {
+    std::ranges::sort(order, {}, &Observation::time);
+  }
+  std::vector<Observation> distinct;
+  distinct.reserve(all.size());
+  for (size_t from = 0, to = 0; from < order.size(); from = to) {
+    while (to < order.size() && order[to]->time == order[from]->time) ++to;
+    if (to - from == 1) {
+      distinct.push_back(*order[from]);
+    } else {
+      AddDistinct(std::span(order).subspan(from, to - from), distinct);
+    }
+  }
+  return distinct;
+}
+
+std::string WriteObservations(std::span<const Observation> observations) {
+  std::string blob;
+  const Observation* previous = nullptr;
+  for (const Observation& next : observations) {
+    if (previous == nullptr || previous->source != next.source ||
+        previous->id.attempt != next.id.attempt) {
+      PutChunkHeader(blob, next.source, next.id.attempt);
+    }
+    PutRecord(blob, next, next.ordinal, true);
+    previous = &next;
+  }
+  return blob;
+}
+
+uint64_t ContentHash(const Record& record) {
+  const std::string_view fields = record.fields.packed();
+  const uint64_t seed = (static_cast<uint64_t>(record.time) << 8) +
+                        static_cast<uint8_t>(record.kind) +
+                        (static_cast<uint64_t>(record.id.application) << 40);
+  return XXH3_64bits_withSeed(fields.data(), fields.size(), seed);
+}
+
+uint64_t ContentHash(std::string_view blob) {
+  uint64_t sum = 0;
+  for (const Observation& o : ReadObservations(blob)) {
+    sum += XXH3_64bits_withSeed(o.thread.data(), o.thread.size(), ContentHash(o) + o.ordinal);
+  }
+  return sum;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,49 @@
+#pragma once
+
+// Observations are records as the database keeps them: all those of one scope (see scope_key.h) in
+// one blob. A blob is a run of chunks, so two blobs joined end to end are a blob, and reading one
+// drops repeats. That is what makes the order, repeats and splits of the input irrelevant.
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parsers/record.h"
+
+namespace tezlens {
+
+/// Its identity is its kind, origin, time, thread, ids, fields and ordinal; never its position.
+struct Observation : Record {
+  std::string_view source;
+  /// How many identical records came before it in the same millisecond.
+  int64_t ordinal = 0;
+
+  std::optional<int64_t> Number(Field field) const { return fields.Number(field); }
+  std::string_view Text(Field field) const { return fields.Text(field); }
+  std::optional<int64_t> Time() const {
+    return time == kNoTime ? std::nullopt : std::optional(time);
+  }
+};
+
+/// Starts a chunk: the records up to the next one come from `source`, and from this AM attempt if
+/// that is not -1.
+void PutChunkHeader(std::string& blob, std::string_view source, int32_t attempt);
+
+/// The application and DAG of the record's id are left to the scope's key, unless `whole_id`.
+void PutRecord(std::string& blob, const Record& record, int64_t ordinal, bool whole_id);
+
+/// The distinct observations of `blob`, which must outlive them, in order of time and then of
+/// position. Each has the smallest of its positions.
+std::vector<Observation> ReadObservations(std::string_view blob);
+
+/// The shortest blob that holds them.
+std::string WriteObservations(std::span<const Observation> observations);
+
+/// A hash of the identities in `blob`.
+uint64_t ContentHash(std::string_view blob);
+
+/// A hash of what a record says, leaving out where it stands.
+uint64_t ContentHash(const Record& record);
+
+}  // namespace tezlens

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+/// Both refuse, untouched, a file that is not a tezlens database or is of a newer format.
+
+/// Creates the file if need be, readable by its owner alone.
+std::unique_ptr<Database> OpenForWriting(const std::string& path);
+
+/// Also works in a read-only folder.
+std::unique_ptr<Database> OpenForReading(const std::string& path);
+
+/// A database that vanishes with the object. It spills to a temporary file as it grows.
+std::unique_ptr<Database> OpenTemporary();
+
+}  // namespace tezlens

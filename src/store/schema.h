@@ -1,0 +1,21 @@
+#pragma once
+
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+/// SQLite's application_id: "TEZL".
+constexpr int kApplicationId = 0x54455A4C;
+/// SQLite's user_version. It covers the `scopes`, `source_rows` and `finding_rows` tables, and the
+/// encoding of observations. Raising it needs a migration.
+constexpr int kFormatVersion = 1;
+/// Covers all other tables and the views, which are made anew from the observations if it differs.
+/// Raise it when deriving gives other rows.
+constexpr int kCacheVersion = 1;
+
+void CreateStoredTables(Database& database);
+
+/// Drops the derived tables and the views, and creates them empty.
+void ResetCache(Database& database);
+
+}  // namespace tezlens

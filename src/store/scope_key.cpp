@@ -1,0 +1,40 @@
+#include "src/store/scope_key.h"
+
+#include <fmt/core.h>
+
+#include "parsers/text.h"
+
+namespace tezlens {
+
+ScopeType TypeOfScope(std::string_view key) {
+  if (key.starts_with("application_")) return ScopeType::kApplication;
+  if (key.starts_with(kQueryPrefix)) return ScopeType::kQuery;
+  if (!key.starts_with("dag_") && !key.starts_with(kAnonymousPrefix)) return ScopeType::kUnclaimed;
+  return Contains(key, "/") ? ScopeType::kTasks : ScopeType::kDag;
+}
+
+std::string AnonymousId(uint64_t content_hash) {
+  return fmt::format("{}{:016x}", kAnonymousPrefix, content_hash);
+}
+
+std::string TasksPrefix(std::string_view dag_id) { return std::string(dag_id) + "/tasks/"; }
+
+std::string TasksKey(const TezId& task) {
+  return TasksPrefix(task.DagId()) + std::to_string(task.task / kTasksInScope);
+}
+
+std::string QueryKey(std::string_view query_id) {
+  return std::string(kQueryPrefix).append(query_id);
+}
+
+std::string ThreadKey(std::string_view thread, int64_t time) {
+  return fmt::format("thread/{}/{}", time / kHourMs, thread);
+}
+
+std::string ScanKey(std::string_view path) {
+  const size_t equals = path.find('=');
+  if (equals == kNpos) return "";
+  return "scan/" + std::string(path.substr(path.rfind('/', equals) + 1));
+}
+
+}  // namespace tezlens

@@ -1,0 +1,38 @@
+#pragma once
+
+// A scope is what a set of observations is about. Its key is one of:
+//   application_…         an application
+//   dag_…                 a DAG and its vertices
+//   dag_…/tasks/N         the Nth slice of each of its vertices' tasks
+//   anon_HASH             lines with no DAG id
+//   query/ID              a Hive query
+//   thread/HOUR/NAME      Hive's lines that no query id in their own file claims
+//   scan/PARTITION        pasted pruning lines with no thread
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "parsers/tez_id.h"
+
+namespace tezlens {
+
+enum class ScopeType { kApplication, kDag, kTasks, kQuery, kUnclaimed };
+
+/// Bounds the size of one blob, however many tasks a vertex has.
+constexpr int32_t kTasksInScope = 2048;
+constexpr int64_t kHourMs = 3'600'000;
+constexpr std::string_view kAnonymousPrefix = "anon_";
+constexpr std::string_view kQueryPrefix = "query/";
+
+ScopeType TypeOfScope(std::string_view key);
+
+std::string AnonymousId(uint64_t content_hash);
+std::string TasksPrefix(std::string_view dag_id);
+std::string TasksKey(const TezId& task);
+std::string QueryKey(std::string_view query_id);
+std::string ThreadKey(std::string_view thread, int64_t time);
+/// Empty if `path` is no partition's.
+std::string ScanKey(std::string_view path);
+
+}  // namespace tezlens

@@ -1,0 +1,130 @@
+#include "src/store/sqlite.h"
+
+#include <sqlite3.h>
+
+#include <cstring>
+
+#include "parsers/error.h"
+
+namespace tezlens {
+namespace {
+
+/// A writer holds the lock for a second at a time, so only a stuck one is waited for this long.
+constexpr int kBusyTimeoutMs = 120'000;
+
+std::string RemedyFor(int code) {
+  switch (code) {
+    case SQLITE_NOTADB:
+      return "give --db a database that `tezlens ingest` made, or the name of a new file";
+    case SQLITE_CORRUPT:
+      return "restore it from a copy, or ingest the logs into a new database";
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+      return "free some disk space and run the command again; what was committed is safe";
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+      return "wait for the program that is writing to it, and run the command again";
+    case SQLITE_READONLY:
+    case SQLITE_CANTOPEN:
+    case SQLITE_PERM:
+      return "check that the file and its folder exist and may be written to";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+Statement::Statement(Database& database, std::string_view sql) : database_(database) {
+  if (sqlite3_prepare_v2(database.handle(), sql.data(), static_cast<int>(sql.size()), &handle_,
+                         nullptr) != SQLITE_OK)
+    database.Fail();
+}
+
+Statement::~Statement() { sqlite3_finalize(handle_); }
+
+bool Statement::Step() {
+  const int code = sqlite3_step(handle_);
+  if (code != SQLITE_ROW && code != SQLITE_DONE) database_.Fail();
+  return code == SQLITE_ROW;
+}
+
+void Statement::Reset() {
+  sqlite3_reset(handle_);
+  bound_ = 0;
+}
+
+void Statement::Bind(int64_t number) { sqlite3_bind_int64(handle_, ++bound_, number); }
+
+void Statement::Bind(double number) { sqlite3_bind_double(handle_, ++bound_, number); }
+
+void Statement::Bind(std::string_view text) {
+  text.empty() ? sqlite3_bind_null(handle_, ++bound_)
+               : sqlite3_bind_text(handle_, ++bound_, text.data(), static_cast<int>(text.size()),
+                                   SQLITE_STATIC);
+}
+
+void Statement::Bind(Blob blob) {
+  sqlite3_bind_blob64(handle_, ++bound_, blob.bytes.data(), blob.bytes.size(), SQLITE_STATIC);
+}
+
+std::optional<int64_t> Statement::Integer(int column) const {
+  if (sqlite3_column_type(handle_, column) == SQLITE_NULL) return std::nullopt;
+  return sqlite3_column_int64(handle_, column);
+}
+
+std::string_view Statement::Text(int column) const { return Bytes(column); }
+
+std::string_view Statement::Bytes(int column) const {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_, column));
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle_, column))};
+}
+
+Database::Database(const std::string& uri, int flags, std::string name)
+    : name_(std::move(name)), handle_(nullptr, sqlite3_close_v2) {
+  // Counting allocations takes a lock on each.
+  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  sqlite3* handle = nullptr;
+  const int code =
+      sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+  handle_.reset(handle);
+  if (code != SQLITE_OK) Fail();
+  sqlite3_busy_timeout(handle, kBusyTimeoutMs);
+}
+
+Database::~Database() = default;
+
+void Database::Execute(const std::string& sql) {
+  if (sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) Fail();
+}
+
+Statement& Database::Cached(const char* sql) {
+  return statements_.try_emplace(sql, *this, sql).first->second;
+}
+
+std::optional<int64_t> Database::Scalar(std::string_view sql) {
+  Statement statement(*this, sql);
+  return statement.Step() ? statement.Integer(0) : std::nullopt;
+}
+
+void Database::Fail() const {
+  const int code = sqlite3_errcode(handle()) & 0xFF;
+  std::string cause = sqlite3_errmsg(handle());
+  const int system = sqlite3_system_errno(handle());
+  if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system != 0)
+    cause += std::string(": ") + std::strerror(system);
+  throw Error("cannot use the database " + name_, cause, RemedyFor(code));
+}
+
+Transaction::Transaction(Database& database) : database_(database) {
+  database.Execute("BEGIN IMMEDIATE");
+}
+
+Transaction::~Transaction() {
+  if (sqlite3_get_autocommit(database_.handle()) == 0)
+    sqlite3_exec(database_.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
+}
+
+void Transaction::Commit() { database_.Execute("COMMIT"); }
+
+}  // namespace tezlens

@@ -1,0 +1,26 @@
+#include "src/store/stored_scopes.h"
+
+namespace tezlens {
+
+std::optional<std::string> ReadScope(Database& database, const std::string& key) {
+  Statement& select = database.Cached("SELECT observations FROM scopes WHERE key = ?").With(key);
+  std::optional<std::string> blob;
+  if (select.Step()) blob = select.Bytes(0);
+  select.Reset();
+  return blob;
+}
+
+Observations StoredScopes::Load(const std::string& key) {
+  const auto [entry, is_new] = loaded_.try_emplace(key);
+  Loaded& loaded = entry->second;
+  if (!is_new) return loaded.observations;
+  if (written_ != nullptr && written_->scopes.contains(key)) {
+    loaded.observations = ReadObservations(written_->scopes.at(key));
+  } else {
+    loaded.blob = ReadScope(database_, key).value_or("");
+    loaded.observations = ReadObservations(loaded.blob);
+  }
+  return loaded.observations;
+}
+
+}  // namespace tezlens

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "src/store/batch.h"
+#include "src/store/sqlite.h"
+
+namespace tezlens {
+
+/// Adds the batch to what is stored, and derives again all that it touches. Call it within a
+/// transaction. Leaves the batch empty, and returns the bytes of stored observations that it had to
+/// merge with.
+size_t WriteBatch(Database& database, Batch& batch);
+
+/// Fills an empty cache from the observations.
+void DeriveEverything(Database& database);
+
+/// True if this file was read to its end, as it is now, by this version of the parsers.
+bool IsUnchanged(Database& database, const std::string& source, const std::string& stamp);
+
+}  // namespace tezlens
