@@ -136,7 +136,7 @@ void CheckCount(const Vertex& v, Chain& chain) {
                                     ? "no splits, so none"
                                     : fmt::format("one for each group = {}", Commas(*made));
     Step& step = chain.Equal("tasks", formula, *made,
-                             own_count && v.parallelism == total ? v.parallelism : total);
+                             own_count && *v.parallelism == *total ? v.parallelism : total);
     if (!SawAllGroupings(v) && *made < *total)
       chain.Excuse(step, "the grouper's lines for each source group");
   }
@@ -184,7 +184,7 @@ Limit LimitOf(const Vertex& v) {
   if (g.adjustment == Adjustment::kMaxSize) return Limit::kMaxSize;
   if (g.adjustment == Adjustment::kMinSize)
     return g.all_localhost.value_or(false) ? Limit::kSlots : Limit::kMinSize;
-  return g.Wanted() && g.Wanted() == RequestOf(v, g) ? Limit::kSlots : Limit::kUnknown;
+  return g.Wanted() && *g.Wanted() == RequestOf(v, g) ? Limit::kSlots : Limit::kUnknown;
 }
 
 }  // namespace

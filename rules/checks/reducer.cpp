@@ -73,7 +73,7 @@ void CheckReducer(Vertex& vertex) {
   Chain chain(vertex);
   const Reduction& r = vertex.reduction;
   const bool cut =
-      r.decision == Decision::kReduced || (vertex.tasks && vertex.planned_tasks > vertex.tasks);
+      r.decision == Decision::kReduced || (vertex.tasks && vertex.planned_tasks > *vertex.tasks);
   if (cut || vertex.planned_tasks) vertex.limited_by = cut ? Limit::kAutoReduce : Limit::kPlan;
   CheckPlan(vertex, chain);
   const std::optional<int64_t> expected =
@@ -82,7 +82,7 @@ void CheckReducer(Vertex& vertex) {
     chain.Missing("tasks", vertex.tasks, "the AM's 'Creating N tasks' line");
     return;
   }
-  if (r.decision == Decision::kNone && (cut || vertex.parallelism != expected)) {
+  if (r.decision == Decision::kNone && (cut || *vertex.parallelism != *expected)) {
     chain.Missing("auto_reduce", vertex.tasks, "the AM's 'Reducing auto parallelism' line");
     return;
   }

@@ -58,7 +58,7 @@ void InferSizes(const Vertex& vertex, Setting& min, Setting& max, Setting& count
   for (const Grouping& g : vertex.groupings) {
     if (g.adjustment == Adjustment::kSplitCount) continue;
     const bool unadjusted =
-        g.adjustment == Adjustment::kNone && g.Wanted() && g.Wanted() == RequestOf(vertex, g);
+        g.adjustment == Adjustment::kNone && g.Wanted() && *g.Wanted() == RequestOf(vertex, g);
     if (unadjusted || g.adjustment != Adjustment::kNone) Bound(count, 0, 0, g.Wanted().at);
     if (unadjusted) {
       Bound(min, std::nullopt, g.length_per_group, g.length_per_group.at);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
+#include <utility>
 
 #include "parsers/log/threads.h"
 #include "src/derive/runs.h"

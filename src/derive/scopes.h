@@ -40,7 +40,7 @@ void Update(T& to, T from) {
 
 /// Sets `to` unless it is known.
 template <typename T>
-void Default(T& to, T from) {
+requires(!std::is_same_v<T, std::string>) void Default(T& to, T from) {
   if (!to) to = std::move(from);
 }
 inline void Default(std::string& to, std::string_view from) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <unordered_map>
 
 #include "parsers/record.h"

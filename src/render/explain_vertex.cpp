@@ -23,13 +23,13 @@ std::string DescribeInput(const Vertex& v) {
   std::string text;
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
   if (v.input_files) add(Counted(*v.input_files, "file"));
-  if (v.input_splits && v.input_splits != v.input_files) add(Counted(*v.input_splits, "split"));
+  if (v.input_splits && *v.input_splits != v.input_files) add(Counted(*v.input_splits, "split"));
   const Number& bytes = v.counters.split_bytes;
-  const bool weighted = v.total_length && (bytes ? bytes != v.total_length : v.orc);
+  const bool weighted = v.total_length && (bytes ? *bytes != *v.total_length : v.orc);
   if (bytes || (v.total_length && !weighted)) add(HumanBytes(*(bytes ? bytes : v.total_length)));
   if (weighted) add(fmt::format("weighed as {}", HumanBytes(*v.total_length)));
   if (weighted && v.orc) text += " (ORC: an estimate of the columns read)";
-  if (v.input_files > 1 && v.input_splits == v.input_files)
+  if (v.input_files > 1 && v.input_splits == *v.input_files)
     text += ". As many splits as files: small, or not splittable";
   return text;
 }
@@ -154,7 +154,7 @@ std::string DescribePacking(const Vertex& v) {
   if (v.groupings.size() != 1 || v.verdict == Verdict::kMismatch) return "";
   const Grouping& g = v.groupings.front();
   if (!g.desired_splits || g.Made().value_or(0) <= 0 || g.length_per_group.value_or(0) <= 0 ||
-      g.Made() == g.desired_splits)
+      *g.Made() == *g.desired_splits)
     return "";
   if (g.by_count.value_or(false))
     return "Groups are also limited by their number of splits (by-count).";
