@@ -79,7 +79,13 @@ class Pass {
     if (message.lead.empty()) return at;
     const size_t from = std::max({line_start_, used_, at - std::min(at, kMaxLead)});
     const size_t to = std::min(line_end_, at + message.lead.size());
-    const size_t lead = text_.substr(from, to - from).rfind(message.lead);
+    const std::string_view window = text_.substr(from, to - from);
+    size_t lead = window.rfind(message.lead);
+    // "Input MRInput asking for" starts at its first word.
+    while (lead != kNpos && lead > 0 && IsAlphanumeric(window[lead - 1]) &&
+           IsAlphanumeric(window[lead])) {
+      lead = window.rfind(message.lead, lead - 1);
+    }
     return lead == kNpos ? kNpos : from + lead;
   }
 

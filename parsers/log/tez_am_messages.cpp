@@ -113,8 +113,8 @@ const RegisterMessages kMessages({
                   {{"class", "ShuffleVertexManager"}}}}},
     {.kind = Kind::kInitializerClass,
      .literal = "Starting root input",
-     .regex = R"(Starting root input initializer for input: (?P<input>[^,]+), with class: )"
-              R"(\[(?P<class>[^\]]*))",
+     .regex = R"(Starting root input initializer(?:s: \d+| for input: (?P<input>[^,]+),)"
+              R"( with class: \[(?P<class>[^\]]*)))",
      .samples =
          {{"Starting root input initializer for input: e, with class: [a.HiveSplitGenerator]",
            {{"input", "e"}, {"class", "a.HiveSplitGenerator"}}}}},

@@ -48,7 +48,7 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
     if (vertex.state != "FAILED" || !vertex.diagnostics) continue;
     blamed = true;
     table.Add({Styled("Failed", Style::kBad),
-               fmt::format("{}{}: {}", VertexLabel(vertex),
+               fmt::format("{}{}: {}", ShownName(vertex),
                            vertex.init_failed ? ", in its input initializer" : "",
                            Abridged(Cause(*vertex.diagnostics), kSqlWidth))});
   }
@@ -65,8 +65,7 @@ void PrintOverview(std::ostream& out, const std::vector<const Vertex*>& vertices
   for (const Vertex* vertex : vertices) {
     std::string limit(Name(vertex->limited_by));
     std::ranges::replace(limit, '_', ' ');
-    table.Add({VertexLabel(*vertex), TablesOf(*vertex),
-               vertex->tasks ? Commas(*vertex->tasks) : "?",
+    table.Add({ShownName(*vertex), TablesOf(*vertex), vertex->tasks ? Commas(*vertex->tasks) : "?",
                vertex->duration_ms ? HumanDuration(*vertex->duration_ms) : "",
                limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict),
                vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : ""});
@@ -100,7 +99,7 @@ std::string ShortCite(const Position& at) {
   return Styled(Printable(cite.substr(cite.find_last_of("/!") + 1)), Style::kDim);
 }
 
-std::string VertexLabel(const Vertex& vertex) {
+std::string ShownName(const Vertex& vertex) {
   if (!vertex.name.empty()) return Printable(vertex.name);
   return vertex.id.empty() ? "(no name)" : vertex.id;
 }

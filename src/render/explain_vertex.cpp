@@ -184,10 +184,9 @@ void PrintRemarks(std::ostream& out, const Vertex& v) {
 
 void PrintVertex(std::ostream& out, const Vertex& v, const ExplainContext& context) {
   const std::string tables = TablesOf(v);
-  out << fmt::format("{}   {}{}   {}\n", Styled(VertexLabel(v), Style::kBold),
-                     tables.empty() ? "" : tables + "   ",
-                     v.tasks ? Counted(*v.tasks, "task") : "count unknown",
-                     StyledVerdict(v.verdict));
+  out << fmt::format(
+      "{}   {}{}   {}\n", Styled(ShownName(v), Style::kBold), tables.empty() ? "" : tables + "   ",
+      v.tasks ? Counted(*v.tasks, "task") : "count unknown", StyledVerdict(v.verdict));
   if (v.failed()) {
     out << Styled(Printable(*v.state), Style::kBad);
     if (v.diagnostics)
