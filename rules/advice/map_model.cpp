@@ -297,7 +297,8 @@ Prediction MapModel::Count(const MapInputs& inputs) const {
     terms.wanted = plan.wanted;
 
     PackingEstimate packed = call.estimator ? call.estimator->Predict(terms) : PackingEstimate{};
-    if (call.made && PacksAlike(terms, call.terms) && packed.splits == call.splits) {
+    if (call.estimator && call.made && PacksAlike(terms, call.terms) &&
+        packed.splits == call.splits) {
       const bool same_cut = terms.split_goal == call.terms.split_goal &&
                             terms.min_split_size == call.terms.min_split_size;
       packed.groups.best = *call.made;
