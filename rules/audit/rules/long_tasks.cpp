@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
 
@@ -18,7 +20,8 @@ A preempted or failed attempt loses all that time, and the last wave leaves most
 
 ### What to change
 
-The finding gives the settings for tasks of about `target_minutes`.
+The finding gives the settings for tasks of about `target_minutes`, or half of `median_minutes` if
+that is less.
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
@@ -36,7 +39,8 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
       .evidence = {MedianTime(times)},
       .advice = "Give each task less work."};
   if (vertex.tasks) finding.evidence.push_back(Logged("tasks", vertex.tasks));
-  AdviseTasks(finding, TasksTaking(rule["target_minutes"] * kMinute, vertex, times));
+  AdviseTasks(finding,
+              TasksTaking(std::min(rule["target_minutes"] * kMinute, slow / 2), vertex, times));
   return Judgement::Fired(std::move(finding));
 }
 

@@ -30,15 +30,19 @@ Judgement Judge(const Subject& subject, const Rule&) {
   const Vertex& vertex = subject.vertex;
   if (!vertex.available_slots && !MayBeGrouped(vertex)) return Judgement::NotApplicable();
   const std::optional<Evidence> slots = SlotsOf(subject);
-  if (!slots) return Judgement::Unknown(kNoSlots);
-  if (slots->value > 0) return Judgement::Quiet();
+  // A headroom of 0 is read again, but a negative one stays, whatever a task needs.
+  const bool negative = !vertex.llap && vertex.headroom_mb.value_or(0) < 0;
+  if (!slots && !negative) return Judgement::Unknown(kNoSlots);
+  if (slots && slots->value > 0) return Judgement::Quiet();
 
-  Finding finding{
-      .message = fmt::format("The splits were grouped for {}, so the count has nothing to do with "
-                             "the size of the cluster.",
-                             Counted(slots->value, "slot")),
-      .evidence = {*slots},
-      .advice = "Run the query in a new session once the queue has room."};
+  Finding finding{.message = "The AM read a negative headroom, which leaves no slots.",
+                  .advice = "Run the query in a new session once the queue has room."};
+  if (slots) {
+    finding.message = fmt::format(
+        "The split generator saw {}, so the count cannot follow the size of the cluster.",
+        Counted(slots->value, "slot"));
+    finding.evidence = {*slots};
+  }
   if (vertex.headroom_mb && !vertex.llap) {
     finding.evidence.push_back(Logged("headroom", vertex.headroom_mb, Evidence::kMegabytes));
     if (*vertex.headroom_mb > 0) {

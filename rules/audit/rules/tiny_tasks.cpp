@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
 #include "rules/units.h"
@@ -19,7 +21,8 @@ that the next vertex must fetch.
 
 ### What to change
 
-The finding gives the settings for tasks of about `target_seconds`.
+The finding gives the settings for tasks of about `target_seconds`, or twice `median_seconds` if
+that is more.
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
@@ -36,7 +39,8 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
                              HumanDuration(times.median_ms)),
       .evidence = {Logged("tasks", vertex.tasks), MedianTime(times)},
       .advice = "Give each task more work."};
-  AdviseTasks(finding, TasksTaking(rule["target_seconds"] * kSecond, vertex, times));
+  const double target = std::max(rule["target_seconds"], 2 * rule["median_seconds"]);
+  AdviseTasks(finding, TasksTaking(target * kSecond, vertex, times));
   return Judgement::Fired(std::move(finding));
 }
 

@@ -43,7 +43,8 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
                       Counted(slots->value, "slot"), TaskTimeText(times, times.median_ms)),
                   .evidence = {Logged("tasks", vertex.tasks), *slots, MedianTime(times)},
                   .advice = "Spread the work over more tasks."};
-  AdviseTasks(finding, std::min(slots->value, TasksTaking(30 * kSecond, vertex, times)));
+  AdviseTasks(finding,
+              std::min(slots->value, TasksTaking(std::min(30 * kSecond, slow / 2), vertex, times)));
   return Judgement::Fired(std::move(finding));
 }
 

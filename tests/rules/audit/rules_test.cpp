@@ -100,6 +100,10 @@ TEST(AuditRules, NoHeadroom) {
   EXPECT_THAT(Fired(Audit("no-headroom", Scan(-3))).message, HasSubstr("-3 slots"));
   EXPECT_TRUE(Quiet(Audit("no-headroom", Scan(1))));
 
+  EXPECT_THAT(Fired(Audit("no-headroom", Vertex{.headroom_mb = At(-1)})).message,
+              HasSubstr("negative"));
+  EXPECT_TRUE(Unjudged(Audit("no-headroom", Vertex{.headroom_mb = At(0)})));
+
   Vertex on_llap = Scan(8);
   on_llap.llap = true;
   on_llap.headroom_mb = At(0);
@@ -233,6 +237,24 @@ TEST(AuditRules, LongTasks) {
   const Finding finding = Fired(Audit("long-tasks", Timed(Scan(14), Durations(24, 30 * kMinute))));
   EXPECT_NEAR(finding.remedy.tasks.value_or(0), 144, 20);
   EXPECT_TRUE(Quiet(Audit("long-tasks", Timed(Scan(14), Durations(24, 30 * kMinute - 1)))));
+}
+
+TEST(AuditRules, AdvicePointsTheRightWayUnderOtherThresholds) {
+  const auto target = [](std::string_view id, std::string_view name, double value) {
+    Rule rule = *std::ranges::find(AuditRules(), id, &Rule::id);
+    for (Threshold& threshold : rule.thresholds) {
+      if (threshold.name == "min_tasks") threshold.value = 1;
+      if (threshold.name == name) threshold.value = value;
+    }
+    int64_t tasks = 0;
+    Auditor([&](Finding& finding) { tasks = finding.question.number; }, {rule},
+            Auditor::Answers::kLater)
+        .Add(DagOf({Timed(Scan(), Durations(20, id == "tiny-tasks" ? 45'000 : 15'000))}));
+    return tasks;
+  };
+  EXPECT_EQ(target("under-parallel", "median_minutes", 0.25), 40);
+  EXPECT_EQ(target("long-tasks", "median_minutes", 0.25), 40);
+  EXPECT_EQ(target("tiny-tasks", "median_seconds", 50), 9);
 }
 
 TEST(AuditRules, ManyWaves) {

@@ -1,0 +1,152 @@
+#include "src/render/audit.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "rules/audit/remedy.h"
+#include "rules/units.h"
+#include "src/audit/baseline.h"
+#include "src/audit/config.h"
+#include "src/cli/command.h"
+#include "src/cli/logs.h"
+#include "src/cli/time_option.h"
+#include "src/render/terminal.h"
+#include "src/render/time.h"
+#include "src/store/open.h"
+#include "src/store/reader.h"
+
+namespace tezlens {
+namespace {
+
+/// Up to this many findings all get their predictions. Beyond it, one in each of as many groups
+/// does.
+constexpr int64_t kAnswers = 200;
+
+class AuditCommand : public Command {
+ public:
+  CommandSpec Describe() override {
+    return {"audit",
+            "Rank what is worth fixing in many queries",
+            {"tezlens audit logs/", "tezlens audit --db runs.db --since 7d --queue etl",
+             "tezlens audit --db runs.db --since 24h --baseline known.json --fail-on warning"},
+            logs_.Options({
+                IdOption(&selection_.id),
+                {"--since", "TIME", "Only DAGs from then on: 2026-01-31, 2026-01-31T08:00 or 7d",
+                 &since_},
+                {"--until", "TIME", "Only DAGs before then", &until_},
+                {"--user", "NAME", "Only this user's DAGs", &selection_.user},
+                {"--queue", "NAME", "Only DAGs in this YARN queue", &selection_.queue},
+                {"--rule", "ID", "Only this rule; may be repeated", &rules_},
+                {"--config", "FILE", "Thresholds, as `tezlens rules --format toml` prints them",
+                 &config_},
+                {"--baseline", "FILE", "Hide repeats of the findings in this earlier JSON output",
+                 &baseline_},
+                {"--fail-on",
+                 "SEVERITY",
+                 "Exit with 1 for a finding of this severity or worse",
+                 &fail_on_,
+                 {"info", "warning", "error"}},
+                {"--top", "N",
+                 "Print N groups, or all for 0; 10 for text and Prometheus by default", &top_},
+                FormatOption(&format_, {"text", "json", "csv", "prometheus"}),
+            })};
+  }
+
+  ExitCode Run() override {
+    CheckOptions();
+    const std::vector<Rule> rules = ConfiguredRules(config_, rules_);
+    Baseline baseline = baseline_.empty() ? Baseline() : Baseline(baseline_);
+    Database& database = logs_.Open();
+
+    FindingSpool spool;
+    Auditor auditor(
+        [&](const Finding& finding) {
+          if (!baseline.Hide(finding)) spool.Add(finding);
+        },
+        rules, Auditor::Answers::kLater);
+    ForEachDag(database, selection_, [&](const Dag& dag) { auditor.Add(dag); });
+    const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
+      ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);
+    };
+    auditor.Finish(lookup);
+    spool.Rank();
+    const bool all = spool.questions() <= kAnswers;
+    spool.ReviseQuestions(all ? spool.groups() : std::max(kAnswers, top_.value_or(0)), all,
+                          [&](Finding& finding) { Answer(finding, lookup); });
+
+    // Before printing, which a closed pipe may end.
+    const bool sound = logs_.db.empty() || Save(spool);
+    Print({auditor, spool, Top(spool), baseline.hidden(), baseline.hidden_fingerprints()});
+    const bool fails = !fail_on_.empty() && spool.worst() >= SeverityNamed(fail_on_);
+    if (!sound) return kExitIo;
+    return logs_.Finish(fails ? kExitFinding : kExitDone);
+  }
+
+ private:
+  void CheckOptions() {
+    selection_.since = TimeOption("--since", since_);
+    selection_.until = TimeOption("--until", until_);
+    if (selection_.until && selection_.since >= selection_.until) {
+      throw Error("--since is not before --until", "--until itself is left out of the period",
+                  "for one day, give the next day as --until", kExitUsage);
+    }
+    if (top_.value_or(0) < 0)
+      throw Error("--top is negative", "", "--top 0 prints all", kExitUsage);
+  }
+
+  int64_t Top(const FindingSpool& spool) const {
+    constexpr int64_t kDefaultTop = 10;
+    const int64_t top = top_.value_or(format_ == "json" || format_ == "csv" ? 0 : kDefaultTop);
+    return top == 0 ? spool.groups() : top;
+  }
+
+  /// False if the database failed. One that may only be read is no failure.
+  bool Save(FindingSpool& spool) const {
+    std::unique_ptr<Database> database;
+    try {
+      database = OpenForWriting(logs_.db);
+      SaveFindings(*database, spool, UtcTime(NowMs()));
+      return true;
+    } catch (const Error& error) {
+      PrintNote(
+          fmt::format("the findings view was not updated: {}: {}", error.what(), error.cause()));
+      return database == nullptr;
+    }
+  }
+
+  void Print(const AuditResult& result) const {
+    if (format_ == "json") PrintAuditJson(std::cout, result);
+    if (format_ == "csv") PrintAuditCsv(std::cout, result);
+    if (format_ == "prometheus") PrintAuditPrometheus(std::cout, result);
+    if (format_ == "text") PrintAuditText(std::cout, result);
+    std::cout.flush();
+    // CSV alone has no place for them.
+    if (format_ == "csv") PrintUnjudged(std::cerr, result.auditor);
+
+    std::string summary =
+        fmt::format("{} in {}, from {}", Counted(result.spool.findings(), "finding"),
+                    Counted(result.spool.groups(), "group"), Counted(result.auditor.dags(), "DAG"));
+    if (!baseline_.empty()) summary += fmt::format("; the baseline hid {}", Commas(result.hidden));
+    PrintNote(summary);
+    if (result.auditor.dags() == 0 && !(selection_.user + selection_.queue).empty()) {
+      PrintNote("the user is logged only in hive.log and history files, the queue from Tez 0.9 on");
+    }
+  }
+
+  Logs logs_;
+  Selection selection_;
+  std::string since_;
+  std::string until_;
+  std::vector<std::string> rules_;
+  std::string config_;
+  std::string baseline_;
+  std::string fail_on_;
+  std::optional<int64_t> top_;
+  std::string format_;
+};
+
+const RegisterCommand<AuditCommand> kCommand;
+
+}  // namespace
+}  // namespace tezlens

@@ -1,0 +1,52 @@
+#include "src/cli/time_option.h"
+
+#include <date/date.h>
+#include <fmt/core.h>
+
+#include <charconv>
+#include <chrono>
+#include <map>
+#include <sstream>
+
+#include "parsers/error.h"
+
+namespace tezlens {
+namespace {
+
+std::optional<int64_t> Age(std::string_view text) {
+  static const std::map<std::string_view, int64_t> kUnits = {
+      {"m", 60'000}, {"h", 3'600'000}, {"d", 86'400'000}, {"w", 604'800'000}};
+  uint32_t count = 0;
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), count);
+  const auto unit = kUnits.find({rest, text.end()});
+  if (error != std::errc() || unit == kUnits.end()) return std::nullopt;
+  return count * unit->second;
+}
+
+}  // namespace
+
+std::optional<int64_t> TimeOption(std::string_view option, const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (const std::optional<int64_t> age = Age(text)) return NowMs() - *age;
+  for (const char* time : {"", "T%T", "T%R", " %T", " %R"}) {
+    for (const char* zone : {"", "Z", "%Ez"}) {
+      if (*time == '\0' && *zone != '\0') continue;
+      std::istringstream in(text);
+      date::sys_time<std::chrono::milliseconds> parsed;
+      date::from_stream(in, fmt::format("%F{}{}", time, zone).c_str(), parsed);
+      if (in && in.peek() == std::char_traits<char>::eof()) {
+        return parsed.time_since_epoch().count();
+      }
+    }
+  }
+  throw Error(fmt::format("cannot understand {} '{}'", option, text), "it is no date, time or age",
+              "write 2026-01-31, 2026-01-31T08:00, or an age such as 90m, 24h, 7d or 2w",
+              kExitUsage);
+}
+
+int64_t NowMs() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
+}  // namespace tezlens

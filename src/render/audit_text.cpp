@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <ostream>
+#include <sstream>
+
+#include "rules/units.h"
+#include "src/render/audit.h"
+#include "src/render/table.h"
+#include "src/render/terminal.h"
+#include "src/render/time.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kWidth = 96;
+constexpr const char* kIndent = "    ";
+
+/// Keeps the line breaks of `text`, and adds more between words.
+void PrintWrapped(std::ostream& out, const std::string& text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(Printable(line));
+    std::string row;
+    for (std::string word; words >> word; row += (row.empty() ? "" : " ") + word) {
+      if (row.empty() || DisplayWidth(row) + DisplayWidth(word) < kWidth) continue;
+      out << kIndent << std::exchange(row, "") << '\n';
+    }
+    out << kIndent << row << '\n';
+  }
+}
+
+std::string Heading(const Finding& finding, const FindingGroup& group) {
+  const Style style = finding.severity == Severity::kError     ? Style::kBad
+                      : finding.severity == Severity::kWarning ? Style::kWarning
+                                                               : Style::kDim;
+  std::string heading =
+      fmt::format("{:<3} {}  {}", fmt::format("{}.", group.rank),
+                  Styled(Name(finding.severity), style), Styled(finding.rule, Style::kBold));
+  if (!finding.vertex.empty()) heading += "  " + Printable(finding.vertex);
+  if (group.repeats > 1) heading += "  " + Counted(group.repeats, "run");
+  if (group.container_ms.value_or(0) > 0) {
+    heading += fmt::format("  {} of container time", HumanDuration(*group.container_ms));
+  }
+  return heading;
+}
+
+std::string Origin(const Finding& finding, const FindingGroup& group) {
+  std::string origin = (group.repeats > 1 ? "Costliest run: " : "") + finding.dag_id;
+  if (finding.when)
+    origin += ", " + ClockTime(finding.when).substr(0, sizeof "YYYY-MM-DDThh:mm" - 1);
+  if (!finding.user.empty()) origin += ", user " + finding.user;
+  if (!finding.queue.empty()) origin += ", queue " + finding.queue;
+  return origin;
+}
+
+void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& group) {
+  out << Heading(finding, group) << '\n';
+  if (!finding.shape.empty()) out << kIndent << Abridged(finding.shape, kWidth) << '\n';
+  out << kIndent << Styled(Printable(Origin(finding, group)), Style::kDim) << "\n\n";
+  PrintWrapped(out, finding.message);
+  Table table("lrl");
+  for (const Evidence& item : finding.evidence) {
+    std::string basis(Name(item.basis));
+    if (item.at.source) {
+      basis = (item.basis == Evidence::kLogged ? "" : basis + ", ") + Printable(item.at.Cite());
+    }
+    table.Add({Printable(item.name), item.Amount(), Styled(basis, Style::kDim)});
+  }
+  table.Print(out, std::string(kIndent) + "  ");
+  PrintWrapped(out, finding.advice);
+  out << '\n';
+}
+
+}  // namespace
+
+void PrintAuditText(std::ostream& out, const AuditResult& result) {
+  result.spool.ForEachGroup(result.top, [&](const Finding& finding, const FindingGroup& group) {
+    PrintGroup(out, finding, group);
+  });
+  if (result.spool.groups() > result.top) {
+    out << Counted(result.spool.groups() - result.top, "more group") << "; --top 0 shows all.\n\n";
+  }
+  if (result.spool.findings() == 0) {
+    out << fmt::format("No {}findings in {}.\n", result.hidden > 0 ? "new " : "",
+                       Counted(result.auditor.dags(), "DAG"));
+  }
+  PrintUnjudged(out, result.auditor);
+}
+
+void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
+  Table table("lrl");
+  bool any = false;
+  for (const Auditor::Run& run : auditor.runs()) {
+    std::string reasons;
+    for (const auto& [what, vertices] : run.coverage.missing) {
+      reasons += fmt::format("{}no {}", reasons.empty() ? "" : "; ", what);
+      if (run.coverage.missing.size() > 1) reasons += fmt::format(" ({})", Commas(vertices));
+    }
+    if (reasons.empty()) continue;
+    any = true;
+    const int64_t unjudged = run.coverage.unjudged();
+    table.Add({std::string(run.rule.id),
+               fmt::format("{} of {}", Commas(unjudged), Commas(unjudged + run.coverage.judged)),
+               reasons});
+  }
+  if (!any) return;
+  out << "Vertices that a rule could not judge:\n";
+  table.Print(out, "  ");
+}
+
+}  // namespace tezlens
