@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <cmath>
 
 #include "rules/model/arithmetic.h"
@@ -33,7 +32,7 @@ SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::strin
   }
   if (value >= limit.low && value <= limit.high) return limit;
   limit.basis = limit.low == limit.high ? SizeLimit::kKnown : SizeLimit::kGuessed;
-  value = value > limit.high ? limit.high / 4 : Scaled(limit.low, 4);
+  value = value > limit.high ? limit.high / 4 : Scaled(limit.low, key == kMinSizeKey ? 2 : 4);
   value = std::clamp(value, limit.low, limit.high);
   return limit;
 }
@@ -128,20 +127,7 @@ void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
   if (known.Read(on_s3 ? kS3BlockSizeKey : kBlockSizeKey, block)) block_size_ = block;
   if (known.Read(kBlockSizeKey, block)) logged_.half_block = block / 2;
   if (const auto preferred = Within(vertex.preferred_split_size, 1, INT64_MAX)) {
-    // It is the lesser of min-size and half a block. Blocks are powers of two, and 16 MiB is a
-    // common min-size but half of no usual block.
-    if (min_size_.basis != SizeLimit::kKnown && *preferred <= min_size_.high) {
-      const bool is_min_size =
-          !std::has_single_bit(static_cast<uint64_t>(*preferred)) || *preferred == 16 << 20;
-      min_size_.low = std::max(min_size_.low, *preferred);
-      if (is_min_size && *preferred < logged_.half_block) {
-        config.min_size = *preferred;
-        min_size_ = {SizeLimit::kKnown, *preferred, *preferred};
-      } else if (config.min_size < *preferred) {
-        config.min_size = std::min(Scaled(*preferred, 2), min_size_.high);
-        min_size_.basis = SizeLimit::kGuessed;
-      }
-    }
+    // It is the lesser of min-size and half a block.
     const bool is_half_block = *preferred < config.min_size || *preferred > logged_.half_block;
     if (is_half_block) logged_.half_block = *preferred;
     logged_.split_minsize = 0;

@@ -29,14 +29,15 @@ std::vector<const Vertex*> Chosen(const Dag& dag, const Question& question) {
 
 /// Gives the listing to each map vertex that it is about. If that is none, the largest one gets it,
 /// so that the user learns how it disagrees.
-std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Question& question) {
+std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Question& question,
+                              const SettingValues& known) {
   std::vector<Subject> subjects;
   subjects.reserve(chosen.size());
   for (const Vertex* vertex : chosen) subjects.push_back({vertex});
   if (question.listing) {
     const auto use = [&](Subject& subject, FileSelection selection) {
       subject.listing =
-          std::make_shared<ListingModel>(*subject.vertex, question.known, std::move(selection));
+          std::make_shared<ListingModel>(*subject.vertex, known, std::move(selection));
     };
     Subject* largest = nullptr;
     bool used = false;
@@ -57,7 +58,7 @@ std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Qu
     const auto replay = [listing = subject.listing](const Change& change) {
       return listing->Predict(change);
     };
-    subject.predict = subject.listing ? replay : MakePredictor(*subject.vertex, question.known);
+    subject.predict = subject.listing ? replay : MakePredictor(*subject.vertex, known);
   }
   return subjects;
 }
@@ -65,13 +66,20 @@ std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Qu
 }  // namespace
 
 Answer AnswerQuestion(const Dag& dag, const Question& question) {
-  const std::vector<Subject> subjects = Subjects(Chosen(dag, question), question);
+  // What the history file states fills in where the user gave nothing.
+  SettingValues known = question.known;
+  for (const StatedSetting& stated : dag.stated_settings) {
+    const std::string_view key = ModelledKey(stated.key);
+    const auto value = key.empty() ? std::nullopt : PlainValue(key, stated.value);
+    if (value && (stated.of_dag || !known.contains(key))) known.Set(key, *value);
+  }
+  const std::vector<Subject> subjects = Subjects(Chosen(dag, question), question, known);
   Answer answer;
   Change change = question.change;
   if (question.target_tasks && !subjects.empty()) {
     const Subject& aim = subjects[0];
     answer.advice = AdviseTarget(aim.listing ? aim.listing->vertex() : *aim.vertex,
-                                 *question.target_tasks, change, question.known, aim.predict);
+                                 *question.target_tasks, change, known, aim.predict);
     change.set = answer.advice->set;
   }
   answer.set = change.set;

@@ -4,21 +4,73 @@
 
 #include <ostream>
 
+#include "rules/model/settings.h"
 #include "rules/units.h"
+#include "src/render/terminal.h"
+#include "src/render/waves.h"
 
 namespace tezlens {
+namespace {
 
-std::string DescribeWaves(const Vertex& vertex) {
+/// The options that change whatever set the vertex's count. Empty if whatif can do nothing for it.
+std::string FittingOptions(const Vertex& vertex) {
+  const int64_t tasks = vertex.tasks.value_or(0);
+  const auto target = [](int64_t count) { return fmt::format("--target-tasks {}", count); };
+  if (tasks <= 0 || tasks > INT32_MAX / 2) return "";
+  switch (vertex.limited_by) {
+    case Limit::kSplitCount:
+      return fmt::format("--set {}=0", kSplitCountKey);
+    case Limit::kMinSize:
+      return target(2 * tasks);
+    case Limit::kSlots:
+    case Limit::kMaxSize:
+    case Limit::kInputSplits:
+      return target(tasks == 1 ? 2 : tasks / 2);
+    case Limit::kPlan:
+    case Limit::kAutoReduce:
+      return tasks > 1 && vertex.reduction.origin != Reduction::Origin::kPlan ? target(2 * tasks)
+                                                                              : "";
+    default:
+      return "";
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> DescribeWaves(const Vertex& vertex) {
+  if (const auto waves = WavesAsRun(vertex); waves && waves->tasks > 1) {
+    std::vector<std::string> lines = DescribeWaves(*waves);
+    if (vertex.tasks > waves->tasks) {
+      lines.push_back(
+          fmt::format("That is of the {} whose times the log has.", Counted(waves->tasks, "task")));
+    }
+    return lines;
+  }
   const int64_t slots = vertex.available_slots.value_or(0);
-  if (slots <= 0 || vertex.tasks.value_or(0) <= slots) return "";
-  const int64_t full = (*vertex.tasks - 1) / slots;
-  return fmt::format("{}{}, then {}, if all slots stay free.", full > 1 ? Commas(full) + " × " : "",
-                     Commas(slots), Commas(*vertex.tasks - full * slots));
+  const int64_t tasks = vertex.tasks.value_or(0);
+  if (slots <= 0 || tasks <= slots) return {};
+  const int64_t full = (tasks - 1) / slots;
+  return {fmt::format("{}{}, then {}, if all slots stay free.",
+                      full > 1 ? Commas(full) + " × " : "", Commas(slots),
+                      Commas(tasks - full * slots))};
 }
 
 void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& arguments) {
-  if (!dag.anonymous)
-    out << fmt::format("\nAs JSON:  tezlens explain {} --id {} --format json\n", arguments, dag.id);
+  const Vertex* widest = nullptr;
+  for (const Vertex& vertex : dag.vertices) {
+    if (FittingOptions(vertex).empty()) continue;
+    if (widest == nullptr || vertex.tasks.value_or(0) > widest->tasks.value_or(0)) widest = &vertex;
+  }
+  if (widest == nullptr) return;
+  std::string command = "tezlens whatif";
+  if (!arguments.empty()) command += " " + arguments;
+  if (!dag.anonymous) command += " --id " + dag.id;
+  // A name from a log must not be able to end its quotes in a command that will be pasted.
+  if (dag.vertices.size() > 1 && !widest->name.empty() &&
+      widest->name.find('\'') == std::string::npos) {
+    command += " --vertex '" + widest->name + "'";
+  }
+  out << "\nFor another count:  " << Printable(command) << " " << FittingOptions(*widest) << "\n";
 }
 
 }  // namespace tezlens

@@ -171,7 +171,8 @@ void PrintRemarks(std::ostream& out, const Vertex& v) {
   std::vector<std::vector<std::string>> rows;
   if (const std::string packing = DescribePacking(v); !packing.empty())
     rows.push_back({fmt::format("Why {}?", Commas(*v.groupings.front().Made())), packing});
-  if (const std::string waves = DescribeWaves(v); !waves.empty()) rows.push_back({"Waves", waves});
+  std::string label = "Waves";
+  for (const std::string& line : DescribeWaves(v)) rows.push_back({std::exchange(label, ""), line});
   if (v.limited_by == Limit::kSlots && !v.llap)
     rows.push_back({"Again?", "Only at the same headroom, which is read once in an AM's life."});
   for (const Gap& gap : v.gaps) rows.push_back({"Missing", std::string(gap.line)});
