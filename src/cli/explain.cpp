@@ -9,6 +9,7 @@
 #include "src/cli/logs.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
+#include "src/share/sharer.h"
 #include "src/store/reader.h"
 
 namespace tezlens {
@@ -24,12 +25,13 @@ class ExplainCommand : public Command {
              "tezlens explain --db runs.db --id ID"},
             logs_.Options({IdOption(&selection_.id),
                            {"--vertex", "NAME", "Only vertices of this name", &vertex_},
+                           {"--share", "", "Replace queries and names by pseudonyms", &share_},
                            FormatOption(&format_)})};
   }
 
   ExitCode Run() override {
     database_ = &logs_.Open();
-    context_.arguments = logs_.Arguments();
+    context_.arguments = share_ ? "LOGS" : logs_.Arguments();
     has_dags_ = CountDags(*database_, selection_) > 0;
     if (!selection_.id.empty() || !vertex_.empty()) RequireMatch();
     format_ == "json" ? PrintJson() : PrintText();
@@ -39,6 +41,7 @@ class ExplainCommand : public Command {
  private:
   void ForEach(bool with_tasks, const std::function<void(const Dag&)>& visit) {
     const auto narrow = [&](Dag& dag) {
+      if (share_) dag = sharer_.Shared(dag);
       for (const Vertex& vertex : dag.vertices) {
         if (names_.size() < 20 && !vertex.name.empty()) names_.insert(vertex.name);
       }
@@ -53,7 +56,10 @@ class ExplainCommand : public Command {
   }
 
   void ForEachOtherQuery(const std::function<void(const Query&)>& visit) {
-    if (vertex_.empty()) ForEachQueryWithoutDag(*database_, selection_, visit);
+    if (!vertex_.empty()) return;
+    ForEachQueryWithoutDag(*database_, selection_, [&](const Query& query) {
+      visit(share_ ? sharer_.Shared(query) : query);
+    });
   }
 
   void RequireMatch() {
@@ -107,6 +113,8 @@ class ExplainCommand : public Command {
   Selection selection_;
   std::string vertex_;
   std::string format_;
+  bool share_ = false;
+  Sharer sharer_;
   ExplainContext context_;
   Database* database_ = nullptr;
   bool has_dags_ = false;

@@ -1,0 +1,88 @@
+#include "src/share/vocabulary.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "rules/model/settings.h"
+
+namespace tezlens {
+namespace {
+
+bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+constexpr std::string_view kFailurePattern =
+    // Java, Hadoop, Hive and Tez.
+    R"(\b((?:AMUserCode|AccessControl|AmazonS3|ArrayIndexOutOfBounds|BlockMissing|ClassCast)"
+    R"(|ClassNotFound|Connect|EOF|Execution|FileFormat|FileNotFound|Hive|IO|IllegalArgument)"
+    R"(|IllegalState|IndexOutOfBounds|Interrupted|InvalidInput|NullPointer|NumberFormat|Parse)"
+    R"(|Runtime|Semantic|SerDe|SocketTimeout|TezUnchecked|UnknownHost)Exception)"
+    R"(|(?:MapJoinMemoryExhaustion|NoClassDefFound|NoSuchMethod|OutOfMemory|StackOverflow)Error)"
+    // Why Tez ends a vertex.
+    R"(|AM_USERCODE_FAILURE|COMMIT_FAILURE|DAG_KILL|DAG_TERMINATED|OTHER_VERTEX_FAILURE)"
+    R"(|OWN_TASK_FAILURE|ROOT_INPUT_INIT_FAILURE|INIT_FAILURE)"
+    // Messages.
+    R"(|AccessDenied|GC overhead limit exceeded|Illegal Capacity: -\d+|Java heap space)"
+    R"(|Invalid max/min group lengths(?:\. Required min>0, max>=min\. +max: -?\d+ min: -?\d+)?)"
+    R"(|No space left on device|None of the grouping parameters|Permission denied|Slow ?Down)"
+    R"(|Table not found|Unexpected end of input stream|does not exist|reduce your request rate)"
+    R"(|running beyond physical memory limits)\b)";
+
+}  // namespace
+
+bool IsNumericId(std::string_view id) {
+  static const RE2 pattern(R"((?:application|dag|vertex)(?:_\d+){2,4})");
+  return RE2::FullMatch(id, pattern);
+}
+
+bool IsHiveVertexName(std::string_view name) {
+  static const RE2 pattern(R"((?:Map|Reducer|Union) \d{1,5}|File Merge)");
+  return RE2::FullMatch(name, pattern);
+}
+
+bool IsPlainSetting(std::string_view key, std::string_view value) {
+  static const RE2 plain(R"((?i)-?\d+(?:\.\d+)?[fl]?|true|false)");
+  return IsOneOf(key, {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey,
+                       kByCountKey, kContainerSizeKey, kReducersKey, kBytesPerReducerKey,
+                       kMaxReducersKey, kAutoReduceKey, kMinFactorKey, kMaxFactorKey}) &&
+         RE2::FullMatch(value, plain);
+}
+
+std::string KnownState(std::string_view state) {
+  const bool known =
+      IsOneOf(state, {"", "NEW", "SUBMITTED", "INITIALIZING", "INITED", "RUNNING", "COMMITTING",
+                      "TERMINATING", "SUCCEEDED", "FAILED", "KILLED", "ERROR"});
+  return std::string(known ? state : "OTHER");
+}
+
+std::string KnownVersion(std::string_view version) {
+  static const RE2 pattern(R"(^(\d\.\d{1,2}(?:\.\d{1,2})?))");
+  std::string release;
+  RE2::PartialMatch(version, pattern, &release);
+  return release;
+}
+
+std::string KnownFailures(std::string_view diagnostics) {
+  static const RE2 pattern(kFailurePattern);
+  if (diagnostics.empty()) return "";
+  re2::StringPiece rest(diagnostics);
+  std::vector<std::string> seen;
+  std::string text;
+  for (std::string phrase; RE2::FindAndConsume(&rest, pattern, &phrase);) {
+    if (std::ranges::find(seen, phrase) != seen.end()) continue;
+    text += (seen.empty() ? "" : ": ") + phrase;
+    seen.push_back(phrase);
+  }
+  return text.empty() ? "(text withheld)" : text + " (other text withheld)";
+}
+
+std::string KnownScheme(std::string_view scheme) {
+  const bool known = IsOneOf(scheme, {"abfs", "abfss", "adl", "file", "gs", "hdfs", "ofs", "s3",
+                                      "s3a", "s3n", "viewfs", "wasb", "wasbs"});
+  return std::string(known ? scheme : "fs");
+}
+
+}  // namespace tezlens
