@@ -1,0 +1,222 @@
+#include "src/report/data.h"
+
+#include <algorithm>
+#include <set>
+
+#include "rules/advice/waves.h"
+#include "rules/checks/answer.h"
+#include "src/render/terminal.h"
+
+namespace tezlens {
+namespace {
+
+constexpr size_t kQueryBytes = 64 << 10;
+constexpr size_t kFailedQueryBytes = 4 << 10;
+constexpr size_t kLineBytes = 2 << 10;
+
+void TextOrNull(JsonWriter& json, std::string_view text) {
+  text.empty() ? json.Null() : json.Value(text);
+}
+
+/// Calls `write` for each of `items` inside an object of its own.
+template <typename Items, typename Write>
+void WriteObjects(JsonWriter& json, std::string_view key, const Items& items, const Write& write) {
+  json.Key(key).BeginArray();
+  for (const auto& item : items) {
+    json.BeginObject();
+    write(item);
+    json.EndObject();
+  }
+  json.EndArray();
+}
+
+void AddTables(const Vertex& vertex, std::set<std::string_view>& tables) {
+  for (const Input& input : vertex.inputs) {
+    tables.insert(input.table.empty() ? input.alias : input.table);
+  }
+}
+
+std::string Listed(const std::set<std::string_view>& names) {
+  std::string list;
+  for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
+  return Clipped(list, kLineBytes);
+}
+
+void WriteSql(JsonWriter& json, const std::string& sql, size_t limit) {
+  json.Text("sql", Clipped(sql, limit));
+  if (sql.size() > limit) json.Member("sql_cut", sql.size() - limit);
+}
+
+void WriteCause(JsonWriter& json, const Fact<std::string>& diagnostics) {
+  if (!diagnostics) return;
+  json.Text("cause", Clipped(Cause(*diagnostics), kLineBytes));
+  json.Text("cause_cite", diagnostics.at.Cite());
+}
+
+bool IsTimed(const Task& task) { return task.duration_ms() && *task.started_at >= 0; }
+
+/// Its wait begins here. A time that cannot be right counts as no wait.
+int64_t DueAt(const Task& task) {
+  return task.scheduled_at > 0 ? std::min(*task.scheduled_at, *task.started_at) : *task.started_at;
+}
+
+/// A row a task: index, start, duration, wait, and the state unless it succeeded.
+void WriteTimeline(JsonWriter& json, const std::vector<Task>& tasks) {
+  int64_t origin = INT64_MAX;
+  for (const Task& task : tasks) {
+    if (IsTimed(task)) origin = std::min(origin, DueAt(task));
+  }
+  json.Key("timeline").BeginArray();
+  for (const Task& task : tasks) {
+    if (!IsTimed(task)) continue;
+    json.BeginArray().Value(task.index).Value(*task.started_at - origin).Value(task.duration_ms());
+    task.scheduled_at > 0 ? json.Value(*task.started_at - DueAt(task)) : json.Null();
+    if (task.state != "SUCCEEDED") TextOrNull(json, task.state);
+    json.EndArray();
+  }
+  json.EndArray();
+}
+
+void WriteWaves(JsonWriter& json, const Waves& waves) {
+  json.Key("waves")
+      .BeginObject()
+      .Member("count", waves.waves.size())
+      .Member("peak", waves.peak)
+      .Member("tail_ms", waves.tail_ms)
+      .Member("median_ms", waves.median_ms)
+      .Member("stragglers", waves.stragglers.size());
+  if (!waves.stragglers.empty()) json.Member("straggler_ms", waves.stragglers.back().duration_ms);
+  json.EndObject();
+}
+
+void WriteInput(JsonWriter& json, const Vertex& vertex) {
+  std::set<std::string_view> tables;
+  AddTables(vertex, tables);
+  json.Text("tables", Listed(tables))
+      .Member("upstream", vertex.upstream)
+      .Member("files", vertex.input_files)
+      .Member("splits", vertex.input_splits)
+      .Member("bytes_read", vertex.counters.bytes_read)
+      .Member("shuffle_bytes", vertex.counters.shuffle_bytes);
+  WriteObjects(json, "inputs", vertex.inputs, [&](const Input& input) {
+    json.Text("table", input.table)
+        .Text("alias", input.alias)
+        .Text("path", input.paths.empty() ? "" : Clipped(input.paths.front(), kLineBytes))
+        .Member("directories", input.directories);
+  });
+  WriteObjects(json, "pruning", vertex.pruning, [&](const Pruning& pruning) {
+    json.Member("kind", Name(pruning.kind))
+        .Text("filter", Clipped(pruning.filter, kLineBytes))
+        .Member("kept", pruning.directories_kept)
+        .Member("pruned", pruning.directories_pruned)
+        .Member("waited_ms", pruning.waited_ms)
+        .Text("cite", pruning.at.Cite());
+  });
+}
+
+void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
+  json.Member("answer", Answer(vertex)).Member("adopted", vertex.adopted_nameless_lines);
+  WriteObjects(json, "steps", vertex.steps, [&](const Step& step) {
+    json.Member("name", step.name)
+        .Member("bucket", vertex.groupings.size() > 1 ? step.bucket : std::nullopt)
+        .Member("formula", step.formula)
+        .Member("recomputed", step.recomputed)
+        .Member("low", step.low)
+        .Member("high", step.high)
+        .Member("logged", step.logged)
+        .Text("cite", step.logged.at.Cite())
+        .Member("result", Name(step.result));
+  });
+  WriteObjects(json, "settings", vertex.settings, [&](const Setting& setting) {
+    json.Member("key", setting.key)
+        .Member("basis", Name(setting.basis))
+        .Text("value", setting.value)
+        .Member("low", setting.low)
+        .Member("high", setting.high)
+        .Text("note", setting.note)
+        .Text("cite", setting.at.Cite());
+  });
+  WriteObjects(json, "gaps", vertex.gaps,
+               [&](const Gap& gap) { json.Member("line", gap.line).Member("remedy", gap.remedy); });
+}
+
+}  // namespace
+
+void WriteSummary(JsonWriter& json, const Dag& dag) {
+  std::set<std::string_view> tables;
+  std::optional<int64_t> headroom_mb;
+  json.Key("vertices").BeginArray();
+  for (const Vertex& vertex : dag.vertices) {
+    AddTables(vertex, tables);
+    if (!headroom_mb) headroom_mb = vertex.headroom_mb;
+    // By position, as names would be most of the page.
+    json.BeginArray();
+    TextOrNull(json, vertex.name);
+    TextOrNull(json, vertex.state.value_or(""));
+    json.Value(vertex.tasks).Value(vertex.duration_ms);
+    TextOrNull(json, Name(vertex.limited_by));
+    json.Value(Name(vertex.verdict)).EndArray();
+  }
+  json.EndArray()
+      .Member("id", dag.id)
+      .Text("application_id", dag.application_id)
+      .Member("attempt", dag.attempt)
+      .Text("query_id", dag.query_id)
+      .Text("query", Abridged(dag.sql.empty() ? dag.name : dag.sql, kTitleCharacters))
+      .Text("tables", Listed(tables))
+      .Text("user", dag.user)
+      .Text("queue", dag.queue)
+      .Text("state", dag.state.value_or(""))
+      .Member("at", dag.when())
+      .Member("utc", dag.started_at.has_value())
+      .Member("ms", dag.duration_ms)
+      .Member("headroom_mb", headroom_mb);
+  if (dag.anonymous) json.Member("anonymous", true);
+}
+
+void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
+  WriteSql(json, dag.sql, kQueryBytes);
+  WriteCause(json, dag.diagnostics);
+  json.Text("tez_version", dag.tez_version);
+  WriteObjects(json, "vertices", dag.vertices, [&](const Vertex& vertex) {
+    json.Member("slots", vertex.available_slots)
+        .Member("started_at", vertex.started_at)
+        .Member("init_ms", vertex.init_ms)
+        .Member("failed_attempts", vertex.failed_attempts);
+    WriteCause(json, vertex.diagnostics);
+    WriteInput(json, vertex);
+    WriteDerivation(json, vertex);
+    if (std::ssize(vertex.task_list) > max_tasks) return;
+    max_tasks -= std::ssize(vertex.task_list);
+    WriteTimeline(json, vertex.task_list);
+    if (const auto waves = WavesAsRun(vertex)) WriteWaves(json, *waves);
+  });
+}
+
+void WriteFailedQuery(JsonWriter& json, const Query& query) {
+  json.Member("id", query.id)
+      .Member("without_dag", true)
+      .Text("query", Abridged(query.sql, kTitleCharacters))
+      .Text("user", query.user)
+      .Text("state", query.state)
+      .Member("at", query.clock_time);
+  WriteSql(json, query.sql, kFailedQueryBytes);
+  WriteCause(json, query.error);
+}
+
+void WriteFinding(JsonWriter& json, const Finding& finding) {
+  json.Member("rule", finding.rule)
+      .Member("severity", Name(finding.severity))
+      .Member("dag", finding.dag_id)
+      .Text("vertex", finding.vertex)
+      .Member("message", finding.message)
+      .Member("advice", finding.advice);
+  WriteObjects(json, "evidence", finding.evidence, [&](const Evidence& evidence) {
+    json.Member("name", evidence.name)
+        .Member("amount", evidence.Amount())
+        .Member("basis", Name(evidence.basis))
+        .Text("cite", evidence.at.Cite());
+  });
+}
+
+}  // namespace tezlens

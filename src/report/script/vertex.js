@@ -1,0 +1,84 @@
+// One vertex: the answer, the chain of steps behind it, its input and settings, and its tasks.
+
+const failure = (cause, cite) =>
+  cause && html('p.note.bad', cause, ' ', citation(cite));
+
+function stepItem(step) {
+  const range = step.low != null && step.high != null && `${commas(step.low)} to ${commas(step.high)}`;
+  const recomputed = step.recomputed != null ? commas(step.recomputed) : range;
+  const source = step.logged != null
+    ? citation(step.cite) || html('span.dim.small', 'logged')
+    : html('span.dim.small', recomputed ? 'recomputed; not logged' : 'not logged');
+  return html(`li.${step.result}`,
+    html('div.row', html('span.dim', words(step.name), step.bucket != null && `, group ${step.bucket}`),
+      html('span.end', badge(step.result))),
+    html('strong', step.logged != null ? commas(step.logged) : recomputed || UNKNOWN),
+    html('p.small', step.formula.replaceAll('= ', '=\u00a0')),
+    step.result === 'mismatch' && recomputed && html('p.small', html('b', `Recomputed: ${recomputed}`)),
+    html('p.source', source));
+}
+
+function chain(steps) {
+  const first = 15;
+  const list = (some) => html('ol.chain', {'aria-label': 'Steps to the task count'}, some.map(stepItem));
+  if (steps.length <= first) return steps.length > 0 && list(steps);
+  const rest = steps.slice(first);
+  return [list(steps.slice(0, first)),
+    html('details', {open: rest.some((step) => step.result === 'mismatch')},
+      html('summary', counted(rest.length, 'more step')), list(rest))];
+}
+
+function inputFacts(vertex) {
+  const line = (...parts) => html('p', parts);
+  const sizes = [
+    vertex.files != null && counted(vertex.files, 'file'),
+    vertex.splits != null && counted(vertex.splits, 'split'),
+    vertex.bytes_read != null && `${bytes(vertex.bytes_read)} read`,
+    vertex.shuffle_bytes != null && `${bytes(vertex.shuffle_bytes)} shuffled in`,
+  ];
+  const input = ({table, alias, path, directories}) =>
+    line(table ?? alias, table && alias && alias !== table && ` as ${alias}`,
+      directories != null && `, ${counted(directories, 'directory', 'directories')}`,
+      path && html('span.mono.dim.block', path));
+  const pruning = ({kind, filter, kept, pruned, waited_ms, cite}) =>
+    line(kind === 'dynamic' ? 'At run time' : 'At compile time',
+      kept != null && `, ${counted(kept, 'directory', 'directories')} kept`,
+      pruned != null && `, ${commas(pruned)} pruned`,
+      filter && [', by ', html('code', filter)],
+      waited_ms != null && `, after waiting ${duration(waited_ms)}`, ' ', citation(cite));
+  return definitions('facts', [
+    ['Reads', vertex.inputs.map(input)],
+    ['Fed by', vertex.upstream.join(', ')],
+    ['Size', sizes.filter(Boolean).join(', ')],
+    ['Pruning', vertex.pruning.map(pruning)],
+    ['Initialised in', duration(vertex.init_ms)],
+    ['Failed attempts', vertex.failed_attempts > 0 && commas(vertex.failed_attempts)],
+  ]);
+}
+
+function settingFacts(settings) {
+  const bounds = ({low, high}) =>
+    low != null && high != null ? (low === high ? commas(low) : `${commas(low)} to ${commas(high)}`)
+      : low != null ? `at least ${commas(low)}` : high != null && `at most ${commas(high)}`;
+  return definitions('facts', settings.filter((setting) => setting.basis !== 'unknown').map((setting) => [
+    html('code', setting.key),
+    [setting.value ?? bounds(setting), ' ',
+      html('span.dim.small', {title: setting.cite}, setting.basis, setting.note && `: ${setting.note}`)],
+  ]));
+}
+
+function vertexCard(vertex) {
+  const part = (title, body) => body && html('div.stack', html('h3', title), body);
+  const parts = [part('Input', inputFacts(vertex)), part('Settings', settingFacts(vertex.settings))];
+  return html('section.card.vertex',
+    html('div.row', html('h2', vertex.label, vertex.tasks != null && `: ${counted(vertex.tasks, 'task')}`),
+      hasFailed(vertex.state) && badge(vertex.state), badge(vertex.verdict)),
+    failure(vertex.cause, vertex.cause_cite),
+    html('p.answer', vertex.answer),
+    vertex.adopted && html('p.dim.small', 'Lines that name no vertex were taken to be about this one, the only one named.'),
+    chain(vertex.steps),
+    taskCharts(vertex),
+    parts.some(Boolean) && html('div.columns', parts),
+    part('Not in these logs', vertex.gaps.length > 0 &&
+      vertex.gaps.map(({line, remedy}) => html('p', line, html('span.dim.block', withCode(remedy))))));
+}
