@@ -19,7 +19,8 @@ constexpr std::string_view kFailurePattern =
     R"(\b((?:AMUserCode|AccessControl|AmazonS3|ArrayIndexOutOfBounds|BlockMissing|ClassCast)"
     R"(|ClassNotFound|Connect|EOF|Execution|FileFormat|FileNotFound|Hive|IO|IllegalArgument)"
     R"(|IllegalState|IndexOutOfBounds|Interrupted|InvalidInput|NullPointer|NumberFormat|Parse)"
-    R"(|Runtime|Semantic|SerDe|SocketTimeout|TezUnchecked|UnknownHost)Exception)"
+    R"(|Runtime|Semantic|SerDe|SocketTimeout|TezUnchecked|UnknownHost)"
+    R"(|UnsupportedOperation)Exception)"
     R"(|(?:MapJoinMemoryExhaustion|NoClassDefFound|NoSuchMethod|OutOfMemory|StackOverflow)Error)"
     // Why Tez ends a vertex.
     R"(|AM_USERCODE_FAILURE|COMMIT_FAILURE|DAG_KILL|DAG_TERMINATED|OTHER_VERTEX_FAILURE)"

@@ -22,6 +22,7 @@ from selenium.webdriver.support.select import Select  # noqa: E402
 
 TEZLENS = sys.argv.pop(1)
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+REAL_LOGS = SAMPLES.parents[1] / "shared" / "real-logs"
 
 # Opens every vertex of every DAG, and returns the views that are empty or show a missing value.
 VISIT_ALL = r"""
@@ -87,6 +88,10 @@ class PageTest(unittest.TestCase):
 class Samples(PageTest):
     def test_every_view_of_every_sample_draws(self):
         self.assertAllViewsDraw(report("samples", SAMPLES), 20)
+
+    @unittest.skipUnless(REAL_LOGS.exists(), "needs the reference data in ../shared")
+    def test_every_view_of_real_logs_and_fragments_draws(self):
+        self.assertAllViewsDraw(report("real", REAL_LOGS), 100)
 
     def test_every_shared_view_draws(self):
         self.assertAllViewsDraw(report("shared", SAMPLES, "--share"), 20)

@@ -1,7 +1,7 @@
 // One DAG: its query, findings, drawing and vertices.
 
 function dagHeader(run, detail) {
-  const sql = detail?.sql ?? run.query;
+  const sql = detail ? detail.sql : run.query;
   const cut = detail?.sql_cut ?? 0;
   return html('section.card',
     html('div.row', html('h1', run.anonymous ? 'Lines with no ids' : run.id), badge(run.state)),
@@ -16,8 +16,10 @@ function dagHeader(run, detail) {
       ['Session', run.application_id &&
         html('a', {href: address('queries', {q: run.application_id})}, run.application_id)],
       ['Query id', run.query_id],
+      ['DAG name', !sql && run.query],
     ]),
     sql && html('pre.sql', {tabindex: 0}, sql),
+    !sql && html('p.dim.small', 'The text of the query is not in these logs. hive.log has it.'),
     cut > 0 && html('p.dim.small', `The last ${bytes(cut)} of the query are left out.`),
     failure(detail?.cause, detail?.cause_cite));
 }

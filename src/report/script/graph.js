@@ -97,9 +97,9 @@ function dagGraph(dagId, vertices, selected) {
         {href: dagAddress(dagId, vertex.key), 'aria-current': vertex === selected},
         svg('title', [vertex.label, vertex.tables].filter(Boolean).join(': ')),
         svg('rect', {width: BOX.width, height: BOX.height, rx: 8}),
-        svg('text', {x: 10, y: 19}, svg('tspan.name', abridged(vertex.label, 20)),
-          vertex.tables && vertex.label.length < 16 &&
-            svg('tspan', {dx: 7}, abridged(vertex.tables, 23 - vertex.label.length))),
+        svg('text', {x: 10, y: 19}, svg('tspan.name', abridged(vertex.label, 18)),
+          vertex.tables && vertex.label.length < 14 &&
+            svg('tspan', {dx: 7}, abridged(vertex.tables, 20 - vertex.label.length))),
         svg('text.count', {x: 10, y: 37}, [tasks, time].filter(Boolean).join(' · ')),
         svg('text', {x: 10, y: 53}, note)));
   };
