@@ -3,6 +3,7 @@
 #include "src/store/observation.h"
 #include "src/store/rows.h"
 #include "src/store/stored_scopes.h"
+#include "src/store/superseded.h"
 
 namespace tezlens {
 namespace {
@@ -10,8 +11,20 @@ namespace {
 /// Above this size a new blob is worth ridding of its repeats before it is stored.
 constexpr size_t kCompactAbove = 128 << 10;
 
+void DropSuperseded(Database& database, const SourceRow& source) {
+  Statement& earlier =
+      database.Cached("SELECT 1 FROM source_rows WHERE source = ? AND stamp IS NOT ?");
+  const bool read_before = earlier.With(source.name, source.stamp).Step();
+  earlier.Reset();
+  if (!read_before) return;
+  Batch batch;
+  for (const std::string& key : SupersededScopes(database, source.name)) batch.Retract(key);
+  WriteBatch(database, batch);
+}
+
 void WriteSource(Database& database, const SourceRow& source) {
   if (source.replaces) {
+    DropSuperseded(database, source);
     database.Cached("DELETE FROM source_rows WHERE source = ? AND fingerprint <> ?")
         .Run(source.name, source.fingerprint);
   }

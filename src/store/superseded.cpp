@@ -1,0 +1,73 @@
+#include "src/store/superseded.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "src/store/observation.h"
+
+namespace tezlens {
+namespace {
+
+/// The scopes whose key is a hash of their content.
+constexpr const char* kAnonymous = R"(
+  SELECT key, observations FROM scopes
+  WHERE (key GLOB 'anon_*' OR key GLOB 'query/anon_*' OR key GLOB 'scan/anon_*')
+    AND instr(observations, ?))";
+
+struct Run {
+  std::string blob;
+  std::vector<Observation> observations;
+  std::vector<std::set<std::string>> also_in;  ///< For each observation, the scopes with a copy.
+};
+
+/// A record that was cut by the end of its file is copied by the whole one at its place.
+bool Copies(const Observation& copy, const Observation& o) {
+  return copy.kind == o.kind && copy.time == o.time && copy.thread == o.thread &&
+         (copy.fields.packed() == o.fields.packed() || (o.open && !copy.open));
+}
+
+}  // namespace
+
+std::vector<std::string> SupersededScopes(Database& database, const std::string& source) {
+  std::map<std::string, Run> runs;
+  std::multimap<int64_t, std::pair<Run*, size_t>> by_line;
+  Statement& anonymous = database.Cached(kAnonymous);
+  for (anonymous.With(Blob{source}); anonymous.Step();) {
+    Run& run = runs[std::string(anonymous.Text(0))];
+    run.blob = anonymous.Bytes(1);
+    run.observations = ReadObservations(run.blob);
+    // Line 0 is the note of the application that attribution adds.
+    std::erase_if(run.observations, [](const Observation& o) { return o.line == 0; });
+    run.also_in.resize(run.observations.size());
+    for (size_t i = 0; i < run.observations.size(); ++i) {
+      if (run.observations[i].source == source)
+        by_line.emplace(run.observations[i].line, std::pair(&run, i));
+    }
+  }
+  if (by_line.empty()) return {};
+
+  Statement& all =
+      database.Cached("SELECT key, observations FROM scopes WHERE instr(observations, ?)");
+  for (all.With(Blob{source}); all.Step();) {
+    for (const Observation& copy : ReadObservations(all.Bytes(1))) {
+      if (copy.source != source) continue;
+      for (auto [at, end] = by_line.equal_range(copy.line); at != end; ++at) {
+        const auto [run, i] = at->second;
+        if (Copies(copy, run->observations[i])) run->also_in[i].emplace(all.Text(0));
+      }
+    }
+  }
+
+  std::vector<std::string> dropped;
+  for (const auto& entry : runs) {
+    const auto stays = [&](const std::string& key) {
+      return key != entry.first && !std::ranges::binary_search(dropped, key);
+    };
+    const auto is_kept = [&](const auto& keys) { return std::ranges::any_of(keys, stays); };
+    if (std::ranges::all_of(entry.second.also_in, is_kept)) dropped.push_back(entry.first);
+  }
+  return dropped;
+}
+
+}  // namespace tezlens
