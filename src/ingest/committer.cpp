@@ -8,6 +8,8 @@ namespace tezlens {
 namespace {
 
 constexpr std::chrono::milliseconds kInterval(800);
+/// The lock is left free for this long after a commit, so that a waiting writer gets it.
+constexpr std::chrono::milliseconds kOthersTurn(10);
 constexpr size_t kSmallestWrite = 512 << 10;
 constexpr size_t kLargestWrite = 24 << 20;
 
@@ -16,8 +18,9 @@ constexpr size_t kLargestWrite = 24 << 20;
 void Committer::Tick() {
   if (Clock::now() - committed_at_ >= kInterval) {
     Commit();
-  } else if (batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
-             std::max(threshold_, kSmallestWrite)) {
+  } else if (Clock::now() - committed_at_ >= kOthersTurn &&
+             batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
+                 std::max(threshold_, kSmallestWrite)) {
     Write();
   }
 }

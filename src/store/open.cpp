@@ -89,6 +89,11 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
     throw Error("cannot write to the database " + path, std::strerror(errno),
                 "give --db a file in a folder that you may write to");
   }
+  // SQLite takes a file of one byte for an empty database, and would overwrite it.
+  if (std::error_code ignored; std::filesystem::file_size(path, ignored) == 1) {
+    throw Error("cannot use the database " + path, "file is not a database",
+                "give --db a database that `tezlens ingest` made, or the name of a new file");
+  }
   auto database = std::make_unique<Database>(UriOf(path), SQLITE_OPEN_READWRITE, path);
   if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 16384");
   EnterWalMode(*database);

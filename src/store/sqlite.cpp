@@ -12,6 +12,14 @@ namespace {
 /// A writer holds the lock for a second at a time, so only a stuck one is waited for this long.
 constexpr int kBusyTimeoutMs = 120'000;
 
+/// SQLite's own handler backs off to 100 ms, and would miss the gaps between a busy writer's
+/// commits.
+int WaitForLock(void* /*unused*/, int tries) {
+  constexpr int kSleepMs = 2;
+  sqlite3_sleep(kSleepMs);
+  return tries < kBusyTimeoutMs / kSleepMs ? 1 : 0;
+}
+
 std::string RemedyFor(int code) {
   switch (code) {
     case SQLITE_NOTADB:
@@ -89,7 +97,7 @@ Database::Database(const std::string& uri, int flags, std::string name)
       sqlite3_open_v2(uri.c_str(), &handle, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(handle);
   if (code != SQLITE_OK) Fail();
-  sqlite3_busy_timeout(handle, kBusyTimeoutMs);
+  sqlite3_busy_handler(handle, WaitForLock, nullptr);
 }
 
 Database::~Database() = default;
