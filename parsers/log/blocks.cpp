@@ -18,15 +18,14 @@ size_t LastNewline(std::string_view text) {
   return found == nullptr ? kNpos : static_cast<const char*>(found) - text.data();
 }
 
-/// The start of the last record in `text` but the first, or 0.
+}  // namespace
+
 size_t LastRecordStart(std::string_view text) {
   for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
     if (StartsRecord(text.substr(at + 1))) return at + 1;
   }
   return 0;
 }
-
-}  // namespace
 
 BlockBuffer::BlockBuffer() : small_(new char[2 * kBlockBytes]) {}
 

@@ -18,6 +18,9 @@ constexpr size_t kBlockBytes = 256 << 10;
 /// Longer lines are skipped.
 constexpr size_t kMaxLineBytes = 64 << 20;
 
+/// The start of the last record in `text` but the first, or 0.
+size_t LastRecordStart(std::string_view text);
+
 /// A thread's memory for one block at a time. Only one buffer in the process is ever enlarged for a
 /// long line, so that memory does not grow with the number of threads.
 class BlockBuffer {

@@ -1,10 +1,14 @@
 #include <fmt/core.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <chrono>
+#include <filesystem>
 
 #include "rules/units.h"
 #include "src/cli/command.h"
 #include "src/cli/input_notes.h"
+#include "src/ingest/follow.h"
 #include "src/ingest/live.h"
 #include "src/ingest/pipeline.h"
 #include "src/render/terminal.h"
@@ -14,12 +18,43 @@
 namespace tezlens {
 namespace {
 
+/// The database's own files, which may lie in a folder that is read. They must not be opened:
+/// closing any descriptor of a file drops the locks that SQLite holds on it.
+class OwnFiles {
+ public:
+  explicit OwnFiles(const std::string& database) {
+    for (const char* suffix : {"", "-wal", "-shm"}) {
+      const std::string path = std::filesystem::weakly_canonical(database).string() + suffix;
+      struct stat status = {};
+      if (stat(path.c_str(), &status) == 0)
+        files_.emplace_back(path, fmt::format(":{}", status.st_ino));
+    }
+  }
+
+  bool Has(const InputFile& file) const {
+    return std::ranges::any_of(files_, [&](const auto& own) {
+      std::error_code gone;
+      return file.stamp.ends_with(own.second) &&
+             std::filesystem::equivalent(own.first, file.path, gone);
+    });
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> files_;  ///< Path, and how its stamp ends.
+};
+
+bool IsPipe(const std::string& input) {
+  std::error_code missing;
+  return input == "-" || std::filesystem::is_other(input, missing);
+}
+
 class IngestCommand : public Command {
  public:
   CommandSpec Describe() override {
     return {"ingest",
             "Add logs to a database",
             {"tezlens ingest --db runs.db /var/log/hive /mnt/logs/containers",
+             "tezlens ingest --db runs.db --follow /var/log/hive",
              "yarn logs -applicationId ID | tezlens ingest --db runs.db"},
             {{"INPUT", "PATH", "Log files, folders or archives; - or nothing for stdin",
               &options_.inputs},
@@ -28,6 +63,7 @@ class IngestCommand : public Command {
               .help = "The database; made if it is missing",
               .target = &db_,
               .required = true},
+             {"--follow", "", "Keep reading what is added, until SIGINT or SIGTERM", &follow_},
              {"--threads", "N", "Threads that read and scan; one a core by default", &threads_},
              {"--stdin-name", "NAME", "What stdin is cited as; ids in it count as a path's do",
               &options_.stdin_name}}};
@@ -41,19 +77,28 @@ class IngestCommand : public Command {
     if (options_.inputs.empty()) options_.inputs = {"-"};
     options_.threads = static_cast<int>(std::min<int64_t>(threads_.value_or(0), 1024));
     options_.absolute_names = true;
+    const bool follows_files = follow_ && !std::ranges::all_of(options_.inputs, IsPipe);
+    if (follows_files && std::ranges::any_of(options_.inputs, IsPipe)) {
+      throw Error("cannot follow files and a pipe at once", "a pipe is read until it closes",
+                  "run a second ingest for the pipe, into the same database", kExitUsage);
+    }
 
     const std::unique_ptr<Database> database = OpenForWriting(db_);
     // The workers ask on a connection of their own.
     const std::unique_ptr<Database> known =
-        database->Scalar("SELECT 1 FROM source_rows") ? OpenForReading(db_) : nullptr;
-    if (known)
-      options_.is_unchanged = [&](const InputFile& file, const std::string& name) {
-        return IsUnchanged(*known, name, file.stamp);
-      };
-    InputNotes notes;
-    options_.on_input = [&](const InputReport& report) { notes.Add(report); };
+        follows_files || database->Scalar("SELECT 1 FROM source_rows") ? OpenForReading(db_)
+                                                                       : nullptr;
+    const OwnFiles own(db_);
+    std::set<std::string> own_found;
+    options_.is_unchanged = [&](const InputFile& file, const std::string& name) {
+      if (!own.Has(file)) return known && IsUnchanged(*known, name, file.stamp);
+      own_found.insert(name);
+      return true;
+    };
+    InputNotes notes(options_, follow_);
     const StopOnSignal stop_on_signal;
-    const IngestTotals totals = Ingest(*database, options_);
+    IngestTotals totals = (follows_files ? Follow : Ingest)(*database, options_);
+    totals.unchanged = std::max<int64_t>(totals.unchanged - std::ssize(own_found), 0);
     notes.Finish(totals);
 
     const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(
@@ -74,6 +119,7 @@ class IngestCommand : public Command {
  private:
   IngestOptions options_;
   std::string db_;
+  bool follow_ = false;
   std::optional<int64_t> threads_;
 };
 

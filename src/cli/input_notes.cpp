@@ -1,6 +1,9 @@
 #include "src/cli/input_notes.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "parsers/log/blocks.h"
 #include "rules/units.h"
@@ -10,11 +13,53 @@ namespace tezlens {
 namespace {
 
 constexpr int64_t kMaxRejectionsShown = 10;
+constexpr std::chrono::milliseconds kProgressInterval(200);
+
+/// 0 if the size of an input is unknown.
+int64_t SizeOnDisk(const std::vector<std::string>& inputs) {
+  int64_t total = 0;
+  InputWalker walker(inputs);
+  while (const std::optional<InputFile> file = walker.Next()) {
+    if (!file->skipped.empty()) continue;
+    if (!file->size) return 0;
+    total += static_cast<int64_t>(*file->size);
+  }
+  return total;
+}
 
 }  // namespace
 
+InputNotes::InputNotes(IngestOptions& options, bool endless)
+    : options_(options), endless_(endless) {
+  options.on_input = [this, also = std::move(options.on_input)](const InputReport& report) {
+    Add(report);
+    if (also) also(report);
+  };
+  const bool pasting = isatty(STDIN_FILENO) != 0 && std::ranges::count(options.inputs, "-") > 0;
+  options.on_progress = [this, wanted = StatusLine::Available() && !pasting](const auto& totals) {
+    if (wanted) ShowProgress(totals);
+  };
+}
+
+void InputNotes::ShowProgress(const IngestTotals& totals) {
+  const Clock::time_point now = Clock::now();
+  // Until its first bytes come, what writes to a pipe may be asking for a password.
+  if (now - shown_at_ < kProgressInterval || (totals.bytes == 0 && totals.stored_bytes == 0))
+    return;
+  shown_at_ = now;
+  // Only a run that lasts pays for this second walk.
+  if (!stored_total_ && !endless_) stored_total_ = SizeOnDisk(options_.inputs);
+  status_.Show(DescribeProgress(
+      {.elapsed_ms = std::chrono::duration_cast<std::chrono::milliseconds>(now - began_).count(),
+       .bytes = static_cast<int64_t>(totals.bytes),
+       .records = totals.records,
+       .stored_bytes = static_cast<int64_t>(totals.stored_bytes),
+       .stored_total = stored_total_}));
+}
+
 void InputNotes::Add(const InputReport& report) {
   only_name_ = report.name;
+  if (!report.skipped.empty() || report.damaged || report.rejected > 0) status_.Clear();
   if (!report.skipped.empty())
     PrintNote(fmt::format("skipped {}: {}", report.name, report.skipped));
   if (report.damaged) {
@@ -34,7 +79,8 @@ void InputNotes::Add(const InputReport& report) {
   }
 }
 
-void InputNotes::Finish(const IngestTotals& totals) const {
+void InputNotes::Finish(const IngestTotals& totals) {
+  status_.Clear();
   const bool found = totals.records > 0 || totals.unchanged > 0;
   if (totals.rejected > 0)
     PrintNote(fmt::format("{} rejected in all; `tezlens doctor` shows where",
@@ -43,7 +89,7 @@ void InputNotes::Finish(const IngestTotals& totals) const {
     PrintNote(fmt::format("skipped what is not text in {}; {}: {}", Counted(binary_, "input"),
                           not_text_->what(), not_text_->cause()));
   }
-  if (found || totals.interrupted) return;
+  if (found || totals.interrupted || endless_) return;
   const std::string remedy =
       "give it hive.log or the AM's log: yarn logs -applicationId ID | tezlens explain";
   if (totals.damaged > 0) throw Error("nothing could be read", "", "", kExitIo);

@@ -1,23 +1,41 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 
-#include "src/ingest/report.h"
+#include "src/ingest/pipeline.h"
+#include "src/render/progress.h"
 
 namespace tezlens {
 
-/// Tells the user, on stderr, of inputs that were not read in full.
+/// Tells the user, on stderr, of inputs that were not read in full, and on a terminal how far the
+/// reading has come.
 class InputNotes {
  public:
-  void Add(const InputReport& report);
+  /// Sets the callbacks of `options`, and keeps an `on_input` that it has. `endless` inputs have no
+  /// time left.
+  explicit InputNotes(IngestOptions& options, bool endless = false);
+
   /// Throws the Error that fits if nothing at all was found, now or in an earlier ingest.
-  void Finish(const IngestTotals& totals) const;
+  void Finish(const IngestTotals& totals);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  void Add(const InputReport& report);
+  void ShowProgress(const IngestTotals& totals);
+
+  const IngestOptions& options_;
+  bool endless_;
   int64_t reported_rejections_ = 0;
   int64_t binary_ = 0;
   std::optional<Error> not_text_;
   std::string only_name_;
+
+  StatusLine status_;
+  Clock::time_point began_ = Clock::now();
+  Clock::time_point shown_at_ = began_;
+  std::optional<int64_t> stored_total_;
 };
 
 }  // namespace tezlens

@@ -32,10 +32,10 @@ Database& Logs::Open(bool writable) {
   if (inputs.empty() && isatty(STDIN_FILENO) != 0)
     PrintNote("reading stdin: paste a log, then press Ctrl-D");
   database_ = OpenTemporary();
-  InputNotes notes;
-  const IngestTotals totals =
-      Ingest(*database_, {.inputs = inputs.empty() ? std::vector<std::string>{"-"} : inputs,
-                          .on_input = [&](const InputReport& report) { notes.Add(report); }});
+  IngestOptions options{.inputs = inputs.empty() ? std::vector<std::string>{"-"} : inputs,
+                        .on_input = on_input};
+  InputNotes notes(options);
+  const IngestTotals totals = Ingest(*database_, options);
   notes.Finish(totals);
   damaged_ = totals.damaged > 0;
   return *database_;

@@ -9,6 +9,8 @@
 
 namespace tezlens {
 
+struct InputReport;
+
 /// What a command reads: raw logs, which are ingested into a temporary database, or `--db`.
 class Logs {
  public:
@@ -28,6 +30,8 @@ class Logs {
 
   std::vector<std::string> inputs;
   std::string db;
+  /// If set, it is told what each input came to.
+  std::function<void(const InputReport&)> on_input;
 
  private:
   std::unique_ptr<Database> database_;

@@ -1,0 +1,199 @@
+// Polls, since inotify misses writes to NFS and other mounted stores. Text files that are being
+// written get a Tail. All others are read whole, again if they change, which doubles nothing.
+
+#include "src/ingest/follow.h"
+
+#include <sys/stat.h>
+
+#include <ctime>
+#include <thread>
+#include <unordered_set>
+
+#include "src/ingest/committer.h"
+#include "src/ingest/live.h"
+#include "src/ingest/tail.h"
+
+namespace tezlens {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kPause(250);
+/// Each holds a descriptor and a context.
+constexpr size_t kMaxTails = 128;
+/// A tail is closed after this long without growth; sooner if it was rotated or others wait.
+constexpr std::chrono::seconds kIdle(3600);
+constexpr std::chrono::seconds kIdleIfUnwanted(5);
+/// Files that are read whole in one go, before the tails get their turn.
+constexpr size_t kMaxWhole = 4096;
+
+bool WrittenLately(const InputFile& file) {
+  struct stat status = {};
+  return stat(file.path.c_str(), &status) == 0 &&
+         status.st_mtime > std::time(nullptr) - kIdle.count();
+}
+
+class Follower {
+ public:
+  Follower(Database& database, const IngestOptions& options)
+      : database_(database), options_(options), committer_(database) {}
+
+  IngestTotals Run() {
+    for (; !StopRequested(); first_ = false) {
+      const Clock::time_point next = Clock::now() + kPause;
+      Walk();
+      ReadTails();
+      ReadWhole();
+      Report({});
+      if (!behind_) std::this_thread::sleep_until(next);
+    }
+    for (const auto& [name, tail] : tails_) Close(*tail, false);
+    for (const auto& tail : rotated_) Close(*tail, true);
+    committer_.Commit();
+    totals_.damaged = std::ssize(damaged_);
+    return totals_;
+  }
+
+ private:
+  /// Hashes of a file's name and stamp.
+  using States = std::unordered_set<size_t>;
+  using Tails = std::map<std::string, std::unique_ptr<Tail>>;
+
+  void Walk() {
+    const States settled = std::exchange(settled_, {});
+    const States waiting = std::exchange(waiting_, {});
+    Tails unseen = std::exchange(tails_, {});
+    InputWalker walker(options_.inputs);
+    while (const std::optional<InputFile> file = walker.Next()) {
+      const std::string name = SourceName(options_, *file);
+      if (const auto tail = unseen.find(name);
+          tail != unseen.end() && tail->second->Recognises(*file)) {
+        tails_.insert(unseen.extract(tail));
+        continue;
+      }
+      const size_t state = std::hash<std::string>()(name + '\0' + file->stamp + file->skipped);
+      if (tails_.contains(name) || settled_.contains(state)) continue;
+      if (settled.contains(state) || NeedsNoReading(*file, name)) {
+        settled_.insert(state);
+      } else if (!StartTail(*file, name, unseen.size())) {
+        // One that is still changing, such as a rotated log being compressed, would look damaged.
+        const bool ready = waiting.contains(state) || crowded_ || (first_ && !WrittenLately(*file));
+        (ready ? settled_ : waiting_).insert(state);
+        if (ready) whole_.push_back(file->path);
+        if (whole_.size() >= kMaxWhole) ReadWhole();
+      }
+    }
+    for (auto& [name, tail] : unseen) rotated_.emplace_back(std::move(tail))->Disown();
+  }
+
+  bool NeedsNoReading(const InputFile& file, const std::string& name) {
+    if (!file.skipped.empty() || file.stamp.empty()) {
+      options_.on_input(
+          {.name = name,
+           .skipped = file.skipped.empty() ? "no file is there; waiting for one" : file.skipped});
+      return true;
+    }
+    // An empty file does not show yet whether it will be text.
+    if (file.size == 0) return true;
+    const bool unchanged = options_.is_unchanged(file, name);
+    totals_.unchanged += unchanged && first_ ? 1 : 0;
+    return unchanged;
+  }
+
+  bool StartTail(const InputFile& file, const std::string& name, size_t unseen) {
+    crowded_ = tails_.size() + rotated_.size() + unseen >= kMaxTails;
+    if (crowded_ || (first_ && !WrittenLately(file))) return false;
+    std::unique_ptr<Tail> tail = Tail::Open(file, name, committer_.batch());
+    if (tail == nullptr) return false;
+    tails_[name] = std::move(tail);
+    return true;
+  }
+
+  /// Block by block in turn, so that one file's backlog does not delay the others.
+  void ReadTails() {
+    const Clock::time_point deadline = Clock::now() + 2 * kPause;
+    for (bool more = true; more && Clock::now() < deadline && !StopRequested(); committer_.Tick()) {
+      more = false;
+      for (const auto& tail : rotated_) more |= tail->Read(scanner_, buffer_);
+      for (const auto& [name, tail] : tails_) more |= tail->Read(scanner_, buffer_);
+      behind_ = more;
+    }
+    const bool full = tails_.size() + rotated_.size() >= kMaxTails;
+    std::erase_if(rotated_, [&](const auto& tail) { return Retire(*tail, kIdleIfUnwanted); });
+    std::erase_if(tails_, [&](const auto& entry) {
+      return Retire(*entry.second, full ? kIdleIfUnwanted : kIdle);
+    });
+    committer_.Commit();
+  }
+
+  bool Retire(Tail& tail, std::chrono::seconds idle) {
+    if (!tail.ended() && (behind_ || tail.quiet() < idle)) return false;
+    Close(tail, !tail.ended());
+    return true;
+  }
+
+  void Close(Tail& tail, bool complete) {
+    tail.Close(scanner_, buffer_, complete);
+    const InputReport& report = tail.report();
+    Add(totals_, {.inputs = 1,
+                  .bytes = report.bytes,
+                  .records = report.records,
+                  .rejected = report.rejected});
+    Note(report);
+  }
+
+  void ReadWhole() {
+    if (whole_.empty()) return;
+    committer_.Commit();
+    IngestOptions options = options_;
+    options.inputs = std::exchange(whole_, {});
+    options.is_unchanged = nullptr;
+    options.on_input = [&](const InputReport& report) { Note(report); };
+    options.on_progress = [&](const IngestTotals& so_far) { Report(so_far); };
+    Add(totals_, Ingest(database_, options));
+  }
+
+  void Note(const InputReport& report) {
+    report.damaged ? void(damaged_.insert(report.name)) : void(damaged_.erase(report.name));
+    options_.on_input(report);
+  }
+
+  void Report(IngestTotals totals) const {
+    Add(totals, totals_);
+    for (const auto& [name, tail] : tails_)
+      Add(totals, {.bytes = tail->report().bytes, .records = tail->report().records});
+    options_.on_progress(totals);
+  }
+
+  static void Add(IngestTotals& sum, const IngestTotals& part) {
+    sum.inputs += part.inputs;
+    sum.bytes += part.bytes;
+    sum.records += part.records;
+    sum.rejected += part.rejected;
+  }
+
+  Database& database_;
+  const IngestOptions& options_;
+  Committer committer_;
+  Scanner scanner_;
+  BlockBuffer buffer_;
+  IngestTotals totals_;
+
+  Tails tails_;
+  std::vector<std::unique_ptr<Tail>> rotated_;
+  std::vector<std::string> whole_;
+  States settled_;  ///< Read, or not to be read.
+  States waiting_;  ///< To be read whole if the next walk finds them the same.
+  std::set<std::string> damaged_;
+  bool first_ = true;
+  bool crowded_ = false;  ///< The last file found no room for a tail.
+  bool behind_ = false;   ///< A tail has more to read.
+};
+
+}  // namespace
+
+IngestTotals Follow(Database& database, const IngestOptions& options) {
+  return Follower(database, options).Run();
+}
+
+}  // namespace tezlens
