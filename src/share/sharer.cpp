@@ -181,7 +181,7 @@ std::string Sharer::VertexName(const std::string& name) {
 
 std::string Sharer::Path(const std::string& path) {
   static const RE2 uri(R"(^(\w+)://([^/]*))");
-  const std::string whole = "/" + names_.Of("path", path);
+  std::string whole = "/" + names_.Of("path", path);
   std::string scheme;
   std::string host;
   if (!RE2::PartialMatch(path, uri, &scheme, &host)) return whole;

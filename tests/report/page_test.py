@@ -85,6 +85,15 @@ class PageTest(unittest.TestCase):
         self.assertGreaterEqual(result["visited"], at_least)
 
 
+class Watch(PageTest):
+    def test_a_request_and_an_error_would_be_seen(self):
+        page = scratch / "faulty.html"
+        page.write_text("<img src=absent.png><script>undeclared()</script>")
+        browser.open(page)
+        self.assertEqual(browser.requests(), [(scratch / "absent.png").as_uri()])
+        self.assertIn("undeclared is not defined", "".join(browser.console()))
+
+
 class Samples(PageTest):
     def test_every_view_of_every_sample_draws(self):
         self.assertAllViewsDraw(report("samples", SAMPLES), 20)
