@@ -1,0 +1,57 @@
+#include "src/store/merge.h"
+
+#include "src/ingest/committer.h"
+
+namespace tezlens {
+namespace {
+
+void MergeScopes(Database& into, Database& from) {
+  Committer committer(into);
+  Statement scopes(from, "SELECT key, observations FROM scopes ORDER BY key");
+  while (scopes.Step()) {
+    Batch& batch = committer.batch();
+    batch.scopes[std::string(scopes.Text(0))] += scopes.Bytes(1);
+    batch.bytes += scopes.Text(0).size() + scopes.Bytes(1).size();
+    committer.Tick();
+  }
+  committer.Commit();
+}
+
+/// As in ingests made one after another: an input keeps the time of its first reading and the
+/// counts of its newest parser, and a file that was read whole replaces its own past.
+void MergeSources(Database& into, Database& from) {
+  Transaction transaction(into);
+  Statement add(into, R"(
+      INSERT INTO source_rows VALUES (?,?,?,?,?,?,?,?)
+      ON CONFLICT DO UPDATE SET stamp = excluded.stamp, parser_version = excluded.parser_version,
+        bytes = excluded.bytes, records = excluded.records, rejected = excluded.rejected
+      WHERE (excluded.parser_version, excluded.ingested_at) > (parser_version, ingested_at))");
+  Statement date(into, R"(
+      UPDATE source_rows SET ingested_at = min(ingested_at, ?3)
+      WHERE source = ?1 AND fingerprint = ?2)");
+  Statement forget(into, R"(
+      DELETE FROM source_rows WHERE source = ?1 AND ingested_at <
+        (SELECT max(ingested_at) FROM source_rows WHERE source = ?1 AND stamp IS NOT NULL))");
+  Statement row(from, R"(
+      SELECT source, fingerprint, stamp, parser_version, bytes, records, rejected, ingested_at
+      FROM source_rows)");
+  while (row.Step()) {
+    add.Run(row.Text(0), row.Integer(1), row.Text(2), row.Integer(3), row.Integer(4),
+            row.Integer(5), row.Integer(6), row.Text(7));
+    date.Run(row.Text(0), row.Integer(1), row.Text(7));
+    forget.Run(row.Text(0));
+  }
+  transaction.Commit();
+}
+
+}  // namespace
+
+void MergeDatabase(Database& into, Database& from) {
+  // One snapshot, and sources last: no file may count as read before its records are stored.
+  from.Execute("BEGIN");
+  MergeScopes(into, from);
+  MergeSources(into, from);
+  from.Execute("COMMIT");
+}
+
+}  // namespace tezlens
