@@ -41,7 +41,7 @@ pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET sqlite3 libxxhash)
 # Object libraries, because an archive would drop the files that only register themselves.
 function(tezlens_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/src/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/src/(main|packaging/[^/]*)\\.cpp$")
   add_library(tezlens_${name} OBJECT ${sources})
   target_link_libraries(tezlens_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()
