@@ -89,7 +89,10 @@ void CheckReducer(Vertex& vertex) {
   const Position& from = (r.after ? r.after : vertex.planned_tasks).at;
   if (from.source && from.source == vertex.parallelism.at.source &&
       from.line == vertex.parallelism.at.line && r.decision == Decision::kNone) {
-    chain.Missing("tasks", vertex.tasks, "the AM's history events for this vertex");
+    // Tez 0.4 states the count once.
+    vertex.state ? chain.Add("tasks", "as initialized; no change is logged up to its end",
+                             vertex.tasks, Step::kAssumed)
+                 : chain.Missing("tasks", vertex.tasks, "the AM's history events for this vertex");
     return;
   }
   chain.Equal("tasks", fmt::format("{} = {}", cut ? "as cut" : "as planned", Commas(*expected)),

@@ -92,9 +92,9 @@ Route RouteOf(const Vertex& vertex, const Signs& signs) {
   if (!vertex.groupings.empty() || signs.count_at_run_time) return Route::kUnknown;
   if (vertex.name.starts_with("Reducer") || (signs.shuffles && !signs.has_initializer))
     return Route::kReducer;
+  if (Contains(signs.manager, "ImmediateStart")) return Route::kClientSplits;
   if (!vertex.planned_tasks) return Route::kUnknown;
-  const bool reads = signs.has_initializer || vertex.name.starts_with("Map") ||
-                     Contains(signs.manager, "ImmediateStart");
+  const bool reads = signs.has_initializer || vertex.name.starts_with("Map");
   return reads ? Route::kClientSplits : Route::kReducer;
 }
 
@@ -169,7 +169,7 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
     }
   }
   if (signs.count_at_run_time) vertex.planned_tasks = {};
-  if (vertex.route != Route::kReducer) return;
+  if (vertex.route != Route::kReducer && vertex.route != Route::kClientSplits) return;
   for (const Observation* line : lines) {
     if (line->kind == Kind::kVertexInitialized && line->Number(Field::kTasks) >= 0)
       Default(vertex.planned_tasks, tasks(line));
