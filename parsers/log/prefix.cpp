@@ -28,8 +28,8 @@ bool StartsWithIsoDate(std::string_view text) { return HasShape(text, "9999-99-9
 
 bool StartsWithLevel(std::string_view text) {
   return std::ranges::any_of(kLevels, [&](std::string_view level) {
-    return text.starts_with(level) && text.size() > level.size() &&
-           (text[level.size()] == ' ' || text[level.size()] == ']');
+    return text.starts_with(level) && (text.size() == level.size() || IsSpace(text[level.size()]) ||
+                                       text[level.size()] == ']');
   });
 }
 
@@ -85,7 +85,12 @@ Layout LayoutOf(std::string_view text) {
   }
   size_t digits = 0;
   while (digits < text.size() && IsDigit(text[digits])) ++digits;
-  return digits > 0 && text.substr(digits).starts_with(" [") ? Layout::kElapsed : Layout::kBare;
+  if (digits == 0 || !text.substr(digits).starts_with(" [")) return Layout::kBare;
+  const std::string_view thread = BracketedThread(text.substr(0, 200));
+  if (thread.empty()) return Layout::kBare;
+  const size_t level =
+      std::min<size_t>(thread.data() + thread.size() + 2 - text.data(), text.size());
+  return StartsWithLevel(text.substr(level)) ? Layout::kElapsed : Layout::kBare;
 }
 
 Prefix ParsePrefix(std::string_view text) {

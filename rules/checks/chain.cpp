@@ -51,6 +51,14 @@ Step& Chain::Missing(std::string_view name, const Number& logged, std::string_vi
   return Add(name, fmt::format("unknown: needs {}", line), logged, Step::kUnknown);
 }
 
+void Chain::StatedOnce() {
+  if (vertex_.planned_tasks && vertex_.state) {
+    Add("tasks", "as planned; no change is logged up to its end", vertex_.tasks, Step::kAssumed);
+  } else {
+    Missing("tasks", vertex_.tasks, "the AM's lines on creating and finishing this vertex");
+  }
+}
+
 void Chain::Excuse(Step& step, std::string_view line) {
   if (step.result != Step::kMismatch) return;
   step.result = Step::kUnknown;

@@ -26,6 +26,8 @@ class Chain {
                const Number& logged);
   Step& Missing(std::string_view name, const Number& logged, std::string_view line,
                 std::string_view remedy = kGetAmLog);
+  /// The last step of a vertex whose planned count no second line repeats, as in Tez 0.4.
+  void StatedOnce();
   /// A step that failed, where a missing line could account for it.
   void Excuse(Step& step, std::string_view line);
 

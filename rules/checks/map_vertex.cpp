@@ -162,6 +162,7 @@ void CheckBucketJoin(const Vertex& v, Chain& chain) {
 
 void CheckUngrouped(const Vertex& v, Chain& chain) {
   const Number& splits = v.route == Route::kClientSplits ? v.planned_tasks : v.input_splits;
+  if (v.route == Route::kClientSplits && !v.parallelism) return chain.StatedOnce();
   if (!splits || !v.parallelism) {
     chain.Missing("tasks", v.tasks, splits ? kCountLine : "the input format's count of splits");
     return;

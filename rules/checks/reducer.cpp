@@ -78,23 +78,12 @@ void CheckReducer(Vertex& vertex) {
   CheckPlan(vertex, chain);
   const std::optional<int64_t> expected =
       r.decision == Decision::kNone ? vertex.planned_tasks : CheckCut(vertex, chain);
-  if (!expected || !vertex.parallelism) {
-    chain.Missing("tasks", vertex.tasks, "the AM's 'Creating N tasks' line");
-    return;
-  }
-  if (r.decision == Decision::kNone && (cut || *vertex.parallelism != *expected)) {
+  if (r.decision == Decision::kNone &&
+      (cut || (expected && vertex.parallelism.value_or(*expected) != *expected))) {
     chain.Missing("auto_reduce", vertex.tasks, "the AM's 'Reducing auto parallelism' line");
     return;
   }
-  const Position& from = (r.after ? r.after : vertex.planned_tasks).at;
-  if (from.source && from.source == vertex.parallelism.at.source &&
-      from.line == vertex.parallelism.at.line && r.decision == Decision::kNone) {
-    // Tez 0.4 states the count once.
-    vertex.state ? chain.Add("tasks", "as initialized; no change is logged up to its end",
-                             vertex.tasks, Step::kAssumed)
-                 : chain.Missing("tasks", vertex.tasks, "the AM's history events for this vertex");
-    return;
-  }
+  if (!expected || !vertex.parallelism) return chain.StatedOnce();
   chain.Equal("tasks", fmt::format("{} = {}", cut ? "as cut" : "as planned", Commas(*expected)),
               *expected, vertex.parallelism);
 }

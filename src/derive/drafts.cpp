@@ -106,9 +106,7 @@ class Sorter {
     if (decision && thread.expected_output != nullptr) {
       draft->lines.push_back(std::exchange(thread.expected_output, nullptr));
     }
-    if (kind == Kind::kInitializerStarted && ThreadOf(line).empty()) {
-      unthreaded_starts_.push_back(&line);
-    } else if (kind == Kind::kInitializerStarted) {
+    if (kind == Kind::kInitializerStarted && !ThreadOf(line).empty()) {
       thread.work =
           &works_.emplace_back(Work{{.input = line.Text(Field::kInput), .started = &line}, draft});
     }
@@ -205,16 +203,13 @@ class Sorter {
   }
 
   void PlaceNameless() {
-    Draft* only = drafts_.size() == 1 && !drafts_.front().name.starts_with("Reducer")
-                      ? &drafts_.front()
-                      : nullptr;
-    if (only == nullptr && unthreaded_starts_.size() == 1) {
-      only = Find(unthreaded_starts_.front()->id.vertex,
-                  unthreaded_starts_.front()->Text(Field::kVertex));
-    }
+    const auto may_read = [](const Draft& draft) { return !draft.name.starts_with("Reducer"); };
+    const auto readers = std::ranges::count_if(drafts_, may_read);
+    Draft* only = readers == 1 ? &*std::ranges::find_if(drafts_, may_read) : nullptr;
     if (unowned_.size() > 1) only = nullptr;
     Draft* spare = nullptr;
-    for (const Run& run : unowned_) {
+    for (Run& run : unowned_) {
+      run.ambiguous |= readers > 1;
       // Listing lines alone may be any program's.
       const bool only_lists = std::ranges::all_of(
           run.lines, [](const Observation* line) { return HomeOf(line->kind) == Home::kListing; });
@@ -248,7 +243,7 @@ class Sorter {
   std::map<std::string_view, Thread> threads_;
   Lines by_input_;  ///< Name an input, but no vertex.
   Lines nameless_;
-  Lines unthreaded_starts_;
+
   std::vector<Run> unowned_;
 };
 

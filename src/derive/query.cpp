@@ -61,7 +61,7 @@ void ReadRuns(const Lines& lines, std::vector<ClientRun>& runs) {
   Lane timed;
   Lane timeless;
   for (const Observation* line : lines) {
-    if (line->kind < Kind::kDagSubmitting || line->kind == Kind::kRanDag) continue;
+    if (line->kind < Kind::kDagSubmitting) continue;
     Lane& lane = line->Time() ? timed : timeless;
     const bool opens = line->kind <= Kind::kDagRunning;
     const bool same_dag =
@@ -115,13 +115,9 @@ QueryLog DeriveQuery(Scopes& scopes, const Lines& lines) {
     // Hive 3 may compile and run a failed query again.
     if (line->kind == Kind::kExecuting && line->Time()) query.error = {};
     if (line->kind == Kind::kCompiling && line->Time()) log.compilation.clear();
-    if (line->kind == Kind::kRanDag)
-      log.dags.push_back(TezId::Parse(line->Text(Field::kValue)).value_or(TezId()));
     executed |= line->kind == Kind::kExecuted;
     interrupted |= line->kind == Kind::kQueryInterrupted;
   }
-  std::ranges::sort(log.dags, {},
-                    [](const TezId& id) { return std::tuple(id.cluster, id.application, id.dag); });
   ReadRuns(lines, log.runs);
   query.state = interrupted ? "KILLED" : query.error ? "FAILED" : executed ? "SUCCEEDED" : "";
   return log;
@@ -147,6 +143,12 @@ QueryLog DeriveQuery(Scopes& scopes, std::string_view query_id) {
   }
   QueryLog log = DeriveQuery(scopes, lines);
   log.query.id = query_id;
+  for (const Observation& link :
+       log.runs.empty() ? Observations() : scopes.Load(LinksKey(query_id))) {
+    log.dags.push_back(TezId::Parse(link.Text(Field::kValue)).value_or(TezId()));
+  }
+  std::ranges::sort(log.dags, {},
+                    [](const TezId& id) { return std::tuple(id.cluster, id.application, id.dag); });
   // Only the Hive CLI works on its main thread, and it runs as its user.
   if (std::ranges::any_of(own, [](const Observation& o) {
         return o.thread == "main" || o.thread.ends_with(" main") || o.thread.ends_with("main([])");

@@ -16,7 +16,7 @@ struct QueryLog {
   Query query;
   Lines compilation;
   std::vector<ClientRun> runs;
-  std::vector<TezId> dags;  ///< Those that are known by id, in order.
+  std::vector<TezId> dags;  ///< Those that are known by id, in order; only if there are `runs`.
 
   /// The run that is this DAG, or null if that is in doubt.
   const ClientRun* RunOf(const TezId& dag, std::string_view name) const;

@@ -15,6 +15,7 @@ class Counts {
     const auto origin = static_cast<size_t>(line.origin);
     finished_[origin] |= line.kind == Kind::kVertexFinished;
     if (line.Number(Field::kTasks).value_or(-1) < 0) return;
+    of_am_ += line.origin == Origin::kAmLog ? 1 : 0;
     const bool early = line.kind == Kind::kPlannedTasks || line.kind == Kind::kVertexInitialized ||
                        line.kind == Kind::kVertexFinished;
     const Observation*& kept = (early ? early_ : late_)[origin];
@@ -39,12 +40,14 @@ class Counts {
     return early == early_.end() ? nullptr : *early;
   }
 
+  int of_am() const { return of_am_; }
   const Observation* first_progress() const { return first_progress_; }
 
  private:
   std::array<const Observation*, 4> early_{};
   std::array<const Observation*, 4> late_{};
   std::array<bool, 4> finished_{};
+  int of_am_ = 0;
   const Observation* first_progress_ = nullptr;
 };
 
@@ -170,6 +173,8 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
   }
   if (signs.count_at_run_time) vertex.planned_tasks = {};
   if (vertex.route != Route::kReducer && vertex.route != Route::kClientSplits) return;
+  // One line cannot be checked against itself.
+  if (counts.of_am() < 2) vertex.parallelism = {};
   for (const Observation* line : lines) {
     if (line->kind == Kind::kVertexInitialized && line->Number(Field::kTasks) >= 0)
       Default(vertex.planned_tasks, tasks(line));

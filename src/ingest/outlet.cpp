@@ -11,7 +11,7 @@ void Outlet::Send(const std::string& scope, const Record& record) const {
 void Outlet::LinkQuery(std::string_view query_id, const TezId& dag, const Record& at) const {
   FieldWriter fields;
   fields.Set(Field::kValue, dag.DagId());
-  Send(QueryKey(query_id), {.kind = Kind::kRanDag, .line = at.line, .fields = fields.fields()});
+  Send(LinksKey(query_id), {.kind = Kind::kRanDag, .line = at.line, .fields = fields.fields()});
 }
 
 int64_t Ordinals::Next(const Record& record) {

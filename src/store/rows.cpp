@@ -144,6 +144,8 @@ void WriteRows(Database& database, const Batch* written, const std::string& key,
       return WriteTasks(database, scopes, key, is_new);
     case ScopeType::kUnclaimed:
       return;
+    case ScopeType::kLinks:
+      return WriteRows(database, written, QueryKey(key.substr(kLinksPrefix.size())), false);
     case ScopeType::kQuery:
       WriteQuery(database, scopes, key, is_new);
       break;

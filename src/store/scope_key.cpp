@@ -8,6 +8,7 @@ namespace tezlens {
 
 ScopeType TypeOfScope(std::string_view key) {
   if (key.starts_with("application_")) return ScopeType::kApplication;
+  if (key.starts_with(kLinksPrefix)) return ScopeType::kLinks;
   if (key.starts_with(kQueryPrefix)) return ScopeType::kQuery;
   if (!key.starts_with("dag_") && !key.starts_with(kAnonymousPrefix)) return ScopeType::kUnclaimed;
   return Contains(key, "/") ? ScopeType::kTasks : ScopeType::kDag;
@@ -25,6 +26,10 @@ std::string TasksKey(const TezId& task) {
 
 std::string QueryKey(std::string_view query_id) {
   return std::string(kQueryPrefix).append(query_id);
+}
+
+std::string LinksKey(std::string_view query_id) {
+  return std::string(kLinksPrefix).append(query_id);
 }
 
 std::string ThreadKey(std::string_view thread, int64_t time) {

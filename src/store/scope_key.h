@@ -6,6 +6,7 @@
 //   dag_…/tasks/N         the Nth slice of each of its vertices' tasks
 //   anon_HASH             lines with no DAG id
 //   query/ID              a Hive query
+//   links/ID              the DAGs that it ran; apart, so that a new one touches no other
 //   thread/HOUR/NAME      Hive's lines that no query id in their own file claims
 //   scan/PARTITION        pasted pruning lines with no thread
 
@@ -17,7 +18,7 @@
 
 namespace tezlens {
 
-enum class ScopeType { kApplication, kDag, kTasks, kQuery, kUnclaimed };
+enum class ScopeType { kApplication, kDag, kTasks, kQuery, kLinks, kUnclaimed };
 
 /// Bounds the size of one blob, however many tasks a vertex has.
 constexpr int32_t kTasksInScope = 2048;
@@ -25,12 +26,15 @@ constexpr int64_t kHourMs = 3'600'000;
 constexpr std::string_view kAnonymousPrefix = "anon_";
 constexpr std::string_view kQueryPrefix = "query/";
 
+constexpr std::string_view kLinksPrefix = "links/";
+
 ScopeType TypeOfScope(std::string_view key);
 
 std::string AnonymousId(uint64_t content_hash);
 std::string TasksPrefix(std::string_view dag_id);
 std::string TasksKey(const TezId& task);
 std::string QueryKey(std::string_view query_id);
+std::string LinksKey(std::string_view query_id);
 std::string ThreadKey(std::string_view thread, int64_t time);
 /// Empty if `path` is no partition's.
 std::string ScanKey(std::string_view path);

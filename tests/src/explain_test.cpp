@@ -86,7 +86,7 @@ TEST(Explain, NamesWhatLimitedEachDagOfASession) {
   std::string limits;
   for (const Json& vertex : Explain({Sample("session"), "--vertex", "Map 1"})["vertices"].items())
     limits += vertex["limited_by"].text() + " ";
-  EXPECT_EQ(limits, "min_size max_size split_count slots input_splits ");
+  EXPECT_EQ(limits, "min_size max_size split_count slots slots ");
 }
 
 struct Edit {
