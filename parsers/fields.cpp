@@ -110,11 +110,17 @@ std::optional<Field> FieldNamed(std::string_view name) {
 }
 
 std::string_view Fields::Find(Field field) const {
-  for (std::string_view rest = packed_; !rest.empty();) {
-    const auto found = static_cast<Field>(rest.front());
-    rest.remove_prefix(1);
+  const char* const end = packed_.data() + packed_.size();
+  for (const char* at = packed_.data(); at < end;) {
+    const auto found = static_cast<Field>(*at++);
+    std::string_view rest(at, end - at);
     if (found == field) return rest;
-    IsText(found) ? void(TakeText(rest)) : void(TakeNumber(rest));
+    if (IsText(found)) {
+      TakeText(rest);
+      at = rest.data();
+    } else {
+      while (at < end && (*at++ & 0x80) != 0) continue;
+    }
   }
   return {};
 }

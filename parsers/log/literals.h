@@ -14,6 +14,7 @@ namespace tezlens {
 /// The messages that share a literal.
 struct Literal {
   std::string_view text;
+  size_t key_offset = 0;  ///< Of the part that is searched for.
   std::vector<const Message*> messages;
 };
 
@@ -27,11 +28,15 @@ class LiteralFinder {
 
   LiteralFinder();
 
-  /// In order of their ends. Valid until the next call.
+  /// In order of their places. Valid until the next call.
   const std::vector<Found>& Find(std::string_view text);
 
  private:
+  static int Collect(unsigned id, unsigned long long, unsigned long long end, unsigned,
+                     void* context);
+
   std::unique_ptr<hs_scratch, int (*)(hs_scratch*)> scratch_;
+  std::string_view text_;
   std::vector<Found> found_;
 };
 
