@@ -49,15 +49,29 @@ void Collector::Add(std::string_view path, std::optional<int64_t> size) {
   }
 }
 
+uint32_t& Collector::SlotOf(std::string_view directory) {
+  for (size_t probe = std::hash<std::string_view>()(directory);; ++probe) {
+    uint32_t& slot = index_[probe % index_.size()];
+    if (slot == 0 || contents_.partitions[slot - 1].directory == directory) return slot;
+  }
+}
+
 FoundPartition& Collector::PartitionAt(std::string_view directory) {
-  if (const auto known = index_.find(directory); known != index_.end()) return *known->second;
+  std::deque<FoundPartition>& partitions = contents_.partitions;
+  if (partitions.size() * 2 == index_.size()) {
+    index_.assign(index_.size() * 2, 0);
+    for (uint32_t i = 0; i < partitions.size(); ++i) SlotOf(partitions[i].directory) = i + 1;
+  }
+  uint32_t& slot = SlotOf(directory);
+  if (slot != 0) return partitions[slot - 1];
+
   if (const auto parent = bare_.find(ParentOf(directory)); parent != bare_.end())
     bare_.erase(parent);
   directory = contents_.text.Keep(directory);
   const std::string name = PartitionName(ParsePartitionKey(directory).value());
-  contents_.partitions.push_back(
-      {name == directory ? directory : contents_.text.Keep(name), directory});
-  return *(index_[directory] = &contents_.partitions.back());
+  partitions.push_back({name == directory ? directory : contents_.text.Keep(name), directory});
+  slot = partitions.size();
+  return partitions.back();
 }
 
 void Collector::AddInside(FoundPartition& partition, std::string_view path,
@@ -97,11 +111,14 @@ void Collector::AddAbove(std::string_view path, const Place& place) {
 
 /// Reports the deepest directories that hold no partition, and markers with nothing behind them.
 void Collector::SkipWhatHoldsNothing() {
-  const auto holds_partition = [&](std::string_view directory) {
+  const auto first_from = [&](std::string_view path) {
     const auto next =
-        std::ranges::lower_bound(contents_.partitions, directory, {}, &FoundPartition::directory);
-    return index_.contains(directory.substr(0, directory.size() - 1)) ||
-           (next != contents_.partitions.end() && next->directory.starts_with(directory));
+        std::ranges::lower_bound(contents_.partitions, path, {}, &FoundPartition::directory);
+    return next == contents_.partitions.end() ? std::string_view() : next->directory;
+  };
+  const auto holds_partition = [&](std::string_view directory) {
+    const std::string_view itself = directory.substr(0, directory.size() - 1);
+    return first_from(itself) == itself || first_from(directory).starts_with(directory);
   };
   const auto depth_of = [](std::string_view path) -> size_t {
     return std::ranges::count(path, '/');

@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <memory_resource>
 #include <optional>
 #include <set>
-#include <unordered_map>
+#include <vector>
 
 #include "src/partitions/layout.h"
 #include "src/partitions/text_pool.h"
@@ -51,6 +50,7 @@ class Collector {
   TableContents Finish();
 
  private:
+  uint32_t& SlotOf(std::string_view directory);
   FoundPartition& PartitionAt(std::string_view directory);
   void AddInside(FoundPartition& partition, std::string_view path, std::optional<int64_t> size);
   void AddAbove(std::string_view path, const Place& place);
@@ -59,8 +59,9 @@ class Collector {
   const Layout& layout_;
   bool sizes_;
   TableContents contents_;
-  std::pmr::monotonic_buffer_resource index_memory_;
-  std::pmr::unordered_map<std::string_view, FoundPartition*> index_{&index_memory_};
+  /// Open addressing by directory: 1 + a partition's position, or 0 for a free slot. A node-based
+  /// map would take more memory than the partitions themselves.
+  std::vector<uint32_t> index_ = std::vector<uint32_t>(1024);
   FoundPartition* last_ = nullptr;
   std::map<std::string, SkippedPath, std::less<>> skipped_;
   /// Directories that may prove to hold nothing, and those that a marker stands for.

@@ -125,7 +125,7 @@ class DelayedMinio(socketserver.ThreadingTCPServer):
 def race(title, server, runs):
     peers = real_servers.installed("s3") / "bin"
     rclone = [peers / "rclone", "lsf", "-R", "--config", "/dev/null", "--s3-provider", "Minio",
-              "--s3-env-auth", "--s3-endpoint", server.url, ":s3:lake/t"]
+              "--s3-env-auth", "--s3-list-version", "2", "--s3-endpoint", server.url, ":s3:lake/t/"]
     commands = {
         "tezlens": [binary(), "partitions", "discover", "s3://lake/t", "--endpoint", server.url],
         "rclone, walk of 16": rclone + ["--dirs-only", "--max-depth", "3", "--checkers", "16",
@@ -138,7 +138,8 @@ def race(title, server, runs):
         for tool, command in commands.items():
             server.requests.clear()
             took, result = timed(lambda: subprocess.run(
-                command, env=VARIABLES, capture_output=True, text=True, check=True))
+                command, env=VARIABLES, capture_output=True, text=True))
+            assert result.returncode == 0, result.stderr
             paths = [line.split()[-1] for line in result.stdout.splitlines()]
             found = {"/".join(path.split("/")[:3]) for path in paths}
             assert found >= set(NAMES), tool

@@ -1,5 +1,6 @@
 """ListObjectsV2 on loopback, with the faults and latency that real servers don't give on cue."""
 import bisect
+import html
 import http.server
 import re
 import ssl
@@ -34,7 +35,7 @@ def page_xml(entries="", token=None):
     more = f"<NextContinuationToken>{token}</NextContinuationToken>" if token else ""
     return ('<?xml version="1.0" encoding="UTF-8"?>'
             '<ListBucketResult xmlns="http://s3.amazonaws.com/doc/2006-03-01/">'
-            f"{entries}<EncodingType>url</EncodingType>{more}"
+            f"{entries}{more}"
             f"<IsTruncated>{'true' if token else 'false'}</IsTruncated></ListBucketResult>")
 
 
@@ -45,21 +46,24 @@ def list_page(keys, query):
     else:
         index = max(bisect.bisect_left(keys, prefix),
                     bisect.bisect_right(keys, query.get("start-after", "")))
+    encoded = query.get("encoding-type") == "url"
+    encode = (lambda text: urllib.parse.quote_plus(text, "/")) if encoded else html.escape
+    encoding = "<EncodingType>url</EncodingType>" if encoded else ""
     entries = []
     while index < len(keys) and (key := keys[index]).startswith(prefix):
         if len(entries) == PAGE:
-            return page_xml("".join(entries), f"+{index}/=")
+            return page_xml("".join(entries) + encoding, f"+{index}/=")
         slash = key.find("/", len(prefix)) if query.get("delimiter") else -1
         if slash < 0:
-            entries.append(f"<Contents><Key>{urllib.parse.quote_plus(key, '/')}</Key>"
+            entries.append(f"<Contents><Key>{encode(key)}</Key>"
                            "<LastModified>2024-03-01T10:00:00.000Z</LastModified>"
                            "<Size>4</Size></Contents>")
             index += 1
         else:
-            folded = urllib.parse.quote_plus(key[:slash + 1], "/")
+            folded = encode(key[:slash + 1])
             entries.append(f"<CommonPrefixes><Prefix>{folded}</Prefix></CommonPrefixes>")
             index = bisect.bisect_left(keys, key[:slash] + "0")
-    return page_xml("".join(entries))
+    return page_xml("".join(entries) + encoding)
 
 
 class Handler(http.server.BaseHTTPRequestHandler):

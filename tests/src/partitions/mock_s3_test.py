@@ -153,9 +153,12 @@ class Faults(unittest.TestCase):
 
     def test_spaces_and_pluses_stay_apart(self):
         self.mock.keys = sorted(["t/a=x y/b=1/f", "t/a=x+y/b=&<ü/f", "t/a=%2B/b=1/f"])
-        found = json.loads(discover(self.mock, "--format", "json").stdout)["partitions"]
-        self.assertEqual([(each["name"], each["directory"]) for each in found], [
-            ("a=+/b=1", "a=%2B/b=1"), ("a=x y/b=1",) * 2, ("a=x+y/b=&<ü",) * 2])
+        for encoding in ["url", "ignored"]:
+            self.mock.fault = lambda _, query: (
+                200, list_page(self.mock.keys, {**query, "encoding-type": encoding}))
+            found = json.loads(discover(self.mock, "--format", "json").stdout)["partitions"]
+            self.assertEqual([(each["name"], each["directory"]) for each in found], [
+                ("a=+/b=1", "a=%2B/b=1"), ("a=x y/b=1",) * 2, ("a=x+y/b=&<ü",) * 2])
 
 
 if __name__ == "__main__":
