@@ -92,8 +92,12 @@ bool LooksLikeText(std::string_view head) {
   size_t counted = 0;
   size_t controls = 0;
   uint8_t previous = 1;
-  for (const uint8_t byte : head.substr(0, kSample)) {
-    if (std::exchange(previous, byte) == 0 && byte == 0) continue;
+  for (size_t i = 0; i < std::min(head.size(), kSample); ++i) {
+    const uint8_t byte = head[i];
+    const uint8_t before = std::exchange(previous, byte);
+    // Beeline's csv2 quotes a row with a NUL at each end.
+    const bool ends_line = head.substr(i + 1, 1) == "\n" || head.substr(i + 1, 1) == "\r";
+    if (byte == 0 && (before == 0 || before == '\n' || ends_line)) continue;
     ++counted;
     controls += byte < ' ' && byte != 1 && byte != '\x1B' && (byte < '\b' || byte > '\r');
   }

@@ -17,12 +17,17 @@ constexpr const char* kRemedy =
 std::string_view Cell(std::string_view row) {
   row = WithoutLeadingBlanks(row);
   const std::string_view framed = WithoutTrailingBlanks(row);
+  // The opening NUL is gone if it was the file's first byte.
+  if (framed.ends_with('\0')) {
+    const std::string_view opened = framed.substr(0, framed.size() - 1);
+    return opened.substr(opened.starts_with('\0') ? 1 : 0);
+  }
   if (framed.size() < 2 || framed.front() != framed.back()) {
     return row.substr(0, row.find_last_not_of('\t') + 1);
   }
   const std::string_view inner = framed.substr(1, framed.size() - 2);
   if (framed.front() == '|') return WithoutLeadingBlanks(WithoutTrailingBlanks(inner));
-  return framed.front() == '"' || framed.front() == '\0' ? inner : row;
+  return framed.front() == '"' ? inner : row;
 }
 
 /// Settings and log lines hold '=' too, but not after something that could be a column.

@@ -154,6 +154,10 @@ TEST(ShowPartitions, EveryClientGivesTheSameNames) {
   EXPECT_EQ(Names("0: jdbc:hive2://h/d;a=b> \"a=1/b=x,y|\"\nall.txt:3:a=2/b=p> q%3A\n"), names);
 }
 
+TEST(ShowPartitions, RowsInNulBytesAreNotTakenForBinary) {
+  EXPECT_EQ(Names("\0a=1,2\0\r\n\0a=3,4\0\r\n"s), (Lines{"a=1,2", "a=3,4"}));
+}
+
 TEST(ShowPartitions, AnEmptyTableIsNoError) {
   EXPECT_EQ(Names(""), Lines{});
   EXPECT_EQ(Names("Connecting to it\n+--+\n| partition |\n+--+\n+--+\nNo rows selected"), Lines{});
