@@ -27,6 +27,11 @@ void Require(bool holds, const std::string& cause, const std::string& remedy) {
   if (!holds) throw Error("cannot recover partitions this way", cause, remedy, kExitUsage);
 }
 
+void RequireAtMost(const std::string& option, std::optional<int64_t> value, int64_t most) {
+  Require(!value || (*value >= 1 && *value <= most), option + " is out of range",
+          "give a number from 1 to " + Commas(most));
+}
+
 class RecoverCommand : public Command {
  public:
   CommandSpec Describe() override {
@@ -48,7 +53,8 @@ class RecoverCommand : public Command {
         {"--drop", "", "Also drop the partitions whose directory is gone", &options_.drop},
         {"--external", "", "Confirm for --drop in DDL that the table does not own its data",
          &external_},
-        {"--batch", "N", "Partitions in a statement (100) or a metastore call (500)", &batch_},
+        {"--batch", "N", "Partitions in a statement or a metastore call; 100 by default", &batch_},
+        {"--connections", "N", "Metastore calls at a time; 4 by default", &connections_},
         FormatOption(&format_),
         VerboseOption(&verbose_)};
     AddDiscoveryOptions(&options_.discovery, &options);
@@ -62,7 +68,8 @@ class RecoverCommand : public Command {
 
   ExitCode Run() override {
     CheckOptions();
-    options_.batch = batch_.value_or(live() ? 500 : 100);
+    options_.batch = batch_.value_or(options_.batch);
+    options_.connections = connections_.value_or(options_.connections);
     metastore_.timeout_seconds = static_cast<int>(timeout_.value_or(metastore_.timeout_seconds));
     live() ? RunAgainstMetastore() : PrintDdl();
     return kExitDone;
@@ -80,10 +87,9 @@ class RecoverCommand : public Command {
             "run the printed DDL in your SQL client");
     Require(known_ != "-" || options_.discovery.listing != "-",
             "--known and --listing cannot both read stdin", "save one of them to a file");
-    Require(batch_.value_or(1) >= 1 && batch_.value_or(1) <= 100000,
-            "--batch is not between 1 and 100,000", "");
-    Require(timeout_.value_or(1) >= 1 && timeout_.value_or(1) <= 86400,
-            "--timeout is not between 1 and 86,400", "");
+    RequireAtMost("--batch", batch_, 100000);
+    RequireAtMost("--connections", connections_, 64);
+    RequireAtMost("--timeout", timeout_, 86400);
     if (!options_.drop) return;
     Require(options_.discovery.filter.empty(), "--drop needs a listing of the whole table",
             "leave out --filter");
@@ -198,6 +204,7 @@ class RecoverCommand : public Command {
   std::string dialect_;
   std::string format_;
   std::optional<int64_t> batch_;
+  std::optional<int64_t> connections_;
   std::optional<int64_t> timeout_;
   bool apply_ = false;
   bool external_ = false;

@@ -126,7 +126,8 @@ Discovery ListFrom(const std::string& start, ObjectStore& store, PartitionColumn
   const Layout layout = Settle(
       discovery, discovery.columns_inferred ? sampler.Sample(start) : std::vector<std::string>());
   Collector collector(layout, options.sizes);
-  ListTable(sampler, layout, {start, options.sizes, static_cast<size_t>(threads)}, collector);
+  ListTable(sampler, layout, {start, options.sizes, options.walk, static_cast<size_t>(threads)},
+            collector);
   discovery.contents = collector.Finish();
   discovery.calls = store.calls();
   return discovery;
@@ -143,6 +144,7 @@ void AddDiscoveryOptions(DiscoveryOptions* discovery, std::vector<Option>* optio
         &discovery->columns},
        {"--filter", "A=1/B=2", "List only the partitions with these leading values",
         &discovery->filter},
+       {"--walk", "", "Never list flat: more calls, but cheaper ones on MinIO", &discovery->walk},
        {"--threads", "N", "Listing calls at a time; 16 by default", &discovery->threads}});
   AddS3Options(&discovery->s3, options);
 }

@@ -17,6 +17,7 @@ struct DiscoveryOptions {
   std::string filter;
   std::optional<int64_t> threads;
   bool sizes = false;
+  bool walk = false;
   S3Options s3;
 };
 

@@ -67,9 +67,9 @@ class Lister {
         collector_(collector),
         queue_(options.threads) {}
 
-  void ListFrom(const std::string& start) {
-    queue_.Add([this, start] {
-      if (!store_.lists_flat()) return Walk(start, "");
+  void ListFrom(const std::string& start, bool walk) {
+    queue_.Add([this, start, walk] {
+      if (walk || !store_.lists_flat()) return Walk(start, "");
       if (every_file_ && LevelsBelow(start) == 0) return ListFlat({{start}});
       Split(start, "");
     });
@@ -233,7 +233,7 @@ class Lister {
 
 void ListTable(ObjectStore& store, const Layout& layout, const ListerOptions& options,
                Collector& collector) {
-  Lister(store, layout, options, collector).ListFrom(options.start);
+  Lister(store, layout, options, collector).ListFrom(options.start, options.walk);
 }
 
 }  // namespace tezlens

@@ -12,6 +12,8 @@ struct ListerOptions {
   std::string start;
   /// See every file of every partition exactly once. Otherwise one entry proves a partition.
   bool every_file = false;
+  /// Walk from the start, for servers on which a flat page costs far more than a call.
+  bool walk = false;
   size_t threads = 16;
 };
 

@@ -87,17 +87,16 @@ Value StringList(std::span<const std::string_view> texts) {
 
 MetastoreTable::MetastoreTable(const MetastoreOptions& options,
                                const std::vector<std::string>& name)
-    : database_(name.size() > 1 ? name.front() : "default"), table_(name.back()) {
+    : options_(options),
+      database_(name.size() > 1 ? name.front() : "default"),
+      table_(name.back()) {
   if (name.size() > 2) {
     throw Error("cannot use a catalog in --table", "only the metastore's default one is reached",
                 "give DATABASE.TABLE, or write DDL with --known", kExitUsage);
   }
-  client_ = Connect(options);
-  // As with Hive's own client, a server that does not take a user is no failure.
-  client_->Call("set_ugi",
-                Value::Struct({{1, Value::String(UserOf(options))}, {2, Value::List({})}}));
-
-  const Value table = FetchTable();
+  options_.user = UserOf(options);
+  idle_.push_back(TakeConnection());
+  const Value table = FetchTable(*idle_.back());
   // An add fails unless it spells these as the server does.
   database_ = table[kTableDatabase].text();
   table_ = table[kTableName].text();
@@ -110,15 +109,28 @@ MetastoreTable::MetastoreTable(const MetastoreOptions& options,
   }
 }
 
-Value MetastoreTable::FetchTable() {
+std::unique_ptr<ThriftClient> MetastoreTable::TakeConnection() {
+  const std::lock_guard lock(mutex_);
+  if (!idle_.empty()) {
+    std::unique_ptr<ThriftClient> client = std::move(idle_.back());
+    idle_.pop_back();
+    return client;
+  }
+  std::unique_ptr<ThriftClient> client = Connect(options_);
+  // As with Hive's own client, a server that does not take a user is no failure.
+  client->Call("set_ugi", Value::Struct({{1, Value::String(options_.user)}, {2, Value::List({})}}));
+  return client;
+}
+
+Value MetastoreTable::FetchTable(ThriftClient& client) const {
   const Value names = Value::Struct({{1, Value::String(database_)}, {2, Value::String(table_)}});
   // Without the capability, an insert-only table fails the call instead of saying what it is.
   const Value capabilities =
       Value::Struct({{1, Value::List({Value::I32(kInsertOnlyTablesCapability)})}});
   ThriftReply reply =
-      client_->Call("get_table_req", Value::Struct({{1, names.With(3, capabilities)}}));
+      client.Call("get_table_req", Value::Struct({{1, names.With(3, capabilities)}}));
   const bool before_hive_2 = reply.unknown_method;
-  if (before_hive_2) reply = client_->Call("get_table", names);
+  if (before_hive_2) reply = client.Call("get_table", names);
   if (reply.exception) {
     throw Error("cannot read the table " + name(), reply.message,
                 reply.exception == kNoSuchTable ? "check --table; it takes DATABASE.TABLE"
@@ -129,8 +141,13 @@ Value MetastoreTable::FetchTable() {
 
 Value MetastoreTable::Call(const std::string& method, const Value& arguments,
                            const ThriftClient::StringVisitor& each) {
-  const ThriftReply reply = client_->Call(method, arguments, each);
-  if (!reply.exception) return reply.result;
+  std::unique_ptr<ThriftClient> client = TakeConnection();
+  const ThriftReply reply = client->Call(method, arguments, each);
+  if (!reply.exception) {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(std::move(client));
+    return reply.result;
+  }
   throw Error("the metastore refused " + method + " on " + name(), reply.message,
               "see its log; it must itself reach " + location_.url() +
                   ", and --user must have the right to alter the table");

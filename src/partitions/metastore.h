@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -16,7 +17,8 @@ struct MetastoreOptions {
   int timeout_seconds = 300;
 };
 
-/// One partitioned table in a live Hive metastore.
+/// One partitioned table in a live Hive metastore. Calls from several threads at once each get a
+/// connection of their own.
 class MetastoreTable {
  public:
   /// Throws Error for a view, and for a transactional or unpartitioned table.
@@ -36,11 +38,14 @@ class MetastoreTable {
   void Drop(std::span<const std::string_view> names);
 
  private:
-  ThriftValue FetchTable();
+  std::unique_ptr<ThriftClient> TakeConnection();
+  ThriftValue FetchTable(ThriftClient& client) const;
   ThriftValue Call(const std::string& method, const ThriftValue& arguments,
                    const ThriftClient::StringVisitor& each = nullptr);
 
-  std::unique_ptr<ThriftClient> client_;
+  MetastoreOptions options_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<ThriftClient>> idle_;
   std::string database_;
   std::string table_;
   Location location_;

@@ -8,6 +8,7 @@
 
 #include "parsers/listing/show_partitions.h"
 #include "rules/units.h"
+#include "src/partitions/work_queue.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
@@ -131,16 +132,24 @@ Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options
 void Apply(const Plan& plan, MetastoreTable& table, const RecoveryOptions& options) {
   const size_t total = plan.add.size() + (options.drop ? plan.missing.size() : 0);
   size_t done = 0;
+  std::mutex counting;
   const auto advance = [&](size_t count) {
+    const std::lock_guard lock(counting);
     done += count;
     if (isatty(STDERR_FILENO) == 0) return;
     std::cerr << (done < total ? fmt::format("{} of {}\r", Commas(done), Commas(total)) : "\x1b[K");
   };
   try {
+    WorkQueue queue(options.connections);
     InBatches(plan.add, options.batch, [&](auto batch) {
-      table.Add(batch);
-      advance(batch.size());
+      queue.Add([&, batch] {
+        table.Add(batch);
+        advance(batch.size());
+      });
+      // The first goes alone: a refusal then comes once, and a new server sets its schema up.
+      if (batch.data() == plan.add.data()) queue.Wait();
     });
+    queue.Wait();
     if (!options.drop) return;
     InBatches(plan.missing, options.batch, [&](auto batch) {
       table.Drop(batch);

@@ -14,6 +14,7 @@ struct RecoveryOptions {
   DiscoveryOptions discovery;
   bool drop = false;
   size_t batch = 100;
+  size_t connections = 4;  ///< Batches that the metastore adds at a time.
 };
 
 /// What was found, what was known, and what to do about it.

@@ -126,10 +126,14 @@ def race(title, server, runs):
     peers = real_servers.installed("s3") / "bin"
     rclone = [peers / "rclone", "lsf", "-R", "--config", "/dev/null", "--s3-provider", "Minio",
               "--s3-env-auth", "--s3-list-version", "2", "--s3-endpoint", server.url, ":s3:lake/t/"]
+    walk = rclone + ["--dirs-only", "--max-depth", "3", "--disable", "ListR"]
+    ours = [binary(), "partitions", "discover", "s3://lake/t", "--endpoint", server.url]
     commands = {
-        "tezlens": [binary(), "partitions", "discover", "s3://lake/t", "--endpoint", server.url],
-        "rclone, walk of 16": rclone + ["--dirs-only", "--max-depth", "3", "--checkers", "16",
-                                        "--disable", "ListR"],
+        "tezlens": ours,
+        "tezlens --walk, 64 at a time": ours + ["--walk", "--threads", "64"],
+        "rclone walk": walk,
+        "rclone walk, 16 at a time": walk + ["--checkers", "16"],
+        "rclone walk, 64 at a time": walk + ["--checkers", "64"],
         "rclone --fast-list": rclone + ["--files-only", "--fast-list"],
         "s5cmd ls": [peers / "s5cmd", "--endpoint-url", server.url, "ls", "s3://lake/t/*"]}
     seconds = {tool: [] for tool in commands}

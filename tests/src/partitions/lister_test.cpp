@@ -90,7 +90,8 @@ TEST(Lister, FindsWhatAWholeListingHoldsOnAnyServer) {
     Grow(random, "", levels, random() % 2 == 0 ? 4 : 70 - 7 * levels, keys);
     PartitionColumns columns;
     for (size_t level = levels; level > 0; --level) columns.push_back({fmt::format("c{}", level)});
-    const DiscoveryOptions options{.threads = 1 + random() % 3, .sizes = random() % 3 == 0};
+    const DiscoveryOptions options{
+        .threads = 1 + random() % 3, .sizes = random() % 3 == 0, .walk = seed % 10 == 0};
 
     const Layout layout(columns, {});
     Collector whole(layout, options.sizes);

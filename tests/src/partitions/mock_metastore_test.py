@@ -40,13 +40,13 @@ class Metastore(unittest.TestCase):
         self.assertEqual(self.mock.partitions[0][6][1][2][1], f"hdfs://cluster/t/{NAMES[0]}")
 
     def test_a_lost_connection_is_made_good_by_a_second_run(self):
-        self.mock.fault = lambda _: b"" if len(self.mock.names) == 6 else None
+        self.mock.fault = lambda _: b"" if len(self.mock.names) >= 3 else None
         result = self.recover("--apply", "--batch", 3)
         self.assertEqual(result.returncode, 3)
-        self.assertIn("stopped after 6 of 10 changes", result.stderr)
+        self.assertIn("stopped after 3 of 10 changes", result.stderr)
         self.mock.fault = lambda _: None
-        self.assertIn("6 already known, 4 added", self.recover("--apply").stderr)
-        self.assertEqual(self.mock.names, NAMES)
+        self.assertIn("3 already known, 7 added", self.recover("--apply", "--batch", 1).stderr)
+        self.assertEqual(sorted(self.mock.names), NAMES)
 
     def test_a_refusal_shows_the_servers_message(self):
         self.mock.answers["add_partitions_req"] = lambda _: {3: (STRUCT, {1: (STRING, "No room")})}

@@ -46,6 +46,12 @@ class Calls(unittest.TestCase):
     def test_many_small_directories_at_the_top(self):
         self.check(calendar(3650, 2), 1, 25, 10951)
 
+    def test_a_walk_opens_no_partition(self):
+        with MockS3(table(NAMES)) as mock:
+            result = discover(mock, "--walk", "--columns", "year,month,day")
+        self.assertTrue(result.stdout.split() == NAMES)
+        self.assertEqual([query["delimiter"] for query, _ in mock.requests], ["/"] * (1 + 2 + 80))
+
     def test_a_filter_lists_nothing_else(self):
         with MockS3(table(NAMES)) as mock:
             result = discover(mock, "--filter", "year=1991/month=1")
