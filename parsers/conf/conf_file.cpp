@@ -39,7 +39,7 @@ void ReadXml(const std::string& name, std::string_view text, std::vector<ConfEnt
 void ReadLines(TextReader& reader, std::vector<ConfEntry>& entries) {
   static const RE2 kComment(R"(^\s*(?:#|--))", RE2::Latin1);
   // The key may follow SET, a table's border, a quote or a grep prefix.
-  static const RE2 kSetting(R"(([A-Za-z][\w-]*(?:\.[\w-]+)+)\s*=[ \t]*([^;|"']*))", RE2::Latin1);
+  static const RE2 kSetting(R"(([A-Za-z][\w-]*(?:\.[\w-]+)+)\s*=[ \t]*([^;|"'\r]*))", RE2::Latin1);
   while (const auto line = reader.NextLine()) {
     re2::StringPiece rest(line->data(), line->size());
     if (RE2::PartialMatch(rest, kComment)) continue;

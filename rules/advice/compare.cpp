@@ -165,7 +165,7 @@ std::vector<Difference<ReducerInputs>> Differ(const Vertex& before, const Vertex
   if (a.logged().forced > 0 || b.logged().forced > 0) return differences.found;
   differences.Add(
       kAutoReduceKey, [](auto& in) -> auto& { return in.auto_parallel; });
-  if (before.reduction.target_bytes && after.reduction.target_bytes) {
+  if (LoggedBytesPerReducer(before) && LoggedBytesPerReducer(after)) {
     differences.Add(
         kBytesPerReducerKey, [](auto& in) -> auto& { return in.bytes_per_reducer; });
   }
@@ -210,8 +210,13 @@ void Mend(MapInputs& mixed, const MapInputs& own, Limit held_by, const MapInputs
 
 template <typename Model>
 Comparison CompareWith(const Vertex& before, const Vertex& after) {
-  const Model a(before, {});
-  const Model b(after, {});
+  // A reducer size that only one log states is taken to hold for both.
+  SettingValues shared;
+  for (const Vertex* vertex : {&before, &after}) {
+    if (const auto bytes = LoggedBytesPerReducer(*vertex)) shared.Set(kBytesPerReducerKey, *bytes);
+  }
+  const Model a(before, shared);
+  const Model b(after, shared);
   const int64_t tasks_before = before.tasks.value_or(0);
   const int64_t tasks_after = after.tasks.value_or(0);
   Comparison result;

@@ -121,6 +121,7 @@ std::vector<ListingModel::Layout> ListingModel::Layouts() const {
   if (blocks.empty() || !vertex_.groupings.empty()) blocks.push_back(0);
 
   std::vector<Layout> layouts;
+  layouts.reserve(3 * blocks.size());
   for (const int64_t block : blocks) layouts.push_back({block});
   if (vertex_.groupings.empty()) return layouts;
   for (const int64_t block : blocks) layouts.push_back({block, false, false});
@@ -184,9 +185,10 @@ void ListingModel::CompareTotals(const GrouperCall& replayed) {
                     : ""));
   }
   if (logged.input_splits && logged.input_splits != replayed.splits) {
-    check_.disagreements.push_back(fmt::format("the listing gives {}, the log {}",
-                                               Counted(replayed.splits, "split"),
-                                               Commas(logged.input_splits.value_or(0))));
+    check_.disagreements.push_back(
+        fmt::format("the listing gives {}, the log {}{}", Counted(replayed.splits, "split"),
+                    Commas(logged.input_splits.value_or(0)),
+                    check_.disagreements.empty() ? "; --conf can give the block size" : ""));
   }
   check_.replayed = replayed.created;
   check_.used = Near(logged.total_length, replayed.total_length) &&

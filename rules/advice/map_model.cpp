@@ -37,6 +37,16 @@ SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::strin
   return limit;
 }
 
+/// The settings that need no more than reading.
+void ReadPlainSettings(const SettingValues& values, MapInputs& inputs) {
+  values.Read(kWavesKey, inputs.config.waves);
+  values.Read(kByLengthKey, inputs.config.by_length);
+  values.Read(kByCountKey, inputs.config.by_count);
+  values.Read(kNodeLocalOnlyKey, inputs.config.node_local_only);
+  values.Read(kRackReductionKey, inputs.config.rack_reduction);
+  values.Read(kSplitMinSizeKey, inputs.split_minsize);
+}
+
 std::optional<bool> HonoursMinSize(const Vertex& vertex) {
   std::optional<bool> honours;
   for (const Grouping& grouping : vertex.groupings) {
@@ -101,12 +111,7 @@ MapModel::MapModel(const Vertex& vertex, const SettingValues& known)
 
 void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
   GroupingConfig& config = logged_.config;
-  known.Read(kWavesKey, config.waves);
-  known.Read(kByLengthKey, config.by_length);
-  known.Read(kByCountKey, config.by_count);
-  known.Read(kNodeLocalOnlyKey, config.node_local_only);
-  known.Read(kRackReductionKey, config.rack_reduction);
-  known.Read(kSplitMinSizeKey, logged_.split_minsize);
+  ReadPlainSettings(known, logged_);
   if (vertex.groupings.empty()) known.Read(kSplitCountKey, config.split_count);
   config.waves = vertex.waves.value_or(config.waves);
   min_size_ = ReadLimit(vertex, known, kMinSizeKey, config.min_size);
@@ -310,13 +315,8 @@ Prediction MapModel::Count(const MapInputs& inputs) const {
 std::string MapModel::Apply(const Change& change, MapInputs& inputs) const {
   const SettingValues& set = change.set;
   GroupingConfig& config = inputs.config;
-  set.Read(kWavesKey, config.waves);
+  ReadPlainSettings(set, inputs);
   set.Read(kSplitCountKey, config.split_count);
-  set.Read(kByLengthKey, config.by_length);
-  set.Read(kByCountKey, config.by_count);
-  set.Read(kNodeLocalOnlyKey, config.node_local_only);
-  set.Read(kRackReductionKey, config.rack_reduction);
-  set.Read(kSplitMinSizeKey, inputs.split_minsize);
   if (int64_t block = 0; set.Read(kBlockSizeKey, block)) inputs.half_block = block / 2;
   config.split_count = std::max<int64_t>(config.split_count, 0);
   // A guess must not be what makes Tez fail.
@@ -357,8 +357,8 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
     return counter ? counter(inputs) : Count(inputs);
   };
   MapInputs inputs = logged_;
-  if (std::string missing = Apply(change, inputs); !missing.empty()) {
-    return {.missing = std::move(missing)};
+  if (const std::string missing = Apply(change, inputs); !missing.empty()) {
+    return {.missing = missing_.empty() ? missing : missing_};
   }
   Prediction result = count(inputs);
   if (inputs == logged_ && tasks_) return result;

@@ -31,6 +31,15 @@ int64_t Times(double reducers, int64_t bytes) {
 
 }  // namespace
 
+std::optional<int64_t> LoggedBytesPerReducer(const Vertex& vertex) {
+  const Reduction& reduction = vertex.reduction;
+  // With auto-reduce off, Tez logs its own default, which Hive never used.
+  const bool on =
+      reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone;
+  if (!on || reduction.target_bytes <= 0) return std::nullopt;
+  return reduction.target_bytes;
+}
+
 ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
     : tasks_(vertex.tasks), limited_by_(vertex.limited_by) {
   const Reduction& reduction = vertex.reduction;
@@ -40,12 +49,12 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
   settings.Read(kAutoReduceKey, logged_.auto_parallel);
   settings.Read(kMinFactorKey, logged_.min_factor);
   settings.Read(kMaxFactorKey, logged_.max_factor);
-  if (reduction.target_bytes > 0) {
-    logged_.bytes_per_reducer = reduction.target_bytes.value_or(1);
-    bytes_per_reducer_known_ = true;
-  }
   if (reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone) {
     logged_.auto_parallel = true;
+  }
+  if (const auto bytes = LoggedBytesPerReducer(vertex)) {
+    logged_.bytes_per_reducer = *bytes;
+    bytes_per_reducer_known_ = true;
   }
   logged_.expected_bytes =
       reduction.expected_bytes ? reduction.expected_bytes : vertex.counters.shuffle_bytes;
@@ -75,6 +84,7 @@ Prediction ReducerModel::Count(const ReducerInputs& inputs) const {
   if ((inputs == logged_ || fixed_by_plan_) && tasks_) {
     return {.tasks = Estimate::Exactly(*tasks_), .limited_by = limited_by_};
   }
+  if (inputs == logged_) return {.missing = "the log lacks the task count"};
   Prediction result{.limited_by = Limit::kPlan};
   if (inputs.forced > 0) {
     result.tasks = Estimate::Exactly(inputs.forced);

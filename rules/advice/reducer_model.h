@@ -27,6 +27,8 @@ struct ReducerInputs {
   bool operator==(const ReducerInputs&) const = default;
 };
 
+std::optional<int64_t> LoggedBytesPerReducer(const Vertex& vertex);
+
 class ReducerModel {
  public:
   ReducerModel(const Vertex& vertex, const SettingValues& known);

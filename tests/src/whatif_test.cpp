@@ -267,6 +267,20 @@ TEST(Whatif, TheSettingsFor400TasksGiveAbout400OnRealSplits) {
   for (const Json& replay : replays) EXPECT_NEAR(replay["tasks"].integer(), 400, 40);
 }
 
+TEST(Whatif, ExplainShowsRealWavesAndEndsWithACommandThatWorks) {
+  const CliResult explained = RunCli({"explain", Sample("join")});
+  const size_t command = explained.out.rfind("tezlens whatif ");
+  ASSERT_NE(command, std::string::npos);
+
+  const CliResult result = RunShell(explained.out.substr(command));
+
+  EXPECT_THAT(explained.out, HasSubstr("2 at once at most on 5 slots"));
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("\nSET tez.grouping.max-size="));
+  EXPECT_THAT(result.out, HasSubstr("The DAG's other vertices"));
+  EXPECT_THAT(result.out, HasSubstr("a rough estimate"));
+}
+
 TEST(Diff, NamesTheHeadroom) {
   const TempDir folder;
   const std::vector<std::string> arguments = {"diff", folder.Write("monday", EventsLog()),

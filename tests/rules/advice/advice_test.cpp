@@ -102,6 +102,9 @@ TEST(Predict, ReducersFollowTheirOwnSettings) {
   Vertex fixed{.route = Route::kReducer};
   fixed.planned_tasks = fixed.tasks = 100;
   fixed.reduction.origin = Reduction::Origin::kEstimated;
+  // With auto-reduce off, this is Tez's default and says nothing of Hive's setting.
+  fixed.reduction.auto_parallel = false;
+  fixed.reduction.target_bytes = 104'857'600;
 
   EXPECT_EQ(Predict(fixed, Setting(kBytesPerReducerKey, "64000000")).tasks,
             (Estimate{398, 397, 400}));
