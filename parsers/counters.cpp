@@ -5,6 +5,17 @@
 #include "parsers/text.h"
 
 namespace tezlens {
+namespace {
+
+constexpr std::pair<std::string_view, Field> kCounters[] = {
+    {"INPUT_SPLIT_LENGTH_BYTES", Field::kSplitBytes},
+    {"INPUT_RECORDS_PROCESSED", Field::kInputRecords},
+    {"OUTPUT_BYTES", Field::kOutputBytes},
+    {"SHUFFLE_BYTES", Field::kShuffleBytes},
+    {"CPU_MILLISECONDS", Field::kCpuMs},
+    {"GC_TIME_MILLIS", Field::kGcMs}};
+
+}  // namespace
 
 void CounterSums::OpenGroup(std::string_view name) {
   // Tez can repeat the task counters for each input and output, and LLAP counts its own reads.
@@ -12,24 +23,26 @@ void CounterSums::OpenGroup(std::string_view name) {
 }
 
 std::optional<Field> CounterSums::FieldOf(std::string_view name) {
-  if (name.ends_with("BYTES_READ")) {
+  constexpr std::string_view kRead = "BYTES_READ";
+  if (name.size() > kRead.size() + 1 && name.back() == 'D' && name.ends_with(kRead)) {
     // A file system's counter is SCHEME_BYTES_READ, or "SCHEME: BYTES_READ" in Tez 0.4.
-    const size_t scheme = name.find_first_of("_:");
-    const bool of_scheme = name.size() - scheme == 11 || name[scheme] == ':';
-    if (of_scheme && name.substr(0, scheme) != "FILE") return Field::kBytesRead;
+    std::string_view scheme = name.substr(0, name.size() - kRead.size() - 1);
+    if (scheme.back() == ':') scheme.remove_suffix(1);
+    if (scheme.find('_') == kNpos && scheme != "FILE") return Field::kBytesRead;
   }
-  if (name == "INPUT_SPLIT_LENGTH_BYTES") return Field::kSplitBytes;
-  if (name == "INPUT_RECORDS_PROCESSED") return Field::kInputRecords;
-  if (name == "OUTPUT_BYTES") return Field::kOutputBytes;
-  if (name == "SHUFFLE_BYTES") return Field::kShuffleBytes;
-  if (name == "CPU_MILLISECONDS") return Field::kCpuMs;
-  if (name == "GC_TIME_MILLIS") return Field::kGcMs;
+  for (const auto& [known, field] : kCounters) {
+    if (known.size() == name.size() && known[0] == name[0] && known == name) return field;
+  }
   return std::nullopt;
 }
 
 void CounterSums::Add(std::string_view name, int64_t value) {
-  if (!Wants(name) || value < 0) return;
-  std::optional<int64_t>& sum = sums_.at(static_cast<int>(*FieldOf(name)) - kFirst);
+  const std::optional<Field> field = repeated_ || value < 0 ? std::nullopt : FieldOf(name);
+  if (!field) return;
+  std::optional<int64_t>& sum = sums_.at(static_cast<int>(*field) - kFirst);
+  // Only file systems add up. Any other counter's first value is its total, and later ones repeat
+  // it.
+  if (sum && field != Field::kBytesRead) return;
   if (sum.value_or(0) <= std::numeric_limits<int64_t>::max() - value) sum = sum.value_or(0) + value;
 }
 

@@ -146,7 +146,8 @@ bool FieldWriter::Set(Field field, int64_t number) {
 bool FieldWriter::Set(Field field, std::string_view text) {
   text = Trimmed(text);
   if (!IsText(field)) {
-    if (text == "true" || text == "false") return Set(field, text == "true" ? 1 : 0);
+    if (!text.empty() && text[0] > '9' && (text == "true" || text == "false"))
+      return Set(field, text[0] == 't' ? 1 : 0);
     int64_t number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     return error == std::errc() && end == text.data() + text.size() && Set(field, number);

@@ -39,7 +39,7 @@ bool TakePart(std::string_view& text, int32_t& part) {
 
 std::optional<TezId> TezId::Parse(std::string_view text) {
   for (const Form& form : kForms) {
-    if (!text.starts_with(form.prefix)) continue;
+    if (text.empty() || text[0] != form.prefix[0] || !text.starts_with(form.prefix)) continue;
     text.remove_prefix(form.prefix.size());
     // A container id may start with the resource manager's epoch, as in e09_.
     if (form.has_attempt && text.starts_with('e')) text.remove_prefix(text.find('_') + 1);

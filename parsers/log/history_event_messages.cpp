@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 
 #include "parsers/counters.h"
 #include "parsers/log/message.h"
@@ -45,18 +46,18 @@ void ForEachPair(std::string_view text, const Visit& visit) {
 
 void ReadCounters(std::string_view text, FieldWriter& fields) {
   CounterSums sums;
-  while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(item.size() + 2, text.size()));
-    size_t digits = item.size();
-    while (digits > 0 && (IsDigit(item[digits - 1]) || item[digits - 1] == '-')) --digits;
-    if (digits == 0 || item[digits - 1] != '=') {
-      sums.OpenGroup(item);
-    } else if (const std::string_view name = item.substr(0, digits - 1); sums.Wants(name)) {
-      int64_t number = -1;
-      std::from_chars(item.data() + digits, item.data() + item.size(), number);
-      sums.Add(name, number);
-    }
+  for (size_t equals = 2; (equals = text.find('=', equals + 1)) != kNpos;) {
+    // All counters that are kept end in one of these; most others do not.
+    const char last = text[equals - 1];
+    const char before = text[equals - 2];
+    const bool may_be_kept =
+        last == 'D' || (last == 'S' && (before == 'E' || before == 'I' || before == 'D'));
+    if (!may_be_kept) continue;
+    const auto* comma = static_cast<const char*>(memrchr(text.data(), ',', equals));
+    if (comma == nullptr) continue;
+    int64_t number = -1;
+    std::from_chars(text.data() + equals + 1, text.data() + text.size(), number);
+    sums.Add(Trimmed({comma + 1, text.data() + equals}), number);
   }
   sums.WriteTo(fields);
 }
@@ -104,13 +105,13 @@ size_t ParseEvent(Hit& hit) {
       outcome = start + at;
       return false;
     }
-    if (!id.has_application() && (key.ends_with("Id") || key.ends_with("ID"))) {
+    if (!id.has_application() && key.size() > 2 && key[key.size() - 2] == 'I') {
       id = TezId::Parse(value).value_or(TezId());
     }
     if (key == "taskSchedulerName" && value != "TezYarn") hit.fields.Set(Field::kClass, value);
     for (const Key& known : kKeys) {
       // A time of 0 or -1 stands for none.
-      if (known.name == key)
+      if (known.name.size() == key.size() && known.name[1] == key[1] && known.name == key)
         valid &= hit.fields.Set(known.field, value) || value == "0" || value == "-1";
     }
     return true;

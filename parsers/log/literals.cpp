@@ -23,13 +23,16 @@ constexpr size_t kKeyBytes = 8;
 /// What most lines of a Tez log are made of. It affects speed only.
 constexpr std::string_view kCommonText =
     "INFO [Dispatcher thread: Central] impl.VertexImpl: TaskAttemptImpl for vertex: vertex_ "
-    "vertexName= vertexId= taskId=task_ attempt_ container_ AMContainer Container: containerId= "
+    "vertexName= vertexId= taskId=task_ attempt_ container_ AMContainer container_ containerId= "
     "ContainerLauncherImpl YarnTaskSchedulerService: TaskSchedulerEventHandler [InputInitializer "
     "initializer parallelism history.HistoryEventHandler: [HISTORY][DAG:dag_][Event:TASK_ATTEMPT_"
-    "FINISHED]: _STARTED]: CONTAINER_ Writing event TASK_STARTED TASK_FINISHED VERTEX_ to history "
-    "file Transitioned from due to event Processing the event request for task: resource: <memory: "
+    "FINISHED]: _STARTED]: CONTAINER_ Writing event TASK_STARTED TASK_FINISHED [Event:VERTEX_DATA "
+    "to "
+    "history Transitioned from due to event Processing the event request for task: resource: "
+    "<memory: "
     "status=SUCCEEDED, diagnostics=, counters=Counters: org.apache.tez.common.counters. "
-    "_BYTES_READ= INPUT_RECORDS OUTPUT_ numCompletedTasks completed started Source task Resolved "
+    "DAGAppMaster ShuffleVertexManager Received _BYTES_READ= INPUT_RECORDS OUTPUT_ "
+    "numCompletedTasks completed started failed Source task Resolved "
     "/default-rack events for Sending Assigning Allocation priority splits Number of Starting "
     "Setting the and tion ing ed TaskParallelism ParallelismSpec DAGName : VertexName: Reducer ";
 
@@ -93,7 +96,8 @@ const Compiled& AllLiterals() {
 
 }  // namespace
 
-LiteralFinder::LiteralFinder() : scratch_(nullptr, hs_free_scratch) {
+LiteralFinder::LiteralFinder()
+    : literals_(AllLiterals().literals.data()), scratch_(nullptr, hs_free_scratch) {
   hs_scratch_t* scratch = nullptr;
   if (hs_alloc_scratch(AllLiterals().database.get(), &scratch) != HS_SUCCESS)
     Fail("no scratch space");
@@ -103,7 +107,7 @@ LiteralFinder::LiteralFinder() : scratch_(nullptr, hs_free_scratch) {
 int LiteralFinder::Collect(unsigned id, unsigned long long, unsigned long long end, unsigned,
                            void* context) {
   LiteralFinder& finder = *static_cast<LiteralFinder*>(context);
-  const Literal& literal = AllLiterals().literals[id];
+  const Literal& literal = finder.literals_[id];
   const size_t before = literal.key_offset + std::min(literal.text.size(), kKeyBytes);
   if (end < before || !finder.text_.substr(end - before).starts_with(literal.text)) return 0;
   std::vector<Found>& found = finder.found_;

@@ -35,6 +35,7 @@ class LiteralFinder {
   static int Collect(unsigned id, unsigned long long, unsigned long long end, unsigned,
                      void* context);
 
+  const Literal* literals_;
   std::unique_ptr<hs_scratch, int (*)(hs_scratch*)> scratch_;
   std::string_view text_;
   std::vector<Found> found_;

@@ -28,8 +28,9 @@ bool StartsWithIsoDate(std::string_view text) { return HasShape(text, "9999-99-9
 
 bool StartsWithLevel(std::string_view text) {
   return std::ranges::any_of(kLevels, [&](std::string_view level) {
-    return text.starts_with(level) && (text.size() == level.size() || IsSpace(text[level.size()]) ||
-                                       text[level.size()] == ']');
+    return !text.empty() && text[0] == level[0] && text.starts_with(level) &&
+           (text.size() == level.size() || IsSpace(text[level.size()]) ||
+            text[level.size()] == ']');
   });
 }
 

@@ -20,6 +20,7 @@ constexpr int kMaxFailuresInLine = 64;
 
 /// True if a second record starts within `before`, whose first one's prefix it starts with.
 bool HoldsSecondRecord(std::string_view before) {
+  if (before.size() > 32 && before[19] == ',' && before.find(',', 32) == kNpos) return false;
   // A record's own time lies in its first 32 bytes. Looking for another is cheaper than the regex.
   for (size_t at = 32; before.size() <= kMaxLead && (at = before.find(':', at)) != kNpos; ++at) {
     if (at + 3 < before.size() && before[at + 3] == ':' && IsDigit(before[at + 1])) {
@@ -34,6 +35,8 @@ class Pass {
  public:
   Pass(std::string_view text, bool last, FieldWriter& fields)
       : text_(text), last_(last), fields_(fields) {}
+
+  void Expect(size_t hits) { result_.batch.records().reserve(std::min<size_t>(hits, 1024)); }
 
   void Visit(const LiteralFinder::Found& found) {
     // A literal may start with the line break before its line.
@@ -152,7 +155,9 @@ class Pass {
 
 ScannedBlock Scanner::ScanVerbatim(std::string_view text, bool last) {
   Pass pass(text, last, fields_);
-  for (const LiteralFinder::Found& found : finder_.Find(text)) pass.Visit(found);
+  const std::vector<LiteralFinder::Found>& hits = finder_.Find(text);
+  pass.Expect(hits.size());
+  for (const LiteralFinder::Found& found : hits) pass.Visit(found);
   return pass.Finish();
 }
 

@@ -1,9 +1,25 @@
 // What Tez's application master logs about itself, its DAGs and their vertices.
 
 #include "parsers/log/message.h"
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
+
+/// There is one of these for each task, too many for a regex.
+size_t ParseTaskRequest(Hit& hit) {
+  constexpr std::string_view kMemory = "<memory:";
+  const std::optional<TezId> id = TezId::Parse(hit.line.substr(hit.line.find(':') + 2));
+  const size_t memory = hit.line.find(kMemory);
+  if (!id || id->task < 0 || memory == kNpos) return 0;
+  const std::string_view rest = hit.line.substr(memory + kMemory.size());
+  const size_t end = rest.find(',');
+  if (end == kNpos || !hit.fields.Set(Field::kMemoryMb, rest.substr(0, end))) return 0;
+  hit.record.id = *id;
+  hit.record.thread = {};
+  hit.Emit();
+  return memory + kMemory.size() + end;
+}
 
 const RegisterMessages kMessages({
     // DAGAppMaster and the task schedulers.
@@ -52,9 +68,8 @@ const RegisterMessages kMessages({
      .samples = {{"Found DAG to recover, dagId=dag_1700000000000_0007_1",
                   {{"id", "dag_1700000000000_0007_1"}}}}},
     {.kind = Kind::kTaskRequest,
-     .literal = "Allocation request for",
-     .regex = R"(Allocation request for task: (?P<id>attempt_[\d_]+) with request: )"
-              R"(Capability\[<memory:(?P<memory_mb>\d+))",
+     .literal = "Allocation request for task: ",
+     .parse = ParseTaskRequest,
      .samples = {{"Allocation request for task: attempt_1700000000000_0007_1_02_000000_0 with "
                   "request: Capability[<memory:1440, vCores:1>]Priority[5]",
                   {{"memory_mb", "1440"}}}}},
@@ -83,18 +98,10 @@ const RegisterMessages kMessages({
                   "the vertex vertex_1700000000000_0007_1_02",
                   {{"id", "vertex_1700000000000_0007_1_02"}}}}},
     {.kind = Kind::kPlannedTasks,
-     .literal = " tasks for vertex: vertex_",
-     .lead = "Creating ",
-     .regex = R"(Creating (?P<tasks>\d+) tasks for vertex: {V})",
+     .literal = "Creating ",
+     .regex = R"(Creating (?P<tasks>\d+) (?:tasks )?for vertex: {V})",
      .common = true,
      .samples = {{"Creating 20 tasks for vertex: vertex_1700000000000_0007_1_02 [Reducer 2]",
-                  {{"tasks", "20"}, {"vertex", "Reducer 2"}}}}},
-    {.kind = Kind::kPlannedTasks,
-     .literal = " for vertex: vertex_",
-     .lead = "Creating ",
-     .regex = R"(Creating (?P<tasks>\d+) for vertex: {V})",
-     .common = true,
-     .samples = {{"Creating 20 for vertex: vertex_1700000000000_0007_1_02 [Reducer 2]",
                   {{"tasks", "20"}, {"vertex", "Reducer 2"}}}}},
     {.kind = Kind::kVertexManager,
      .literal = "Setting user vertex manager",

@@ -36,6 +36,18 @@ class Citations {
   std::optional<int64_t> id_;
 };
 
+/// Inserts `count` rows, many with one statement. `bind` adds the values of one.
+template <typename Bind>
+void InsertRows(Database& database, const char* table, int columns, size_t count,
+                const Bind& bind) {
+  for (size_t row = 0; row < count;) {
+    const size_t rows = count - row >= 32 ? 32 : (count - row >= 4 ? 4 : 1);
+    Statement& insert = database.Inserting(table, columns, rows).With();
+    for (const size_t end = row + rows; row < end; ++row) bind(insert, row);
+    insert.Step();
+  }
+}
+
 void WriteVertex(Database& database, const Dag& dag, int64_t place, const Vertex& v) {
   // As a double, 1.7f would read 1.7000000476837158.
   const auto waves = v.waves ? std::optional(std::stod(fmt::format("{}", *v.waves))) : std::nullopt;
@@ -60,7 +72,7 @@ void WriteDag(Database& database, const std::string& key, const Dag& dag) {
            dag.tez_version, dag.counters.bytes_read, dag.counters.cpu_ms, key, dag.when());
   Statement& grouping = database.Cached("INSERT INTO grouping_rows VALUES (?,?,?,?,?,?,?,?,?,?)");
   Statement& pruning = database.Cached("INSERT INTO pruning_rows VALUES (?,?,?,?,?,?,?,?,?)");
-  Statement& check = database.Cached("INSERT INTO check_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)");
+  std::vector<std::pair<const Vertex*, const Step*>> steps;
   Citations citations(database);
   int64_t place = 0;
   for (const Vertex& v : dag.vertices) {
@@ -73,12 +85,15 @@ void WriteDag(Database& database, const std::string& key, const Dag& dag) {
       pruning.Run(dag.id, place++, v.name, p.alias, Name(p.kind), p.filter, p.directories_kept,
                   p.directories_pruned, p.waited_ms);
     }
-    for (const Step& s : v.steps) {
-      const std::optional<int64_t> source = citations.Of(s.logged.at);
-      check.Run(dag.id, place++, v.name, s.name, s.bucket, s.logged, s.recomputed, s.low, s.high,
-                Name(s.result), source, source ? std::optional(s.logged.at.line) : std::nullopt);
-    }
+    for (const Step& step : v.steps) steps.emplace_back(&v, &step);
   }
+  InsertRows(database, "check_rows", 12, steps.size(), [&](Statement& insert, size_t row) {
+    const Step& s = *steps[row].second;
+    const std::optional<int64_t> source = citations.Of(s.logged.at);
+    insert.Add(dag.id, row, steps[row].first->name, s.name, s.bucket, s.logged, s.recomputed, s.low,
+               s.high, Name(s.result), source,
+               source ? std::optional(s.logged.at.line) : std::nullopt);
+  });
 }
 
 void WriteHeadroom(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
@@ -114,13 +129,15 @@ void WriteTasks(Database& database, Scopes& scopes, const std::string& key, bool
   const int64_t slice = std::stoll(key.substr(key.rfind('/') + 1));
   if (!is_new)
     database.Cached("DELETE FROM task_rows WHERE dag_id = ? AND slice = ?").Run(dag_id, slice);
-  Statement& insert = database.Cached("INSERT INTO task_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)");
-  for (const auto& [vertex, task] : DeriveTasks(scopes, scopes.Load(key))) {
+  const std::vector<VertexTask> tasks = DeriveTasks(scopes, scopes.Load(key));
+  InsertRows(database, "task_rows", 11, tasks.size(), [&](Statement& insert, size_t row) {
+    const Task& task = tasks[row].task;
     const bool waited = task.scheduled_at && task.started_at >= task.scheduled_at;
-    insert.Run(dag_id, slice, vertex, task.index, task.state, task.started_at, task.duration_ms(),
+    insert.Add(dag_id, slice, tasks[row].vertex, task.index, task.state, task.started_at,
+               task.duration_ms(),
                waited ? std::optional(*task.started_at - *task.scheduled_at) : std::nullopt,
                task.bytes_read, task.split_bytes, task.shuffle_bytes);
-  }
+  });
 }
 
 }  // namespace

@@ -31,6 +31,11 @@ class Statement {
   template <typename... Values>
   Statement& With(const Values&... values) {
     Reset();
+    return Add(values...);
+  }
+  /// Binds the next parameters.
+  template <typename... Values>
+  Statement& Add(const Values&... values) {
     (Bind(values), ...);
     return *this;
   }
@@ -82,6 +87,8 @@ class Database {
   void Execute(const std::string& sql);
   /// The statement for `sql`, prepared on first use. `sql` must be a literal.
   Statement& Cached(const char* sql);
+  /// The statement that inserts this many rows into `table`, which must be a literal.
+  Statement& Inserting(const char* table, int columns, size_t rows);
   /// The first column of the first row.
   std::optional<int64_t> Scalar(std::string_view sql);
 
@@ -94,6 +101,7 @@ class Database {
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::unordered_map<const char*, Statement> statements_;
+  std::unordered_map<const char*, std::unordered_map<size_t, Statement>> inserts_;
 };
 
 /// A write transaction, rolled back unless committed. It waits for other writers.
