@@ -119,7 +119,7 @@ enum class Kind : uint8_t {
   kDagSubmitted,      ///< id, name, query_id
   kDagRunning,        ///< id. Opens the client's account of one DAG.
   kDagEnded,          ///< state
-  kProgress,          ///< vertex, and any of tasks, state, files, splits, directories, counters
+  kProgress,          ///< vertex, and any of tasks, state, files, splits, groups, counters
   kVertexFailed,      ///< id, vertex, state, diagnostics
   kRanDag,            ///< value (a DAG id). Made by attribution.
 };

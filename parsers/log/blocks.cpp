@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "parsers/error.h"
+#include "parsers/history/document.h"
+#include "parsers/history/shipper.h"
 #include "parsers/log/prefix.h"
 #include "parsers/text.h"
 
@@ -22,7 +24,7 @@ size_t LastNewline(std::string_view text) {
 
 size_t LastRecordStart(std::string_view text) {
   for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
-    if (StartsRecord(text.substr(at + 1))) return at + 1;
+    if (StartsRecord(text.substr(at + 1)) || ShipsRecord(text.substr(at + 1))) return at + 1;
   }
   return 0;
 }
@@ -73,6 +75,17 @@ BlockReader::Filled BlockReader::SkipLine(BlockBuffer& buffer, size_t& size, Blo
   }
 }
 
+Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block) {
+  static_assert(kMaxDocumentBytes <= kMaxLineBytes);
+  while (filled != Filled::kEnded && size <= kMaxDocumentBytes) {
+    if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
+    filled = Fill(buffer.data(), size, size + kBlockBytes, block);
+  }
+  block.text = {buffer.data(), size};
+  block.last = block.document = true;
+  return block;
+}
+
 Block BlockReader::Next(BlockBuffer& buffer) {
   Block block;
   size_t size = carried_.size();
@@ -82,6 +95,8 @@ Block BlockReader::Next(BlockBuffer& buffer) {
   for (size_t searched = 0; cut == 0;) {
     if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
     Filled filled = Fill(buffer.data(), size, size + kBlockBytes, block);
+    if (at_start_ && searched == 0 && StartsHistoryDocument({buffer.data(), size}))
+      return TakeDocument(buffer, size, filled, block);
     // Only the new bytes are searched, so that a long line costs linear time.
     const std::string_view fresh(buffer.data() + searched, size - searched);
     const size_t newline = fresh.find('\n');
@@ -108,6 +123,7 @@ Block BlockReader::Next(BlockBuffer& buffer) {
     if (filled == Filled::kSlow) break;
     if (cut == 0 && (!StartsRecord(text) || size > kMaxRecordBytes)) cut = LastNewline(text) + 1;
   }
+  at_start_ = at_start_ && cut == 0;
   block.text = {buffer.data(), cut};
   carried_.assign(buffer.data() + cut, size - cut);
   return block;

@@ -43,6 +43,7 @@ class BlockBuffer {
 struct Block {
   std::string_view text;
   bool last = false;
+  bool document = false;      ///< `text` is a whole file, for ScanHistoryDocument.
   bool stalled = false;       ///< The input is still open, but has gone quiet.
   int64_t skipped_lines = 0;  ///< Lines over the limit, right before `text`.
   uint64_t bytes = 0;         ///< Taken from the stream for this block, skipped ones included.
@@ -69,10 +70,13 @@ class BlockReader {
   Filled Fill(char* data, size_t& size, size_t wanted, Block& block);
   /// Drops bytes up to the next line break, and keeps the rest of what it read.
   Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);
+  /// Reads on to the end of the file, or until it is too large for a document.
+  Block TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block);
 
   Stream& stream_;
   Wait wait_;
   std::string carried_;
+  bool at_start_ = true;
 };
 
 }  // namespace tezlens

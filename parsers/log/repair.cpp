@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "parsers/history/shipper.h"
 #include "parsers/log/prefix.h"
 #include "parsers/log/unwrap.h"
 #include "parsers/text.h"
@@ -121,6 +122,24 @@ RepairedText SplitGlued(const RepairedText& in) {
   return out;
 }
 
+RepairedText RepairPasted(std::string_view block, Scanner& scanner) {
+  const std::string text = WithoutInvisibleBytes(block);
+  RepairedText lines;
+  GrepPrefixes grep;
+  int32_t number = 0;
+  for (std::string_view rest = text; !rest.empty() || number == 0; ++number) {
+    std::string_view line = TakeLine(rest);
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    // Tickets and Markdown indent a pasted log.
+    const size_t indent = line.find_first_not_of(" \t");
+    if (indent != kNpos && StartsRecord(line.substr(indent))) line.remove_prefix(indent);
+    AddParts(grep.Strip(WithoutCarrier(line), number, lines), number, lines);
+  }
+  RepairedText result = UnwrapMessages(SplitGlued(UnwrapAtMargin(std::move(lines))), scanner);
+  if (!block.ends_with('\n')) result.text.pop_back();
+  return result;
+}
+
 }  // namespace
 
 bool LooksPasted(std::string_view block) {
@@ -143,20 +162,11 @@ bool LooksPasted(std::string_view block) {
 }
 
 RepairedText RepairText(std::string_view block, Scanner& scanner) {
-  const std::string text = WithoutInvisibleBytes(block);
-  RepairedText lines;
-  GrepPrefixes grep;
-  int32_t number = 0;
-  for (std::string_view rest = text; !rest.empty() || number == 0; ++number) {
-    std::string_view line = TakeLine(rest);
-    while (line.ends_with('\r')) line.remove_suffix(1);
-    // Tickets and Markdown indent a pasted log.
-    const size_t indent = line.find_first_not_of(" \t");
-    if (indent != kNpos && StartsRecord(line.substr(indent))) line.remove_prefix(indent);
-    AddParts(grep.Strip(WithoutCarrier(line), number, lines), number, lines);
-  }
-  RepairedText result = UnwrapMessages(SplitGlued(UnwrapAtMargin(std::move(lines))), scanner);
-  if (!block.ends_with('\n')) result.text.pop_back();
+  std::optional<RepairedText> shipped = UnwrapShipped(block);
+  if (!shipped) return RepairPasted(block, scanner);
+  RepairedText result = RepairPasted(shipped->text, scanner);
+  for (int32_t& line : result.lines) line = shipped->lines[line];
+  result.unreadable = std::move(shipped->unreadable);
   return result;
 }
 

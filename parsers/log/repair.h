@@ -15,6 +15,7 @@ constexpr size_t kMaxRepairBytes = 8 << 20;
 struct RepairedText {
   std::string text;
   std::vector<int32_t> lines;  ///< For each line of `text`, the line of the original it starts in.
+  std::vector<int32_t> unreadable;  ///< Lines of the original that were left out.
 
   /// `line` must hold no line break.
   void Add(std::string_view line, int32_t original) {
@@ -27,7 +28,8 @@ struct RepairedText {
 bool LooksPasted(std::string_view block);
 
 /// Undoes what terminals, editors, tickets and search tools do to a log: CRLF, colour codes,
-/// no-break spaces, prefixes of their own, lost line breaks and wrapping. A clean log is unchanged.
+/// no-break spaces, prefixes or JSON of their own, lost line breaks and wrapping. A clean log is
+/// unchanged.
 RepairedText RepairText(std::string_view block, Scanner& scanner);
 
 }  // namespace tezlens

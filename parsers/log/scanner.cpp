@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "parsers/history/document.h"
+#include "parsers/log/blocks.h"
 #include "parsers/log/pattern.h"
 #include "parsers/log/prefix.h"
 #include "parsers/log/repair.h"
@@ -114,6 +116,7 @@ class Pass {
     }
     Hit hit{.text = text_.substr(start),
             .line = text_.substr(start, line_end_ - start),
+            .before = before,
             .prefixed = prefix.layout != Layout::kBare,
             .record = {.kind = message.kind,
                        .origin = message.origin,
@@ -168,6 +171,10 @@ bool Scanner::StartsMessage(std::string_view line) {
   });
 }
 
+ScannedBlock Scanner::Scan(const Block& block) {
+  return block.document ? ScanHistoryDocument(block.text) : Scan(block.text, block.last);
+}
+
 ScannedBlock Scanner::Scan(std::string_view block, bool last) {
   const bool repairable = block.size() <= kMaxRepairBytes;
   if (!repairable || !LooksPasted(block)) {
@@ -181,6 +188,7 @@ ScannedBlock Scanner::Scan(std::string_view block, bool last) {
   };
   for (Record& record : result.batch.records()) restore(record.line);
   for (RejectedLine& rejected : result.rejected) restore(rejected.line);
+  for (const int32_t line : repaired.unreadable) result.rejected.push_back({line, R"("message":)"});
   result.lines = static_cast<int64_t>(CountNewlines(block));
   return result;
 }

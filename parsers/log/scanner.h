@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -9,10 +10,18 @@
 
 namespace tezlens {
 
+struct Block;
+
 /// A line that holds a known literal but does not parse.
 struct RejectedLine {
   int64_t line = 0;
   std::string_view literal;
+};
+
+/// Why a block that was read whole is damaged all the same.
+struct Flaw {
+  std::string_view cause;
+  std::string_view remedy;
 };
 
 struct ScannedBlock {
@@ -21,6 +30,7 @@ struct ScannedBlock {
   int64_t lines = 0;
   uint32_t layouts = 0;  ///< A bit for each Layout that a record had.
   size_t reach = 0;      ///< Where the last record's message ends.
+  std::optional<Flaw> flaw;
 };
 
 /// Turns blocks of whole records into typed records. For one thread at a time.
@@ -28,6 +38,7 @@ class Scanner {
  public:
   /// Also reads text that was damaged in pasting. `last` says that the input ends with this block.
   ScannedBlock Scan(std::string_view block, bool last);
+  ScannedBlock Scan(const Block& block);
 
   /// Reads `text` as it stands.
   ScannedBlock ScanVerbatim(std::string_view text, bool last = false);

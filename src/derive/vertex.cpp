@@ -147,6 +147,7 @@ void ReadLine(Scopes& scopes, const Observation& line, Vertex& vertex, Signs& si
     case Kind::kExpectedOutput:
       signs.shuffles = true;
       return ReadReduction(scopes, line, vertex.reduction);
+    case Kind::kVertexFinished:
     case Kind::kProgress:
       Default(vertex.input_files, number(Field::kFiles));
       return Default(vertex.input_splits, number(Field::kSplits));
@@ -170,6 +171,12 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
     if (all_seen && std::ranges::all_of(vertex.groupings, is_done)) {
       for (const Grouping& grouping : vertex.groupings) AddTo(vertex.tasks, grouping.Made());
     }
+  }
+  // Hive's counter of grouped splits is the last resort: a bucket join runs another number of
+  // tasks.
+  for (const Observation* line : lines) {
+    if (line->kind == Kind::kProgress && vertex.route != Route::kBucketJoin)
+      Default(vertex.tasks, scopes.NumberOf(*line, Field::kGroups));
   }
   if (signs.count_at_run_time) vertex.planned_tasks = {};
   if (vertex.route != Route::kReducer && vertex.route != Route::kClientSplits) return;

@@ -24,7 +24,13 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   report_.long_lines += block.skipped_lines;
   report_.rejected += std::ssize(scanned.rejected) + block.skipped_lines;
   report_.layouts |= scanned.layouts;
-  if (block.damage) AddError(report_, block.damage);
+  if (block.damage) {
+    AddError(report_, block.damage);
+  } else if (scanned.flaw) {
+    AddError(report_, std::make_exception_ptr(Error("cannot read all of " + source_,
+                                                    std::string(scanned.flaw->cause),
+                                                    std::string(scanned.flaw->remedy))));
+  }
   if (block.last) {
     queries_.Finish(am_);
     am_.Finish();

@@ -87,8 +87,7 @@ class Pipeline {
         Parcel parcel{job, job->issued++,
                       job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
         Release(job, parcel.piece.ends_input);
-        if (parcel.piece.has_block)
-          parcel.scanned = scanner.Scan(parcel.piece.block.text, parcel.piece.block.last);
+        if (parcel.piece.has_block) parcel.scanned = scanner.Scan(parcel.piece.block);
         buffer.Shrink();
         Deliver(std::move(parcel));
       }

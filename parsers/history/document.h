@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "parsers/log/scanner.h"
+
+namespace tezlens {
+
+constexpr size_t kMaxDocumentBytes = 64 << 20;
+
+/// True if a file that starts with `head` holds Timeline Server entities, as the server's replies
+/// and the Tez UI's download do. A history file is not one: it is read line by line.
+bool StartsHistoryDocument(std::string_view head);
+
+/// Reads a whole such file. A damaged one gives its intact entities, and a flaw.
+ScannedBlock ScanHistoryDocument(std::string_view text);
+
+}  // namespace tezlens
