@@ -25,6 +25,9 @@ bool TellsOfRun(Kind kind) { return kind >= Kind::kDagSubmitting; }
 }  // namespace
 
 void QueryContext::Add(const Record& record) {
+  // An id that the end of a growing file has cut would stand for a query of its own.
+  if (record.open && record.kind == Kind::kQueryId && AccountOf(QueryIdIn(record.fields)).empty())
+    return;
   auto found = threads_.find(record.thread);
   if (found == threads_.end()) {
     if (threads_.size() >= kMaxThreads) {

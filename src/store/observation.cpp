@@ -76,7 +76,8 @@ void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& ou
     // A record at the very end of a growing file may have been cut. A longer copy replaces it.
     const auto completes = [&](const Observation* other) {
       return other->kind == next->kind && other->line == next->line &&
-             other->thread == next->thread && other->id.vertex == next->id.vertex &&
+             other->thread == next->thread &&
+             (other->id.vertex == next->id.vertex || next->id.vertex < 0) &&
              (next->time != kNoTime || other->source == next->source) &&
              std::tuple(!other->open, other->fields.packed().size(), other->fields.packed()) >
                  std::tuple(false, next->fields.packed().size(), next->fields.packed());
