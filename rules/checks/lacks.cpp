@@ -36,6 +36,18 @@ bool ReadsPartitions(const Vertex& vertex) {
   });
 }
 
+/// True also where Hive's account of the scan shows that it has no filter. Without that account, a
+/// pruning cites the AM's count of directories.
+bool KnowsFilter(const Vertex& vertex) {
+  return std::ranges::any_of(vertex.pruning, [&](const Pruning& pruning) {
+    const auto cited = [&](const Input& in) {
+      return in.directories.at.Cite() == pruning.at.Cite();
+    };
+    return pruning.kind == Pruning::kCompile &&
+           (!pruning.filter.empty() || std::ranges::none_of(vertex.inputs, cited));
+  });
+}
+
 void Add(std::vector<Lack>& lacks, Lack lack, const Vertex& vertex) {
   auto known = std::ranges::find(lacks, lack.what, &Lack::what);
   if (known == lacks.end()) known = lacks.insert(known, std::move(lack));
@@ -61,10 +73,9 @@ std::vector<Lack> LacksOf(const Dag& dag) {
     // A vertex that failed may never have started a task.
     if (vertex.tasks.value_or(0) > 0 && vertex.task_list.empty() && !vertex.failed())
       Add(lacks, {"task times", {}, am_log}, vertex);
-    if (ReadsPartitions(vertex) &&
-        std::ranges::count(vertex.pruning, Pruning::kCompile, &Pruning::kind) == 0) {
+    if (ReadsPartitions(vertex) && !KnowsFilter(vertex)) {
       Add(lacks,
-          {"the partition filter, and the directories that it kept",
+          {"the partition filter, if the scan has one",
            {},
            "add hive.log as an input; Hive logs these lines only at DEBUG",
            kPrunerAtDebug},

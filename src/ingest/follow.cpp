@@ -33,6 +33,10 @@ bool WrittenLately(const InputFile& file) {
          status.st_mtime > std::time(nullptr) - kIdle.count();
 }
 
+size_t StateOf(const InputFile& file) {
+  return std::hash<std::string>()(file.path + '\0' + file.stamp + file.skipped);
+}
+
 class Follower {
  public:
   Follower(Database& database, const IngestOptions& options)
@@ -55,7 +59,7 @@ class Follower {
   }
 
  private:
-  /// Hashes of a file's name and stamp.
+  /// What StateOf gave.
   using States = std::unordered_set<size_t>;
   using Tails = std::map<std::string, std::unique_ptr<Tail>>;
 
@@ -71,7 +75,7 @@ class Follower {
         tails_.insert(unseen.extract(tail));
         continue;
       }
-      const size_t state = std::hash<std::string>()(name + '\0' + file->stamp + file->skipped);
+      const size_t state = StateOf(*file);
       if (tails_.contains(name) || settled_.contains(state)) continue;
       if (settled.contains(state) || NeedsNoReading(*file, name)) {
         settled_.insert(state);
@@ -128,6 +132,7 @@ class Follower {
 
   bool Retire(Tail& tail, std::chrono::seconds idle) {
     if (!tail.ended() && (behind_ || tail.quiet() < idle)) return false;
+    if (tail.failed()) settled_.insert(StateOf(tail.file()));
     Close(tail, !tail.ended());
     return true;
   }

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "parsers/input/lookahead.h"
-#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
@@ -76,9 +75,13 @@ std::string Tail::Before(uint64_t end, size_t size) const {
 }
 
 size_t Tail::ReadOn(char* buffer, size_t size) {
-  size_t count = ended_ ? 0 : ReadAt(offset_, buffer, std::min<uint64_t>(size, limit_ - offset_));
+  const size_t count =
+      ended_ ? 0 : ReadAt(offset_, buffer, std::min<uint64_t>(size, limit_ - offset_));
   // Checked after the read, so that new content is never joined to the old.
-  if (Before(offset_, last_bytes_.size()) != last_bytes_) count = 0;
+  if (Before(offset_, last_bytes_.size()) != last_bytes_) {
+    Disown();
+    return 0;
+  }
   offset_ += count;
   const size_t kept = std::min(count, kComparedBytes);
   last_bytes_.append(buffer + count - kept, kept);

@@ -32,6 +32,8 @@ class Tail {
 
   /// It was truncated or has failed, and nothing more can be read.
   bool ended() const { return ended_; }
+  bool failed() const { return ended_ && !disowned_; }
+  const InputFile& file() const { return file_; }
   std::chrono::steady_clock::duration quiet() const {
     return std::chrono::steady_clock::now() - grown_at_;
   }
