@@ -1,0 +1,118 @@
+"""Shows peak memory on extreme inputs, and the time of a second ingest against the first.
+
+usage: ./dev bench-limits [--mib N] [line] [zeros] [files] [again] [follow]
+Needs about 1.5 GiB in $TMPDIR. Exits 1 if a figure is over its limit.
+"""
+import argparse
+import gzip
+import pathlib
+import subprocess
+import sys
+import tempfile
+import time
+
+from harness import RUNS, SAMPLES, am_log, command, query, renumbered
+
+MIB = 1 << 20
+PEAK_LIMIT_MIB = 256
+# Most of an AM's log is lines like this one, which the samples leave out.
+FILLER = (b"2024-01-01 10:00:00,000 [INFO] [Dispatcher thread {Central}] |rm.YarnTaskScheduler|: "
+          b"Assigning container to task, host=worker1, locality=NodeLocal, reuse=true\n")
+
+
+def ingest(folder, source, status, dags):
+    """Seconds and peak MiB of an ingest, which must end with `status` and hold `dags`."""
+    began = time.perf_counter()
+    result = subprocess.run(["/usr/bin/time", "-qf", "%M", "-o", folder / "peak",
+                             *command("ingest", "--db", folder / "runs.db", source)],
+                            capture_output=True, text=True)
+    seconds = time.perf_counter() - began
+    found = query(folder / "runs.db", "SELECT count(*) FROM dags")[0][0]
+    if (result.returncode, found) != (status, dags):
+        sys.exit(f"exit code {result.returncode} and {found} DAGs: {result.stderr}")
+    return seconds, int((folder / "peak").read_text()) / 1024
+
+
+def row(name, seconds, peak, note=""):
+    print(f"| {name} | {seconds:.2f} s | {peak:.0f} MiB | {note} |", flush=True)
+    return peak < PEAK_LIMIT_MIB
+
+
+def line(folder, _):
+    with open(folder / "log", "wb") as log:
+        log.writelines([b"x" * MIB] * 1024 + [b"\n", am_log("join")])
+    return row("A line of 1 GiB, then a log", *ingest(folder, folder / "log", 0, 1))
+
+
+def zeros(folder, _):
+    packed = gzip.compress(bytes(64 * MIB)) * 160
+    (folder / "bare.gz").write_bytes(packed)
+    bare = row("10 GiB of gzipped zeros", *ingest(folder, folder / "bare.gz", 4, 0), "refused")
+    (folder / "log.gz").write_bytes(gzip.compress(am_log("join")) + packed)
+    return row("The same after a log", *ingest(folder, folder / "log.gz", 0, 1)) and bare
+
+
+def files(folder, _):
+    text = (SAMPLES / "events.log").read_bytes()
+    (folder / "logs").mkdir()
+    for number in range(100_000):
+        (folder / "logs" / f"{number}.log").write_bytes(renumbered(text, number))
+    return row("100,000 files of one DAG each", *ingest(folder, folder / "logs", 0, 100_000))
+
+
+def again(folder, mib):
+    text = b"".join(map(am_log, RUNS))
+    padding = FILLER * ((MIB - len(text)) // len(FILLER))
+    (folder / "logs").mkdir()
+    for number in range(mib):
+        (folder / "logs" / f"{number}.log").write_bytes(renumbered(text, number) + padding)
+    dags = mib * text.count(b"[Event:DAG_FINISHED]")
+    first, second = (ingest(folder, folder / "logs", 0, dags) for _ in range(2))
+    share = second[0] / first[0]
+    return all([row(f"A folder of {mib:,} files of 1 MiB", *first),
+                row("The same again, unchanged", *second, f"{share:.1%} of the first"),
+                share < 0.1])
+
+
+def follow(folder, _):
+    held = True
+    log = folder / "log"
+    log.touch()
+    for name, inputs in (("A followed file", ["--follow", log]), ("An open pipe", [])):
+        database = folder / f"{len(inputs)}.db"
+        subprocess.run(command("ingest", "--db", database, SAMPLES / "join"), capture_output=True)
+        delays = []
+        with open(log, "ab", 0) as file, subprocess.Popen(
+                command("ingest", "--db", database, *inputs), stdin=subprocess.PIPE,
+                stderr=subprocess.DEVNULL, bufsize=0) as process:
+            for number in range(10):
+                time.sleep(number / 10)
+                (file if inputs else process.stdin).write(renumbered(am_log("join"), number))
+                began = time.perf_counter()
+                while len(query(database, "SELECT 1 FROM dags WHERE state NOT NULL")) < number + 2:
+                    if process.poll() is not None:
+                        sys.exit("the ingest has ended")
+                    time.sleep(0.02)
+                delays.append(time.perf_counter() - began)
+            process.terminate()
+        print(f"| {name} | {max(delays):.2f} s | | until a DAG's end is visible; slowest of 10 |")
+        held &= max(delays) < 2
+    return held
+
+
+def main():
+    cases = {case.__name__: case for case in (line, zeros, files, again, follow)}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--mib", type=int, default=1024, help="the size of the unchanged folder")
+    parser.add_argument("cases", nargs="*", default=list(cases))
+    arguments = parser.parse_args()
+    print("| Input | Time | Peak memory | |\n|---|---|---|---|")
+    held = True
+    for name in arguments.cases:
+        with tempfile.TemporaryDirectory() as folder:
+            held &= cases[name](pathlib.Path(folder), arguments.mib)
+    sys.exit(0 if held else 1)
+
+
+if __name__ == "__main__":
+    main()
