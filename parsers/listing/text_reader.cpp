@@ -29,17 +29,21 @@ std::optional<std::string_view> TextReader::NextLine() {
   std::string_view ahead = Ahead(1);
   if (ahead.empty()) return std::nullopt;
   ++line_;
-  while (ahead.find('\n') == std::string_view::npos && !ended_) {
+  const auto length = [&]() -> size_t {
+    return std::ranges::find_if(ahead, [](char c) { return c == '\n' || c == '\r'; }) -
+           ahead.begin();
+  };
+  // One byte more tells CR from CRLF.
+  size_t end = length();
+  for (; end + 2 > ahead.size() && !ended_; end = length()) {
     if (ahead.size() > kLongestLine) {
       throw Error("cannot read " + position(), "the line is longer than 1 MiB",
                   "give a file with one path or partition on each line");
     }
     ahead = Ahead(ahead.size() + 1);
   }
-  std::string_view line = ahead.substr(0, ahead.find('\n'));
-  Skip(std::min(line.size() + 1, ahead.size()));
-  while (line.ends_with('\r')) line.remove_suffix(1);
-  return line;
+  Skip(std::min(end + (ahead.substr(end, 2) == "\r\n" ? 2 : 1), ahead.size()));
+  return ahead.substr(0, end);
 }
 
 void ForEachText(const std::string& path, const std::function<void(TextReader&)>& read) {

@@ -89,6 +89,11 @@ TEST(SavedListing, AwsLs) {
   EXPECT_EQ(listing.unread.count, 1);
 }
 
+TEST(SavedListing, AnyLineEndingWillDo) {
+  const std::string row = "2024-03-01 10:31:24 8 a";
+  EXPECT_EQ(Entries(row + "\r" + row + "\r\n" + row + "\n" + row + "\r"), Lines(4, "a 8"));
+}
+
 TEST(SavedListing, HadoopLs) {
   EXPECT_EQ(Entries("Found 2 items\n"
                     "drwxr-xr-x+  - hive domain users   4096 2024-03-01 10:31 hdfs://n:1/t/d=a b\n"
