@@ -31,6 +31,12 @@ std::string SizeLimit(const Vertex& v, Adjustment adjustment) {
   const bool is_min = adjustment == Adjustment::kMinSize;
   const Grouping& g = *std::ranges::find(v.groupings, adjustment, &Grouping::adjustment);
   const std::string asked = Asked(v);
+  if (g.adjusted && v.estimated_tasks == *g.adjusted) {
+    return fmt::format("{} of {} applied, but gave the count that the slots did: {}{}",
+                       is_min ? "The minimum group size" : "The maximum group size",
+                       HumanBytes((is_min ? g.min_size : g.max_size).value_or(0)), asked,
+                       Packed(v));
+  }
   return fmt::format(
       "{} set this count: {}{} of {} {} that to {}{}",
       is_min ? "The minimum group size" : "The maximum group size",
@@ -149,7 +155,7 @@ std::string_view GoverningSetting(const Vertex& v) {
   }
 }
 
-std::string Cause(std::string_view diagnostics) {
+std::string RootCause(std::string_view diagnostics) {
   // Hive's own errors read well as they are. Tez's wrap the cause in other exceptions, innermost
   // last.
   std::string_view first = diagnostics.substr(0, diagnostics.find('\n'));

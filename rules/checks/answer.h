@@ -14,6 +14,6 @@ std::string Answer(const Vertex& vertex);
 std::string_view GoverningSetting(const Vertex& vertex);
 
 /// The root cause in a failure's diagnostics, on one line.
-std::string Cause(std::string_view diagnostics);
+std::string RootCause(std::string_view diagnostics);
 
 }  // namespace tezlens

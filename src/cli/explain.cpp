@@ -6,6 +6,7 @@
 #include <iostream>
 #include <set>
 
+#include "src/cli/known_partitions.h"
 #include "src/cli/logs.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
@@ -25,6 +26,10 @@ class ExplainCommand : public Command {
              "tezlens explain --db runs.db --id ID"},
             logs_.Options({IdOption(&selection_.id),
                            {"--vertex", "NAME", "Only vertices of this name", &vertex_},
+                           {"--known", "FILE", "A saved SHOW PARTITIONS, to say how many were read",
+                            &known_path_},
+                           {"--table", "NAME",
+                            "The table that --known lists, if its columns do not tell", &table_},
                            {"--share", "", "Replace queries and names by pseudonyms", &share_},
                            FormatOption(&format_)})};
   }
@@ -33,6 +38,7 @@ class ExplainCommand : public Command {
     database_ = &logs_.Open();
     context_.arguments = share_ ? "LOGS" : logs_.Arguments();
     has_dags_ = CountDags(*database_, selection_) > 0;
+    if (!known_path_.empty()) ReadKnown();
     if (!selection_.id.empty() || !vertex_.empty()) RequireMatch();
     format_ == "json" ? PrintJson() : PrintText();
     return logs_.Finish(mismatch_ ? kExitFinding : kExitDone);
@@ -41,7 +47,7 @@ class ExplainCommand : public Command {
  private:
   void ForEach(bool with_tasks, const std::function<void(const Dag&)>& visit) {
     const auto narrow = [&](Dag& dag) {
-      if (share_) dag = sharer_.Shared(dag);
+      Prepare(dag);
       for (const Vertex& vertex : dag.vertices) {
         if (names_.size() < 20 && !vertex.name.empty()) names_.insert(vertex.name);
       }
@@ -53,6 +59,34 @@ class ExplainCommand : public Command {
     };
     selection_.with_tasks = with_tasks;
     (has_dags_ ? ForEachDag : ForEachRemainder)(*database_, selection_, narrow);
+  }
+
+  void ReadKnown() {
+    known_.emplace(known_path_, table_);
+    selection_.with_tasks = false;
+    ForEachDag(*database_, selection_, [&](const Dag& dag) { known_->Consider(dag); });
+    if (const std::string doubt = known_->Doubt(); !doubt.empty()) PrintNote(doubt);
+    context_.partitions = [this](const Input& input) {
+      return described_.contains({input.alias, input.table}) ? std::optional(known_->count())
+                                                             : std::nullopt;
+    };
+  }
+
+  /// Shares the DAG if asked to, and notes under the names then shown which inputs --known
+  /// describes.
+  void Prepare(Dag& dag) {
+    std::vector<std::pair<size_t, size_t>> places;
+    for (size_t v = 0; known_ && v < dag.vertices.size(); ++v) {
+      for (size_t i = 0; i < dag.vertices[v].inputs.size(); ++i) {
+        if (known_->Describes(dag.vertices[v].inputs[i])) places.emplace_back(v, i);
+      }
+    }
+    if (share_) dag = sharer_.Shared(dag);
+    described_.clear();
+    for (const auto& [v, i] : places) {
+      const Input& input = dag.vertices.at(v).inputs.at(i);
+      described_.emplace(input.alias, input.table);
+    }
   }
 
   void ForEachOtherQuery(const std::function<void(const Query&)>& visit) {
@@ -113,6 +147,10 @@ class ExplainCommand : public Command {
   Selection selection_;
   std::string vertex_;
   std::string format_;
+  std::string known_path_;
+  std::string table_;
+  std::optional<KnownPartitions> known_;
+  std::set<std::pair<std::string, std::string>> described_;  ///< Alias and table.
   bool share_ = false;
   Sharer sharer_;
   ExplainContext context_;

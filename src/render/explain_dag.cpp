@@ -50,11 +50,11 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
     table.Add({Styled("Failed", Style::kBad),
                fmt::format("{}{}: {}", ShownName(vertex),
                            vertex.init_failed ? ", in its input initializer" : "",
-                           Abridged(Cause(*vertex.diagnostics), kSqlWidth))});
+                           Abridged(RootCause(*vertex.diagnostics), kSqlWidth))});
   }
   if (!blamed && dag.diagnostics && dag.state != "SUCCEEDED") {
-    table.Add({Styled("Cause", Style::kBad), Abridged(Cause(*dag.diagnostics), kSqlWidth) + "   " +
-                                                 ShortCite(dag.diagnostics.at)});
+    table.Add({Styled("Cause", Style::kBad), Abridged(RootCause(*dag.diagnostics), kSqlWidth) +
+                                                 "   " + ShortCite(dag.diagnostics.at)});
   }
   table.Print(out);
 }
@@ -141,7 +141,7 @@ void PrintFailedQuery(std::ostream& out, const Query& query) {
   if (!query.sql.empty()) table.Add({"Query", Abridged(query.sql, kSqlWidth)});
   if (query.error)
     table.Add({Styled("Cause", Style::kBad),
-               Abridged(Cause(*query.error), kSqlWidth) + "   " + ShortCite(query.error.at)});
+               Abridged(RootCause(*query.error), kSqlWidth) + "   " + ShortCite(query.error.at)});
   table.Print(out);
 }
 

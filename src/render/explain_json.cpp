@@ -125,7 +125,7 @@ void WriteVertex(JsonWriter& json, const Dag& dag, const Vertex& v, const Explai
 void WriteQuery(JsonWriter& json, const Query& query) {
   json.BeginObject().Text("query_id", query.id).Text("sql", query.sql).Text("user", query.user);
   json.Text("started_at", ClockTime(query.clock_time)).Text("state", query.state);
-  json.Text("error", query.error ? Cause(*query.error) : "").EndObject();
+  json.Text("error", query.error ? RootCause(*query.error) : "").EndObject();
 }
 
 }  // namespace tezlens

@@ -191,7 +191,8 @@ void PrintVertex(std::ostream& out, const Vertex& v, const ExplainContext& conte
   if (v.failed()) {
     out << Styled(Printable(*v.state), Style::kBad);
     if (v.diagnostics)
-      out << ": " << Abridged(Cause(*v.diagnostics), 300) << "   " << ShortCite(v.diagnostics.at);
+      out << ": " << Abridged(RootCause(*v.diagnostics), 300) << "   "
+          << ShortCite(v.diagnostics.at);
     out << '\n';
   }
   out << Answer(v) << '\n';

@@ -49,7 +49,7 @@ void WriteSql(JsonWriter& json, const std::string& sql, size_t limit) {
 
 void WriteCause(JsonWriter& json, const Fact<std::string>& diagnostics) {
   if (!diagnostics) return;
-  json.Text("cause", Clipped(Cause(*diagnostics), kLineBytes));
+  json.Text("cause", Clipped(RootCause(*diagnostics), kLineBytes));
   json.Text("cause_cite", diagnostics.at.Cite());
 }
 

@@ -111,7 +111,7 @@ void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool
   const Query& query = log.query;
   database.Cached("INSERT OR REPLACE INTO query_rows VALUES (?,?,?,?,?,?,?,?)")
       .Run(query.id, query.sql, query.user, ClockTime(query.clock_time), query.state,
-           query.error ? Cause(*query.error) : "", query.clock_time,
+           query.error ? RootCause(*query.error) : "", query.clock_time,
            query.id.starts_with(kAnonymousPrefix) && query.sql.empty());
   if (!is_new) {
     std::vector<std::string> old;

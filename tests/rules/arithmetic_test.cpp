@@ -39,9 +39,10 @@ TEST(Arithmetic, AutoReduceMergesWholePartitions) {
 TEST(Wording, NumbersAndCausesReadWell) {
   EXPECT_EQ(Commas(-1234567), "-1,234,567");
   EXPECT_EQ(HumanBytes(180038369205), "167.7 GiB");
-  EXPECT_EQ(Cause("Task failed, info=[java.lang.RuntimeException: a.HiveException: x\nCaused by: "
-                  "java.io.IOException: java.io.EOFException: cut\n], next"),
-            "EOFException: cut");
+  EXPECT_EQ(
+      RootCause("Task failed, info=[java.lang.RuntimeException: a.HiveException: x\nCaused by: "
+                "java.io.IOException: java.io.EOFException: cut\n], next"),
+      "EOFException: cut");
 }
 
 }  // namespace

@@ -59,6 +59,24 @@ TEST(Explain, ShowsDynamicPruning) {
   EXPECT_EQ(pruning.at(1)["waited_for"].dump(), R"(["Map 3"])");
 }
 
+TEST(Explain, SaysHowManyOfTheKnownPartitionsWereRead) {
+  const TempDir dir;
+  const std::string known = dir.Write("known.txt", "dt=2024-02-28\ndt=2024-02-29\ndt=2024-03-01\n");
+  for (const char* flag : {"--format=text", "--share"}) {
+    EXPECT_NE(RunCli({"explain", Sample("events.log"), "--known", known, flag})
+                  .out.find("1 of 3 partitions read"),
+              std::string::npos);
+  }
+  // The clicks table has the same column.
+  const CliResult both =
+      RunCli({"explain", Sample("events.log"), Sample("join"), "--known", known});
+  EXPECT_EQ(both.out.find("partitions read"), std::string::npos);
+  EXPECT_NE(both.err.find("--table"), std::string::npos);
+  const Json named = Explain({Sample("join"), "--known", known, "--table", "analytics.clicks"});
+  EXPECT_EQ(VertexNamed(named, "Map 5")["inputs"].at(0)["known_partitions"].integer(), 3);
+  EXPECT_TRUE(VertexNamed(named, "Map 1")["inputs"].at(0)["known_partitions"].is_null());
+}
+
 TEST(Explain, ShowsEachFailureWithItsCause) {
   const std::string text = RunCli({"explain", Sample("failures")}).out;
   for (const char* cause :
