@@ -126,7 +126,7 @@ void PrintDag(std::ostream& out, const Dag& dag, const ExplainContext& context) 
     return std::tuple(v->state == "FAILED", v->duration_ms);
   });
   PrintHeading(out, dag);
-  if (vertices.size() > 1 || (!vertices.empty() && !dag.anonymous)) PrintOverview(out, vertices);
+  if (vertices.size() > 1) PrintOverview(out, vertices);
   for (const Vertex* vertex : vertices) PrintVertex(out << '\n', *vertex, context);
   PrintMissing(out, dag);
   PrintNextStep(out, dag, context.arguments);

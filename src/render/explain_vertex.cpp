@@ -24,7 +24,8 @@ std::string DescribeInput(const Vertex& v) {
   const auto add = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
   if (v.input_files) add(Counted(*v.input_files, "file"));
   if (v.input_splits && *v.input_splits != v.input_files) add(Counted(*v.input_splits, "split"));
-  const Number& bytes = v.counters.split_bytes;
+  // The counters of a vertex that failed leave out its failed tasks.
+  const Number bytes = v.failed() ? Number() : v.counters.split_bytes;
   const bool weighted = v.total_length && (bytes ? *bytes != *v.total_length : v.orc);
   if (bytes || (v.total_length && !weighted)) add(HumanBytes(*(bytes ? bytes : v.total_length)));
   if (weighted) add(fmt::format("weighed as {}", HumanBytes(*v.total_length)));

@@ -32,7 +32,8 @@ TEST(Messages, EachSampleHoldsItsLiteralAndGivesItsFields) {
     for (const Message::Sample& sample : message.samples) {
       SCOPED_TRACE(sample.text);
       const bool bare = message.literal.starts_with('\n') || message.literal.starts_with('{') ||
-                        Contains(sample.text, "INFO ");
+                        Contains(sample.text, "INFO ") ||
+                        (message.parse != nullptr && message.origin == Origin::kClient);
       const std::string text = fmt::format(
           "{}{}\n", bare ? "\n" : "2024-01-02 03:04:05,678 [INFO] [main] |a.B|: ", sample.text);
       EXPECT_TRUE(Contains(text, message.literal));
