@@ -46,7 +46,7 @@ struct Remedy {
 
 /// What the models of rules/advice could add to a finding. An answer takes far longer than all
 /// rules together, so a large audit asks only for its top findings. See remedy.h.
-struct Question {
+struct OpenQuestion {
   enum Kind {
     kNone,
     kSettingsFor,  ///< Which settings give `number` tasks?
@@ -78,7 +78,7 @@ struct Finding {
   std::vector<Evidence> evidence;
   std::string advice;  ///< Sentences, then a line for each statement or command to run.
   Remedy remedy;
-  Question question;
+  OpenQuestion question;
 
   std::string shape;  ///< The start of the query's shape. Empty if the query is unknown.
   /// The same for repeats: one rule and kind on one vertex of one query shape. Baselines hold it,

@@ -77,27 +77,29 @@ SettingValues Advised(const Finding& finding) {
 }  // namespace
 
 void AdviseTasks(Finding& finding, int64_t target) {
-  finding.question = {Question::kSettingsFor, target};
+  finding.question = {OpenQuestion::kSettingsFor, target};
 }
 
 void AdviseSetting(Finding& finding, std::string_view key, std::string value) {
   finding.remedy.set = {{std::string(key), std::move(value)}};
-  finding.question = {Question::kCountWith};
+  finding.question = {OpenQuestion::kCountWith};
 }
 
 void Answer(Finding& finding, const DagLookup& lookup) {
-  const Question question = std::exchange(finding.question, {});
-  if (question.kind == Question::kNone) return;
-  const std::string& name = question.kind == Question::kCountAt ? question.name : finding.vertex;
+  const OpenQuestion question = std::exchange(finding.question, {});
+  if (question.kind == OpenQuestion::kNone) return;
+  const std::string& name =
+      question.kind == OpenQuestion::kCountAt ? question.name : finding.vertex;
   std::optional<Vertex> first;
   WithVertex(lookup, finding.dag_id, name, [&](const Vertex& vertex) {
-    if (question.kind == Question::kCountAt) return AnswerCountAt(finding, vertex, question.number);
-    if (question.kind == Question::kDifference) {
+    if (question.kind == OpenQuestion::kCountAt)
+      return AnswerCountAt(finding, vertex, question.number);
+    if (question.kind == OpenQuestion::kDifference) {
       first = vertex;
       return;
     }
     finding.advice = finding.advice.substr(0, finding.advice.rfind('\n'));
-    if (question.kind == Question::kSettingsFor)
+    if (question.kind == OpenQuestion::kSettingsFor)
       return AnswerSettingsFor(finding, vertex, question.number);
     Recommend(finding, Advised(finding), Predict(vertex, {Advised(finding)}));
   });
@@ -107,9 +109,9 @@ void Answer(Finding& finding, const DagLookup& lookup) {
 }
 
 void Defer(Finding& finding) {
-  if (finding.question.kind == Question::kCountWith) {
+  if (finding.question.kind == OpenQuestion::kCountWith) {
     finding.advice += "\n" + Advised(finding).Statements();
-  } else if (finding.question.kind == Question::kSettingsFor) {
+  } else if (finding.question.kind == OpenQuestion::kSettingsFor) {
     finding.advice +=
         fmt::format("\n`tezlens whatif --target-tasks {}` on this vertex gives the settings.",
                     finding.question.number);

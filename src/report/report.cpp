@@ -83,7 +83,7 @@ class ReportMaker {
 
   /// `finding` with its prediction, while `answers` last.
   Finding Answered(Finding finding, int& answers) {
-    if (finding.question.kind != Question::kNone && answers-- > 0) Answer(finding, lookup_);
+    if (finding.question.kind != OpenQuestion::kNone && answers-- > 0) Answer(finding, lookup_);
     return finding;
   }
 

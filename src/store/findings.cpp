@@ -62,7 +62,7 @@ void FindingSpool::Write(int64_t id, const Finding& finding) {
 
 void FindingSpool::Add(const Finding& finding) {
   Write(++findings_, finding);
-  questions_ += finding.question.kind == Question::kNone ? 0 : 1;
+  questions_ += finding.question.kind == OpenQuestion::kNone ? 0 : 1;
   worst_ = std::max(worst_.value_or(Severity::kInfo), finding.severity);
   Total& total = totals_[std::string(finding.rule)];
   ++total.findings;
@@ -78,7 +78,7 @@ void FindingSpool::ReviseQuestions(int64_t groups, bool repeats,
                                    const std::function<void(Finding&)>& revise) {
   std::vector<int64_t> ids;
   Walk(groups, repeats, [&](const Statement& row, const FindingGroup&) {
-    if (row.Integer(19) != Question::kNone) ids.push_back(*row.Integer(0));
+    if (row.Integer(19) != OpenQuestion::kNone) ids.push_back(*row.Integer(0));
   });
   Statement row(database_, "SELECT * FROM findings WHERE id = ?");
   for (const int64_t id : ids) {
@@ -139,7 +139,7 @@ Finding FindingSpool::Read(const Statement& row) {
       .message = text(13),
       .advice = text(14),
       .remedy = {{}, row.Integer(16), row.Integer(17), row.Integer(18)},
-      .question = {static_cast<Question::Kind>(*row.Integer(19)), *row.Integer(20), text(21)},
+      .question = {static_cast<OpenQuestion::Kind>(*row.Integer(19)), *row.Integer(20), text(21)},
       .shape = text(15),
       .fingerprint = text(1),
       .container_ms = row.Integer(3)};

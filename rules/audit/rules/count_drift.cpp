@@ -77,7 +77,7 @@ Finding Describe(const Runs& runs, const std::string& name, const DagLookup& loo
       .evidence = {Recomputed("runs compared", runs.count)},
       .advice = fmt::format("Compare them with `tezlens diff --db FILE {} {}`.",
                             *runs.fewest.dag_id, *runs.most.dag_id),
-      .question = {Question::kDifference, 0, *runs.most.dag_id},
+      .question = {OpenQuestion::kDifference, 0, *runs.most.dag_id},
       .container_ms = runs.container_ms};
   for (const Run* run : {&runs.fewest, &runs.most}) {
     WithVertex(lookup, *run->dag_id, name, [&](const Vertex& vertex) {

@@ -111,7 +111,7 @@ class Sessions : public Tracker {
         .advice =
             "Close the session: a new AM reads the headroom anew. "
             "hive.server2.tez.session.lifetime renews pooled sessions.",
-        .question = {Question::kCountAt, median, session.vertex},
+        .question = {OpenQuestion::kCountAt, median, session.vertex},
         .container_ms = session.container_ms};
   }
 
