@@ -112,14 +112,16 @@ def executor_hadoop(settings: dict[str, str]) -> Iterator[Hadoop]:
     command = [f"{home}/bin/java" if home else "java", "-Xmx256m", "-XX:+UseSerialGC",
                "-XX:TieredStopAtLevel=1", "-cp", ":".join(filter(None, places)),
                "py4j.GatewayServer", "--die-on-broken-pipe", "--enable-auth", "0"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as java:
+    java = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    with java:
         assert java.stdout is not None
         port, token = java.stdout.readline().strip(), java.stdout.readline().strip()
         if not port.isdigit():
             raise OSError(f"cannot start {' '.join(command)}; set spark.executorEnv.CLASSPATH")
         # Hadoop may log to stdout, and would stall if nothing read it.
         relay = subprocess.Popen(["cat"], stdin=java.stdout, stdout=2)
-        gateway = JavaGateway(gateway_parameters=GatewayParameters(port=int(port), auth_token=token))
+        gateway = JavaGateway(
+            gateway_parameters=GatewayParameters(port=int(port), auth_token=token))
         try:
             configuration = gateway.jvm.org.apache.hadoop.conf.Configuration()
             for name, value in settings.items():

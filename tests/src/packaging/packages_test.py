@@ -53,7 +53,8 @@ class Installed(Case):
 
     def bash_offers(self, *words):
         script = ('source "$0"; COMP_WORDS=(tezlens "$@"); COMP_CWORD=$#; '
-                  '_tezlens tezlens "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}"')
+                  '_tezlens tezlens "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; '
+                  'echo "${COMPREPLY[@]}"')
         completion = self.folder / "share/bash-completion/completions/tezlens"
         return run("bash", "-c", script, completion, *words).split()
 

@@ -18,7 +18,10 @@ QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 # and dies once, after it has stored a file.
 FAILS_ONCE = """#!/bin/sh
 touch "{marks}/executor-$(basename "$PWD")"
-for _ in $(seq 600); do [ "$(ls "{marks}" | grep -c executor)" -lt 2 ] && sleep 0.5; done
+for _ in $(seq 300); do
+  [ -e "{marks}/executor-0" ] && [ -e "{marks}/executor-1" ] || [ -e "{marks}/failed" ] && break
+  sleep 0.5
+done
 "$0-real" "$@"
 status=$?
 mkdir "{marks}/failed" 2>/dev/null && kill -9 $$
@@ -71,11 +74,15 @@ class IngestJob(unittest.TestCase):
         settings = {**self.settings, "spark.master": master, "spark.executor.memory": "512m",
                     "spark.executor.extraJavaOptions": " ".join(QUICK_START)}
         options = [part for item in settings.items() for part in ["--conf", "=".join(item)]]
+        # Executors leave their files in Spark's home, so it is one that goes with the test.
+        home = self.folder / "home"
+        home.mkdir()
+        for name in ["bin", "jars", "python"]:
+            (home / name).symlink_to(real_servers.spark_home() / name)
         return subprocess.run(
-            [real_servers.spark_home() / "bin/spark-submit", *options,
-             ROOT / "src/spark/ingest_job.py", *arguments],
+            [home / "bin/spark-submit", *options, ROOT / "src/spark/ingest_job.py", *arguments],
             cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-            env={**os.environ, "SPARK_SCALA_VERSION": "2.12"})
+            env={**os.environ, "SPARK_HOME": str(home), "SPARK_SCALA_VERSION": "2.12"})
 
     def merged_and_local(self, shards):
         merged = tezlens("merge", "--db", self.folder / "merged.db", shards)
