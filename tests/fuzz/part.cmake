@@ -1,5 +1,6 @@
 # Each NAME_fuzzer.cpp is a libFuzzer target. Its line "// Links: PATH..." names the folders and
-# files, from the project's root, that it is built with; without one, that is all of parsers/.
+# files, from the project's root, that it is built with, or the library text_road; without one, that
+# is all of parsers/.
 option(TEZLENS_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*_fuzzer.cpp)
@@ -8,10 +9,22 @@ set(fuzz_libraries
 
 if(NOT TEZLENS_FUZZ)
   # Never built: it puts the files into compile_commands.json, for clang-tidy.
-  add_library(tezlens_fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers})
+  add_library(tezlens_fuzzers OBJECT EXCLUDE_FROM_ALL ${fuzzers}
+    ${CMAKE_CURRENT_LIST_DIR}/read_text.cpp)
   target_link_libraries(tezlens_fuzzers PRIVATE ${fuzz_libraries})
   return()
 endif()
+
+# All between a file's text and its checked vertices, compiled once for the targets that share it.
+set(road parsers/*.cpp parsers/log/*.cpp parsers/history/*.cpp rules/*.cpp rules/model/*.cpp
+  rules/checks/*.cpp src/derive/*.cpp src/ingest/*_context.cpp src/ingest/attribution.cpp
+  src/ingest/outlet.cpp src/store/batch.cpp src/store/observation.cpp src/store/scope_key.cpp
+  tests/fuzz/read_text.cpp)
+list(TRANSFORM road PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB road CONFIGURE_DEPENDS ${road})
+add_library(text_road OBJECT EXCLUDE_FROM_ALL ${road})
+target_compile_options(text_road PRIVATE -fsanitize=fuzzer-no-link)
+target_link_libraries(text_road PRIVATE ${fuzz_libraries})
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fuzzers})
 foreach(fuzzer IN LISTS fuzzers)
@@ -28,6 +41,10 @@ foreach(fuzzer IN LISTS fuzzers)
     set(links parsers)
   endif()
   foreach(link IN LISTS links)
+    if(TARGET ${link})
+      target_link_libraries(${target} PRIVATE ${link})
+      continue()
+    endif()
     set(linked ${PROJECT_SOURCE_DIR}/${link})
     if(IS_DIRECTORY ${linked})
       file(GLOB_RECURSE linked CONFIGURE_DEPENDS ${linked}/*.cpp)
