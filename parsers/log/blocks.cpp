@@ -1,6 +1,7 @@
 #include "parsers/log/blocks.h"
 
 #include <cstring>
+#include <utility>
 
 #include "parsers/error.h"
 #include "parsers/history/document.h"
@@ -77,12 +78,16 @@ BlockReader::Filled BlockReader::SkipLine(BlockBuffer& buffer, size_t& size, Blo
 
 Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block) {
   static_assert(kMaxDocumentBytes <= kMaxLineBytes);
-  while (filled != Filled::kEnded && size <= kMaxDocumentBytes) {
+  while (filled != Filled::kEnded && filled != Filled::kStalled && size <= kMaxDocumentBytes) {
     if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
     filled = Fill(buffer.data(), size, size + kBlockBytes, block);
   }
   block.text = {buffer.data(), size};
-  block.last = block.document = true;
+  block.stalled = filled == Filled::kStalled && size <= kMaxDocumentBytes;
+  block.last = !block.stalled;
+  // A live input gives a document once it is whole.
+  block.document = block.last || !ScanHistoryDocument(block.text).flaw;
+  carried_ = block.document ? std::string_view() : std::exchange(block.text, {});
   return block;
 }
 

@@ -70,7 +70,7 @@ class BlockReader {
   Filled Fill(char* data, size_t& size, size_t wanted, Block& block);
   /// Drops bytes up to the next line break, and keeps the rest of what it read.
   Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);
-  /// Reads on to the end of the file, or until it is too large for a document.
+  /// Reads on until the file ends, stalls or is too large for a document.
   Block TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block);
 
   Stream& stream_;

@@ -82,7 +82,8 @@ bool ReadRow(std::string_view row, const Words& columns, FieldWriter& fields) {
   return true;
 }
 
-/// Reads a progress or summary table from its header. In a log each row is a record of its own.
+/// Reads a progress or summary table from its header. In a log its rows may be records of their
+/// own.
 size_t ParseTable(Hit& hit) {
   if (hit.line.size() > kMaxRow) return 0;
   const Words columns = WordsOf(hit.line.substr(hit.line.find(' ')));
@@ -91,17 +92,16 @@ size_t ParseTable(Hit& hit) {
       })) {
     return 0;
   }
-  const size_t prefix = hit.prefixed ? hit.before.find_last_not_of(" \t") + 1 : 0;
+  const size_t header_prefix = hit.before.find_last_not_of(" \t") + 1;
   size_t used = 0;
   for (std::string_view rest = hit.text.substr(std::min(hit.line.size() + 1, hit.text.size()));
        !rest.empty();) {
     const std::string_view line = TakeLine(rest);
     ++hit.record.line;
     if (Trimmed(line).empty()) continue;
-    if (line.size() < prefix || line.size() > kMaxRow ||
-        ParsePrefix(line.substr(0, prefix)).thread != hit.record.thread) {
-      break;
-    }
+    const size_t prefix = StartsRecord(line) ? header_prefix : 0;
+    if (line.size() < prefix || line.size() > kMaxRow) break;
+    if (prefix > 0 && ParsePrefix(line.substr(0, prefix)).thread != hit.record.thread) break;
     const std::string_view row = line.substr(prefix);
     if (used == 0 && row.find_first_not_of("- \t") == kNpos) continue;
     if (!ReadRow(row, columns, hit.fields)) break;

@@ -168,9 +168,9 @@ void JoinScans(Scopes& scopes, const Lines& compilation, std::vector<Vertex>& ve
   for (const Vertex& vertex : vertices) inputs += vertex.inputs.size();
 
   if (inputs == 0 && !(scans.empty() && filters.empty())) {
-    const bool one_reader =
-        vertices.size() == 1 && scans.size() == 1 && vertices.front().route != Route::kReducer;
-    Vertex& vertex = one_reader ? vertices.front() : vertices.emplace_back();
+    const auto reads = [](const Vertex& vertex) { return vertex.route != Route::kReducer; };
+    const bool one_reader = scans.size() <= 1 && std::ranges::count_if(vertices, reads) == 1;
+    Vertex& vertex = one_reader ? *std::ranges::find_if(vertices, reads) : vertices.emplace_back();
     for (const Scan& scan : scans) Apply(scopes, scan, vertex.inputs.emplace_back(), vertex);
     for (const Observation* filter : filters) {
       vertex.pruning.push_back(

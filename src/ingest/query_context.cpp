@@ -22,6 +22,20 @@ bool IsCompilation(const Record& record) {
 
 bool TellsOfRun(Kind kind) { return kind >= Kind::kDagSubmitting; }
 
+/// True if `records` are of one run, and `dags`, the lines that name its DAG, come at its end. A
+/// console names a DAG only when it fails.
+bool TellOfOneRun(const std::vector<Observation>& records, const std::vector<Record>& dags) {
+  if (dags.empty()) return false;
+  const Record& named = dags.front();
+  const auto is_other_run = [&](const Observation& o) {
+    if (o.kind == Kind::kDagEnded) return o.Text(Field::kState).ends_with("inished");
+    return (o.kind == Kind::kProgress && o.line > named.line) ||
+           (o.kind == Kind::kDagRunning && &o != &records.front());
+  };
+  return std::ranges::none_of(records, is_other_run) &&
+         std::ranges::all_of(dags, [&](const Record& dag) { return dag.id.SameDag(named.id); });
+}
+
 }  // namespace
 
 void QueryContext::Add(const Record& record) {
@@ -123,7 +137,10 @@ void QueryContext::Release(Thread& thread, AmContext* am) {
       (!bindable || has(Kind::kParsing))) {
     return outlet_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
   }
-  const bool adopted = am != nullptr && am->Adopt(copy, !bindable && has(Kind::kProgress));
+  const bool of_failed_dag = has(Kind::kProgress) && TellOfOneRun(records, thread.waiting_dags);
+  if (of_failed_dag) outlet_.Send(thread.waiting_dags.front().id.DagId(), copy);
+  const bool adopted =
+      of_failed_dag || (am != nullptr && am->Adopt(copy, !bindable && has(Kind::kProgress)));
   if (bindable) {
     for (const Observation& record : records) {
       std::string one;

@@ -122,7 +122,7 @@ bool Tail::Read(Scanner& scanner, BlockBuffer& buffer) {
 }
 
 void Tail::Take(const Block& block, Scanner& scanner) {
-  ScannedBlock scanned = scanner.Scan(block.text, block.last);
+  ScannedBlock scanned = scanner.Scan(block);
   attribution_.Add(scanned, block);
   finished_ = block.last;
 }
