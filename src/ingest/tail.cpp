@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "parsers/history/document.h"
 #include "parsers/input/lookahead.h"
 
 namespace tezlens {
@@ -44,6 +45,9 @@ std::unique_ptr<Tail> Tail::Open(const InputFile& file, const std::string& name,
                       }));
     const std::optional<Member> member = unpacker.Next();
     if (!member || !member->plain_offset) return nullptr;
+    std::string head(kBlockBytes, '\0');
+    head.resize(tail->ReadAt(*member->plain_offset, head.data(), head.size()));
+    if (StartsHistoryDocument(head)) return nullptr;
     tail->offset_ = tail->limit_ = *member->plain_offset;
     return tail;
   } catch (const Error&) {

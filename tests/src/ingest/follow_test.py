@@ -1,5 +1,6 @@
 """Inputs that are still being written, and what a terminal shows meanwhile."""
 import gzip
+import json
 import os
 import pty
 import random
@@ -94,6 +95,15 @@ class Following(IngestCase):
         self.catch_up()
         self.assertEqual(self.stop(process).count("a FIFO"), 1)
         self.assertEqual(self.count("sources"), 3)
+
+    def test_a_json_document_is_read_whole(self):
+        process = self.start("--follow", self.logs)
+        self.written = [self.logs]
+        self.log.write_text(json.dumps({"entities": [{
+            "entitytype": "TEZ_DAG_ID", "entity": "dag_1700000000000_0001_1",
+            "otherinfo": {"status": "SUCCEEDED", "startTime": 1, "endTime": 2}}]}, indent=1))
+        self.catch_up()
+        self.stop(process)
 
     def test_more_files_than_stay_open(self):
         process = self.start("--follow", self.logs)
