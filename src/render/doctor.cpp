@@ -137,7 +137,7 @@ class MissingReport {
 
   static std::string Place(const Dag* dag, const Lack& lack) {
     if (dag == nullptr) return "";
-    const std::string name = dag->anonymous ? "a run with no id" : Printable(dag->id);
+    std::string name = dag->anonymous ? "a run with no id" : Printable(dag->id);
     if (lack.vertices.empty()) return name;
     return fmt::format("{} ({})", name,
                        lack.vertices.size() <= kExamplesShown
