@@ -24,7 +24,7 @@ constexpr Flaw kTooLarge = {
 constexpr Flaw kTruncated = {"its JSON is truncated; the entities before the cut were read",
                              "download it again"};
 constexpr Flaw kMalformed = {
-    "an entity in it is not valid JSON, or has over two million values; the others were read",
+    "an entity in it is not valid JSON, or has over a million values; the others were read",
     "download it again"};
 
 bool StartsAs(std::string_view text, const RE2& pattern) {

@@ -8,7 +8,7 @@ namespace tezlens {
 namespace {
 
 /// Each value costs simdjson about 24 bytes, however short its text.
-constexpr size_t kMaxValues = 2'000'000;
+constexpr size_t kMaxValues = 1'000'000;
 /// A parser that grew beyond this is not kept for the next text.
 constexpr size_t kMaxKept = 256 << 10;
 

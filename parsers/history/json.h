@@ -43,7 +43,7 @@ class JsonValue {
 /// One parsed text. Its values live as long as it does.
 class ParsedJson {
  public:
-  /// The root is missing if `text` is not JSON, or has over two million values.
+  /// The root is missing if `text` is not JSON, or has over a million values.
   explicit ParsedJson(std::string_view text);
   ParsedJson(const ParsedJson&) = delete;
   ParsedJson& operator=(const ParsedJson&) = delete;
