@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <charconv>
 
 #include "rules/checks/chain.h"
@@ -48,13 +49,13 @@ void InferSizes(const Vertex& vertex, Setting& min, Setting& max, Setting& count
     Log(max, g.max_size);
     if (g.adjustment == Adjustment::kSplitCount) Log(count, g.adjusted);
   }
-  // Hive prefers splits of min-size, or of half a block if that is less. Blocks come in multiples
-  // of 64 MiB, so any other size is min-size itself.
-  if (const Number& preferred = vertex.preferred_split_size) {
-    if (*preferred % (kDefaultBlockSize / 4) != 0)
-      Log(min, preferred, "as the preferred split size");
-    Bound(min, preferred, std::nullopt, preferred.at);
-  }
+  // Hive prefers splits of min-size, or of half a block if that is less. A block is a power of two
+  // or a multiple of 64 MiB, so any other size is min-size itself.
+  const Number& preferred = vertex.preferred_split_size;
+  const bool usual_half_block = preferred.value_or(0) % (kDefaultBlockSize / 4) == 0;
+  const bool power_of_two = std::has_single_bit(static_cast<uint64_t>(preferred.value_or(0)));
+  if (!usual_half_block && !power_of_two) Log(min, preferred, "as the preferred split size");
+  Bound(min, preferred, std::nullopt, preferred.at);
   for (const Grouping& g : vertex.groupings) {
     if (g.adjustment == Adjustment::kSplitCount) continue;
     const bool unadjusted =
@@ -66,6 +67,15 @@ void InferSizes(const Vertex& vertex, Setting& min, Setting& max, Setting& count
     }
     Bound(max, g.min_size, std::nullopt, g.min_size.at);
     Bound(min, std::nullopt, g.max_size, g.max_size.at);
+  }
+  if (!usual_half_block && min.basis == Setting::kBounded) {
+    min = {min.key,
+           Setting::kAssumed,
+           std::to_string(*preferred),
+           {},
+           {},
+           "the preferred split size, unless dfs.blocksize is only twice that",
+           preferred.at};
   }
 }
 
@@ -112,7 +122,7 @@ void ApplyStated(const StatedSetting& stated, Setting& setting) {
   if (setting.basis == Setting::kLogged) return;
   if (stated.of_dag)
     return Log(setting, Fact<std::string>(stated.value, stated.at), "in the DAG's configuration");
-  if (setting.basis == Setting::kBounded) {
+  if (setting.basis != Setting::kUnknown) {
     setting.note = fmt::format("the AM's configuration has {}", stated.value);
   } else {
     setting = {setting.key,  Setting::kAssumed,

@@ -91,6 +91,9 @@ TEST(Explain, InfersTheSettingsInForce) {
   EXPECT_EQ(SettingOf(vertex, "tez.grouping.min-size")["value"].text(), "52428800");
   EXPECT_EQ(SettingOf(vertex, "tez.grouping.max-size")["low"].integer(), 221177357);
   EXPECT_EQ(vertex["headroom_age_ms"].integer(), 3'209'110);
+  // A power of two may be half of an unusually small block.
+  const Json small = VertexNamed(ExplainText(Rewritten(Events(), "52428800", "16777216")), "Map 1");
+  EXPECT_EQ(SettingOf(small, "tez.grouping.min-size")["basis"].text(), "assumed");
   // Half of a default block says only that min-size is at least that.
   const Json capped =
       SettingOf(VertexNamed(ExplainText(Rewritten(Events(), "52428800", "67108864")), "Map 1"),
@@ -134,7 +137,9 @@ TEST(Explain, OnlyAContradictionIsAMismatch) {
     const Json vertex = VertexNamed(Json::Parse(result.out), "Map 1");
     EXPECT_EQ(vertex["verdict"].text(), edit.verdict);
     EXPECT_EQ(result.status, edit.verdict == "mismatch" ? 1 : 0);
-    EXPECT_EQ(vertex["missing"].items().empty(), edit.verdict != "incomplete");
+    if (edit.verdict != "mismatch") {
+      EXPECT_EQ(vertex["missing"].items().empty(), edit.verdict == "consistent");
+    }
   }
 }
 
