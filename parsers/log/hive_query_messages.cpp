@@ -73,7 +73,7 @@ const RegisterMessages kMessages({
                   {{"query_id", "hive_20240102030405_ab-12"}}}}},
     {.kind = Kind::kCompileMark,
      .literal = "<PERFLOG method=compile ",
-     .regex = R"(<PERFLOG method=compile )",
+     .regex = R"(<PERFLOG method=compile)",
      .origin = Origin::kClient,
      .samples = {{"<PERFLOG method=compile from=a.Driver>", {}}}},
     {.kind = Kind::kParsing,

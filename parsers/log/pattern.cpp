@@ -98,7 +98,8 @@ std::string_view TextOf(const Message& message, const Hit& hit) {
 size_t ParseByRegex(const Message& message, Hit& hit) {
   static std::vector<Pattern> patterns(Messages().size());
   const Pattern& pattern = patterns[&message - Messages().data()].Compiled(message);
-  const std::string_view text = TextOf(message, hit);
+  std::string_view text = TextOf(message, hit);
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
   const size_t size = pattern.Parse(text.substr(0, kMaxMatched), hit);
   if (size == 0 || CutsNumber(text.substr(0, size), text.substr(size))) return 0;
   hit.Emit();

@@ -36,6 +36,7 @@ TEST(Pasting, NoFormChangesTheAnswer) {
       {R"(sed 's/$/\r/')",
        R"(sed '1i From the ticket:\n')",
        "sed G",
+       "sed 's/$/  /'",
        R"(sed 's/ /\xc2\xa0/g')",
        R"(sed 's/^/\x1b[32m/; s/$/\x1b[0m/')",
        "sed 's/^/    /'",

@@ -1,0 +1,50 @@
+// tests/databases holds a database of each released format. They are never made again.
+
+#include <gtest/gtest.h>
+
+#include "tests/support/cli.h"
+#include "tests/support/explain.h"
+#include "tests/support/files.h"
+
+namespace tezlens::test {
+namespace {
+
+std::string Thaw(const TempDir& dir, const std::string& name) {
+  const std::string path = dir.path(name);
+  EXPECT_EQ(RunShell("xz -dc tests/databases/format-1.db.xz > " + ShellQuoted(path)).status, 0);
+  return dir.path(name);
+}
+
+void ExpectWhole(const std::string& db) {
+  EXPECT_EQ(Rows(db, R"(SELECT (SELECT count(*) FROM queries), (SELECT count(*) FROM dags),
+      (SELECT count(*) || '/' || sum(tasks) FROM vertices), (SELECT count(*) FROM groupings),
+      (SELECT count(*) FROM headroom), (SELECT count(*) FROM pruning),
+      (SELECT count(*) || '/' || sum(duration_ms) FROM tasks), (SELECT count(*) FROM findings),
+      (SELECT count(*) FROM sources))"),
+            "12,8,19/961,11,5,12,70/144112,2,16\n");
+  const Json vertex = VertexNamed(Explain({"--db", db}), "Map 1", "dag_1798195067847_0003_1");
+  EXPECT_EQ(vertex["verdict"].text(), "consistent");
+  EXPECT_EQ(vertex["pruning"].at(0)["filter"].text(), "(event_dt = '2018-10-19')");
+  EXPECT_EQ(vertex["steps"].at(0)["source"].text(), "join/syslog_dag_1798195067847_0003_1");
+}
+
+TEST(FrozenDatabase, Format1OpensWholeAndTakesMore) {
+  const TempDir dir;
+  const std::string db = Thaw(dir, "runs.db");
+  ExpectWhole(db);
+  ASSERT_EQ(RunCli({"ingest", "--db", db, Sample("join"), Sample("session")}).status, 0);
+  EXPECT_EQ(Rows(db, "SELECT count(*) FROM dags"), "13\n");
+}
+
+TEST(FrozenDatabase, ItsViewsAreRebuiltFromTheObservations) {
+  const TempDir dir;
+  const std::string db = Thaw(dir, "runs.db");
+  ASSERT_EQ(RunShell("sqlite3 " + ShellQuoted(db) +
+                     " 'UPDATE cache_state SET version = 0; DELETE FROM task_rows; DROP VIEW dags'")
+                .status,
+            0);
+  ExpectWhole(db);
+}
+
+}  // namespace
+}  // namespace tezlens::test
