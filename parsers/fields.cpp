@@ -95,9 +95,20 @@ std::string WithoutStackFrames(std::string_view text) {
   return result;
 }
 
+inline const char* NextField(const char* at, const char* end) {
+  if (IsText(static_cast<Field>(*at++))) {
+    std::string_view rest(at, end);
+    TakeText(rest);
+    return rest.data();
+  }
+  while (at < end && (*at++ & 0x80) != 0) continue;
+  return at;
+}
+
 void PutValidText(std::string& out, std::string_view text) {
-  const bool ascii = std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; });
-  ascii ? PutText(out, text) : PutText(out, utf8::replace_invalid(text));
+  uint8_t bits = 0;
+  for (const char byte : text) bits |= static_cast<uint8_t>(byte);
+  bits < 0x80 ? PutText(out, text) : PutText(out, utf8::replace_invalid(text));
 }
 
 }  // namespace
@@ -111,18 +122,18 @@ std::optional<Field> FieldNamed(std::string_view name) {
 
 std::string_view Fields::Find(Field field) const {
   const char* const end = packed_.data() + packed_.size();
-  for (const char* at = packed_.data(); at < end;) {
-    const auto found = static_cast<Field>(*at++);
-    std::string_view rest(at, end - at);
-    if (found == field) return rest;
-    if (IsText(found)) {
-      TakeText(rest);
-      at = rest.data();
-    } else {
-      while (at < end && (*at++ & 0x80) != 0) continue;
-    }
+  for (const char* at = packed_.data(); at < end; at = NextField(at, end)) {
+    if (static_cast<Field>(*at) == field) return {at + 1, end};
   }
   return {};
+}
+
+uint64_t Fields::Presence() const {
+  const char* const end = packed_.data() + packed_.size();
+  uint64_t bits = 0;
+  for (const char* at = packed_.data(); at < end; at = NextField(at, end))
+    bits |= Bit(static_cast<Field>(*at));
+  return bits;
 }
 
 std::optional<int64_t> Fields::Number(Field field) const {

@@ -96,6 +96,11 @@ class Fields {
   std::optional<int64_t> Number(Field field) const;
   /// Empty if absent.
   std::string_view Text(Field field) const;
+  /// The bits of all fields that are there. Several fields share a bit.
+  uint64_t Presence() const;
+  static constexpr uint64_t Bit(Field field) {
+    return uint64_t{1} << (static_cast<unsigned>(field) * 5 / 4 % 64);
+  }
   std::string_view packed() const { return packed_; }
 
  private:

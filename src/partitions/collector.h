@@ -43,7 +43,7 @@ struct TableContents {
 /// more than once. Memory grows with the partitions, not with their files.
 class Collector {
  public:
-  Collector(const Layout& layout, bool sizes) : layout_(layout), sizes_(sizes) {}
+  Collector(const PartitionLayout& layout, bool sizes) : layout_(layout), sizes_(sizes) {}
 
   /// `path` is relative to the table, and ends in '/' if it is a directory.
   void Add(std::string_view path, std::optional<int64_t> size);
@@ -56,7 +56,7 @@ class Collector {
   void AddAbove(std::string_view path, const Place& place);
   void SkipWhatHoldsNothing();
 
-  const Layout& layout_;
+  const PartitionLayout& layout_;
   bool sizes_;
   TableContents contents_;
   /// Open addressing by directory: 1 + a partition's position, or 0 for a free slot. A node-based

@@ -30,7 +30,7 @@ PartitionKey ParseFilter(const std::string& filter) {
 }
 
 /// Infers the columns that are not known, and returns the layout to list by.
-Layout Settle(Discovery& discovery, const std::vector<std::string>& sample) {
+PartitionLayout Settle(Discovery& discovery, const std::vector<std::string>& sample) {
   if (discovery.columns_inferred) {
     discovery.columns = InferColumns(sample);
     if (discovery.columns.empty()) {
@@ -80,7 +80,7 @@ class SavedEntries {
   std::vector<std::string> held_paths_;
   std::vector<std::optional<int64_t>> held_sizes_;
   size_t telling_ = 0;
-  std::optional<Layout> layout_;
+  std::optional<PartitionLayout> layout_;
   std::optional<Collector> collector_;
 };
 
@@ -123,7 +123,7 @@ Discovery ListFrom(const std::string& start, ObjectStore& store, PartitionColumn
     throw Error("cannot use --threads", "it is not between 1 and 256", "", kExitUsage);
   }
   Sampler sampler(store, threads);
-  const Layout layout = Settle(
+  const PartitionLayout layout = Settle(
       discovery, discovery.columns_inferred ? sampler.Sample(start) : std::vector<std::string>());
   Collector collector(layout, options.sizes);
   ListTable(sampler, layout, {start, options.sizes, options.walk, static_cast<size_t>(threads)},

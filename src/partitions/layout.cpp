@@ -4,7 +4,7 @@
 
 namespace tezlens {
 
-Layout::Layout(PartitionColumns columns, PartitionKey filter)
+PartitionLayout::PartitionLayout(PartitionColumns columns, PartitionKey filter)
     : columns_(std::move(columns)), filter_(std::move(filter)) {
   for (size_t i = 0; i < filter_.size(); ++i) {
     if (i < columns_.size() && filter_[i].column == columns_[i].name) continue;
@@ -14,20 +14,20 @@ Layout::Layout(PartitionColumns columns, PartitionKey filter)
   }
 }
 
-bool Layout::Passes(size_t depth, const std::string& value) const {
+bool PartitionLayout::Passes(size_t depth, const std::string& value) const {
   if (depth >= filter_.size() || value == filter_[depth].value) return true;
   return columns_[depth].is_integer() && PlainInteger(value) &&
          PlainInteger(value) == PlainInteger(filter_[depth].value);
 }
 
-bool Layout::PassesFilter(const PartitionKey& key) const {
+bool PartitionLayout::PassesFilter(const PartitionKey& key) const {
   for (size_t depth = 0; depth < key.size(); ++depth) {
     if (!Passes(depth, key[depth].value)) return false;
   }
   return true;
 }
 
-Place Layout::Classify(std::string_view path) const {
+Place PartitionLayout::Classify(std::string_view path) const {
   size_t start = 0;
   for (size_t depth = 0; depth < columns_.size(); ++depth) {
     const bool within_filter = depth >= filter_.size();

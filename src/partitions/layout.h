@@ -38,10 +38,10 @@ struct Place {
 };
 
 /// Spark's rule for which directories are partitions, narrowed by a filter on the leading columns.
-class Layout {
+class PartitionLayout {
  public:
   /// Throws a usage Error unless the filter's columns lead `columns`.
-  Layout(PartitionColumns columns, PartitionKey filter);
+  PartitionLayout(PartitionColumns columns, PartitionKey filter);
 
   /// `path` is relative to the table, and ends in '/' if it is a directory.
   Place Classify(std::string_view path) const;

@@ -59,7 +59,7 @@ struct Progress {
 
 class Lister {
  public:
-  Lister(ObjectStore& store, const Layout& layout, const ListerOptions& options,
+  Lister(ObjectStore& store, const PartitionLayout& layout, const ListerOptions& options,
          Collector& collector)
       : store_(store),
         layout_(layout),
@@ -222,7 +222,7 @@ class Lister {
   }
 
   ObjectStore& store_;
-  const Layout& layout_;
+  const PartitionLayout& layout_;
   bool every_file_;
   std::mutex collecting_;
   Collector& collector_;
@@ -231,7 +231,7 @@ class Lister {
 
 }  // namespace
 
-void ListTable(ObjectStore& store, const Layout& layout, const ListerOptions& options,
+void ListTable(ObjectStore& store, const PartitionLayout& layout, const ListerOptions& options,
                Collector& collector) {
   Lister(store, layout, options, collector).ListFrom(options.start, options.walk);
 }

@@ -24,7 +24,7 @@ struct ListerOptions {
 /// listing goes on only while it has finished as many parents (the directories just above the
 /// partitions) as it has used pages. After that, what remains is walked: one call for each
 /// directory above the partitions, and none for the partitions themselves.
-void ListTable(ObjectStore& store, const Layout& layout, const ListerOptions& options,
+void ListTable(ObjectStore& store, const PartitionLayout& layout, const ListerOptions& options,
                Collector& collector);
 
 }  // namespace tezlens

@@ -176,7 +176,7 @@ class Planner {
       const std::string directory = skipped.path.substr(0, skipped.path.size() - 1);
       marked.insert(Likeness(PartitionName(ParsePartitionKey(directory).value())));
     }
-    const Layout layout(discovery_.columns, discovery_.filter);
+    const PartitionLayout layout(discovery_.columns, discovery_.filter);
     std::erase_if(plan_.missing, [&](std::string_view name) {
       const std::optional<PartitionKey> key = ParsePartitionKey(name);
       return !key || !layout.PassesFilter(*key) || marked.contains(Likeness(name));

@@ -60,7 +60,7 @@ Location WhereToList(const MetastoreTable& table, const RecoveryOptions& options
 /// A partition is gone only if the listing covered the place where the metastore has it.
 void SetAsideThoseElsewhere(Recovery& recovery, MetastoreTable& table, size_t batch) {
   const Discovery& discovery = recovery.discovery;
-  const Layout layout(discovery.columns, discovery.filter);
+  const PartitionLayout layout(discovery.columns, discovery.filter);
   std::vector<Remark> candidates;
   InBatches(recovery.plan.missing, batch, [&](std::span<const std::string_view> names) {
     const auto locations = table.ReadLocations(names);

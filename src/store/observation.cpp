@@ -29,7 +29,8 @@ auto Identity(const Observation& o) {
 }
 
 bool StandsBefore(const Observation& a, const Observation& b) {
-  return std::tie(a.source, a.line) < std::tie(b.source, b.line);
+  const bool one_chunk = a.source.data() == b.source.data();
+  return one_chunk ? a.line < b.line : std::tie(a.source, a.line) < std::tie(b.source, b.line);
 }
 
 void TakeRecord(std::string_view& blob, Observation& o) {
@@ -49,6 +50,22 @@ void TakeRecord(std::string_view& blob, Observation& o) {
     o.id.dag = take_int();
   }
   o.fields = Fields(TakeText(blob));
+  o.presence = o.fields.Presence();
+}
+
+/// True if `all` are distinct and in order as they stand, as those of one clean file are.
+bool IsInOrder(const std::vector<Observation>& all) {
+  constexpr size_t kLongestRun = 32;
+  for (size_t i = 0, run = 0; i < all.size(); ++i) {
+    const Observation& next = all[i];
+    if (next.open || (i > 0 && next.time < all[i - 1].time)) return false;
+    if (next.time != all[run].time) run = i;
+    if (i - run > kLongestRun || (i > run && StandsBefore(next, all[i - 1]))) return false;
+    for (size_t earlier = run; earlier < i; ++earlier) {
+      if (all[earlier].kind == next.kind && Identity(all[earlier]) == Identity(next)) return false;
+    }
+  }
+  return true;
 }
 
 /// Copies the distinct ones of `same_time` to `out`, in order of position.
@@ -134,6 +151,8 @@ std::vector<Observation> ReadObservations(std::string_view blob) {
       TakeRecord(blob, all.emplace_back(header));
     }
   }
+
+  if (IsInOrder(all)) return all;
 
   std::vector<Observation*> order;
   order.reserve(all.size());

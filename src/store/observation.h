@@ -19,8 +19,15 @@ struct Observation : Record {
   /// How many identical records came before it in the same millisecond.
   int64_t ordinal = 0;
 
-  std::optional<int64_t> Number(Field field) const { return fields.Number(field); }
-  std::string_view Text(Field field) const { return fields.Text(field); }
+  /// Fields::Presence, if it was taken. Most fields that are asked for are absent.
+  uint64_t presence = UINT64_MAX;
+
+  std::optional<int64_t> Number(Field field) const {
+    return (presence & Fields::Bit(field)) == 0 ? std::nullopt : fields.Number(field);
+  }
+  std::string_view Text(Field field) const {
+    return (presence & Fields::Bit(field)) == 0 ? std::string_view() : fields.Text(field);
+  }
   std::optional<int64_t> Time() const {
     return time == kNoTime ? std::nullopt : std::optional(time);
   }

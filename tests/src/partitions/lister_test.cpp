@@ -93,7 +93,7 @@ TEST(Lister, FindsWhatAWholeListingHoldsOnAnyServer) {
     const DiscoveryOptions options{
         .threads = 1 + random() % 3, .sizes = random() % 3 == 0, .walk = seed % 10 == 0};
 
-    const Layout layout(columns, {});
+    const PartitionLayout layout(columns, {});
     Collector whole(layout, options.sizes);
     std::ranges::shuffle(keys, random);
     for (const std::string& key : keys) whole.Add(key, 3);
