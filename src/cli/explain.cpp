@@ -6,8 +6,8 @@
 #include <iostream>
 #include <set>
 
-#include "src/cli/known_partitions.h"
 #include "src/cli/logs.h"
+#include "src/cli/partition_count.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
 #include "src/share/sharer.h"
@@ -149,7 +149,7 @@ class ExplainCommand : public Command {
   std::string format_;
   std::string known_path_;
   std::string table_;
-  std::optional<KnownPartitions> known_;
+  std::optional<PartitionCount> known_;
   std::set<std::pair<std::string, std::string>> described_;  ///< Alias and table.
   bool share_ = false;
   Sharer sharer_;

@@ -9,10 +9,10 @@
 namespace tezlens {
 
 /// A saved SHOW PARTITIONS. It does not name its table, so that is told by the partition columns.
-class KnownPartitions {
+class PartitionCount {
  public:
   /// `table` may be empty.
-  KnownPartitions(const std::string& path, std::string table);
+  PartitionCount(const std::string& path, std::string table);
 
   /// Call it for every DAG before Describes.
   void Consider(const Dag& dag);

@@ -1,4 +1,4 @@
-#include "src/cli/known_partitions.h"
+#include "src/cli/partition_count.h"
 
 #include <algorithm>
 
@@ -7,13 +7,13 @@
 
 namespace tezlens {
 
-KnownPartitions::KnownPartitions(const std::string& path, std::string table)
+PartitionCount::PartitionCount(const std::string& path, std::string table)
     : table_(std::move(table)) {
   table_.erase(0, table_.rfind('.') + 1);
   columns_ = ReadShowPartitions(path, [&](std::string_view) { ++count_; }).columns;
 }
 
-bool KnownPartitions::Fits(const Input& input) const {
+bool PartitionCount::Fits(const Input& input) const {
   if (!table_.empty()) return (input.table.empty() ? input.alias : input.table) == table_;
   if (input.paths.empty() || columns_.empty()) return false;
   const std::string& path = input.paths.front();
@@ -23,7 +23,7 @@ bool KnownPartitions::Fits(const Input& input) const {
          });
 }
 
-void KnownPartitions::Consider(const Dag& dag) {
+void PartitionCount::Consider(const Dag& dag) {
   for (const Vertex& vertex : dag.vertices) {
     for (const Input& input : vertex.inputs) {
       if (Fits(input)) tables_.insert(table_.empty() ? input.table : table_);
@@ -31,7 +31,7 @@ void KnownPartitions::Consider(const Dag& dag) {
   }
 }
 
-std::string KnownPartitions::Doubt() const {
+std::string PartitionCount::Doubt() const {
   if (tables_.size() == 1) return "";
   if (!table_.empty()) return "--known is not used: no vertex reads a folder named " + table_;
   return std::string("--known is not used: ") +
