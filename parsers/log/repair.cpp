@@ -2,7 +2,8 @@
 
 #include <re2/re2.h>
 
-#include <array>
+#include <algorithm>
+#include <set>
 
 #include "parsers/history/shipper.h"
 #include "parsers/log/prefix.h"
@@ -105,6 +106,34 @@ void AddParts(std::string_view line, int32_t number, RepairedText& out) {
   out.Add(line, number);
 }
 
+/// `cut` and `less -S` end all long lines at one column, where 890 may read as 89. If that seems to
+/// have happened, those lines lose their last word, and are rejected if they need it.
+RepairedText WithoutCutWords(RepairedText in) {
+  size_t width = 0;
+  for (std::string_view rest = in.text; !rest.empty();)
+    width = std::max(width, TakeLine(rest).size());
+  std::set<std::string> wordings;
+  size_t full = 0;
+  for (std::string_view rest = in.text; !rest.empty();) {
+    const std::string_view line = TakeLine(rest);
+    if (line.size() < width || !StartsRecord(line) || !(rest.empty() || StartsRecord(rest)))
+      continue;
+    std::string letters;
+    std::ranges::copy_if(line, std::back_inserter(letters),
+                         [](char c) { return IsAlphanumeric(c) && !IsDigit(c); });
+    if (wordings.size() < 3) wordings.insert(std::move(letters));
+    ++full;
+  }
+  if (wordings.size() < 3 || full * 8 < in.lines.size()) return in;
+  RepairedText out;
+  std::string_view rest = in.text;
+  for (const int32_t number : in.lines) {
+    const std::string_view line = TakeLine(rest);
+    out.Add(line.size() == width ? line.substr(0, line.rfind(' ')) : line, number);
+  }
+  return out;
+}
+
 RepairedText SplitGlued(const RepairedText& in) {
   RepairedText out;
   std::string_view rest = in.text;
@@ -135,7 +164,8 @@ RepairedText RepairPasted(std::string_view block, Scanner& scanner) {
     if (indent != kNpos && StartsRecord(line.substr(indent))) line.remove_prefix(indent);
     AddParts(grep.Strip(WithoutCarrier(line), number, lines), number, lines);
   }
-  RepairedText result = UnwrapMessages(SplitGlued(UnwrapAtMargin(std::move(lines))), scanner);
+  RepairedText result =
+      UnwrapMessages(SplitGlued(WithoutCutWords(UnwrapAtMargin(std::move(lines)))), scanner);
   if (!block.ends_with('\n')) result.text.pop_back();
   return result;
 }

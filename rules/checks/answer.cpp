@@ -37,12 +37,13 @@ std::string SizeLimit(const Vertex& v, Adjustment adjustment) {
                        HumanBytes((is_min ? g.min_size : g.max_size).value_or(0)), asked,
                        Packed(v));
   }
-  return fmt::format(
-      "{} set this count: {}{} of {} {} that to {}{}",
-      is_min ? "The minimum group size" : "The maximum group size",
-      asked.empty() ? "" : asked + ", ", is_min ? "min-size" : "max-size",
-      HumanBytes((is_min ? g.min_size : g.max_size).value_or(0)), is_min ? "cut" : "raised",
-      Commas((v.desired_splits ? v.desired_splits : g.adjusted).value_or(0)), Packed(v));
+  return fmt::format("{} set this count: {}{} of {} {} {} to {}{}",
+                     is_min ? "The minimum group size" : "The maximum group size",
+                     asked.empty() ? "" : asked + ", ", is_min ? "min-size" : "max-size",
+                     HumanBytes((is_min ? g.min_size : g.max_size).value_or(0)),
+                     is_min ? "cut" : "raised", asked.empty() ? "the request" : "that",
+                     Commas((v.desired_splits ? v.desired_splits : g.adjusted).value_or(0)),
+                     Packed(v));
 }
 
 std::string Planned(const Vertex& v) {

@@ -135,7 +135,7 @@ void CheckGrouping(const Grouping& g, std::optional<int64_t> request, Chain& cha
         splits, g.hive_groups ? g.hive_groups : g.created);
     return;
   }
-  if (!g.desired_splits) {
+  if (!g.desired_splits || !g.total_length) {
     chain.Missing("per_group", {}, "the grouper's 'Desired numSplits' line");
     return;
   }

@@ -127,7 +127,7 @@ void ApplyStated(const StatedSetting& stated, Setting& setting) {
   } else {
     setting = {setting.key,  Setting::kAssumed,
                stated.value, {},
-               {},           "the AM's configuration; a SET would override it",
+               {},           "the AM began with it, and a later SET is not logged",
                stated.at};
   }
 }

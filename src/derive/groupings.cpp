@@ -194,6 +194,13 @@ void ReadDecision(Scopes& scopes, const Observation& line, Grouping& g) {
   g.by_length = scopes.FlagOf(line, Field::kByLength);
   g.by_count = scopes.FlagOf(line, Field::kByCount);
   g.node_local_only = scopes.FlagOf(line, Field::kNodeLocal);
+  if (g.by_length || *g.desired_splits <= 0) return;
+  // The line lacks its end, so its last number counts only if the others bear it out.
+  const int64_t wanted = *g.desired_splits;
+  if (!g.input_splits && *g.total_length / wanted < *g.length_per_group && g.locations)
+    g.total_length = {};
+  if (g.input_splits && *g.input_splits / wanted < g.splits_in_group.value_or(1))
+    g.input_splits = {};
 }
 
 Grouping Read(Scopes& scopes, const Call& call) {

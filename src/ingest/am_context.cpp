@@ -18,6 +18,12 @@ Record Timeless(Record record) {
   return record;
 }
 
+/// Most lines that name their vertex need no thread, and are stored smaller without.
+bool NeedsThread(Kind kind) {
+  return HomeOf(kind) > Home::kVertex || kind == Kind::kVertexManager ||
+         kind == Kind::kParallelism || kind == Kind::kInitializerStarted || kind >= Kind::kReduced;
+}
+
 }  // namespace
 
 AmContext::AmContext(const Outlet& outlet, std::string_view path) : outlet_(outlet) {
@@ -115,8 +121,9 @@ void AmContext::AddToDag(const Record& record) {
     if (thread == ordinals_.end()) thread = ordinals_.emplace(record.thread, Ordinals()).first;
     ordinal = thread->second.Next(record);
   }
-  PutRecord(dag_records_, record.kind == Kind::kTaskSpec ? Timeless(record) : record, ordinal,
-            false);
+  Record stored = record.kind == Kind::kTaskSpec ? Timeless(record) : record;
+  if (!NeedsThread(record.kind)) stored.thread = {};
+  PutRecord(dag_records_, stored, ordinal, false);
 }
 
 void AmContext::AddTask(const Record& record) {

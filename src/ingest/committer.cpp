@@ -10,13 +10,16 @@ namespace {
 constexpr std::chrono::milliseconds kInterval(800);
 /// The lock is left free for this long after a commit, so that a waiting writer gets it.
 constexpr std::chrono::milliseconds kOthersTurn(10);
+/// Small commits reach the disk while the workers scan on, and let SQLite reuse a short log. One
+/// large commit would leave all its writing for the end.
+constexpr size_t kLargestCommit = 2 << 20;
 constexpr size_t kSmallestWrite = 512 << 10;
 constexpr size_t kLargestWrite = 24 << 20;
 
 }  // namespace
 
 void Committer::Tick() {
-  if (Clock::now() - committed_at_ >= kInterval) {
+  if (Clock::now() - committed_at_ >= kInterval || uncommitted_ >= kLargestCommit) {
     Commit();
   } else if (Clock::now() - committed_at_ >= kOthersTurn &&
              batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
@@ -28,6 +31,7 @@ void Committer::Tick() {
 void Committer::Write() {
   if (batch_.empty()) return;
   if (!transaction_) transaction_.emplace(database_);
+  uncommitted_ += batch_.bytes;
   // Adding to a large scope rewrites it, so the next write waits until it is worth as much.
   threshold_ = std::min(2 * WriteBatch(database_, batch_), kLargestWrite);
 }
@@ -36,6 +40,7 @@ void Committer::Commit() {
   Write();
   if (transaction_) transaction_->Commit();
   transaction_.reset();
+  uncommitted_ = 0;
   committed_at_ = Clock::now();
 }
 

@@ -28,6 +28,7 @@ class Committer {
   std::optional<Transaction> transaction_;
   Clock::time_point committed_at_ = Clock::now();
   size_t threshold_ = 0;
+  size_t uncommitted_ = 0;
 };
 
 }  // namespace tezlens

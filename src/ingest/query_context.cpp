@@ -80,8 +80,8 @@ void QueryContext::Add(const Record& record) {
     outlet_.Send(QueryKey(thread.query), thread.waiting);
   } else {
     thread.waiting_run |= TellsOfRun(kind);
-    const bool failed_to_compile =
-        kind == Kind::kQueryFailed && record.thread.empty() && saw_query_;
+    const bool failed_to_compile = kind == Kind::kQueryFailed && record.thread.empty() &&
+                                   (saw_query_ || IsCompilation(record));
     if (failed_to_compile || thread.waiting.size() > kMaxWaiting) Close(thread);
   }
   // Beeline prints its last progress table after the query's last line, and has no threads.

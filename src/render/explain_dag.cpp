@@ -78,6 +78,7 @@ void PrintMissing(std::ostream& out, const Dag& dag) {
   const auto any = [&](auto test) { return std::ranges::any_of(dag.vertices, test); };
   std::string missing;
   if (dag.anonymous) Append(missing, "ids");
+  if (dag.vertices.empty()) Append(missing, "its vertices");
   if (any([](const Vertex& v) { return !v.gaps.empty() && v.gaps.front().remedy == kGetAmLog; }))
     Append(missing, "the lines named above");
   if (!dag.state && !any([](const Vertex& v) { return !v.task_list.empty(); }))

@@ -67,7 +67,8 @@ std::string DescribeSetting(const Setting& s, bool whole_key) {
                ? fmt::format("{} ≤ {} ≤ {}", number(*s.low), name, number(*s.high))
                : fmt::format("{} {} {}", name, s.low ? "≥" : "≤", number(s.low ? *s.low : *s.high));
   } else {
-    text = fmt::format("{} = {}", name, Printable(s.value));
+    text = fmt::format("{} {} {}", name, s.basis == Setting::kAssumed ? "may be" : "=",
+                       Printable(s.value));
     const int64_t bytes = size ? std::strtoll(s.value.c_str(), nullptr, 10) : 0;
     if (bytes >= 1024) text += ", " + HumanBytes(bytes);
   }
@@ -77,7 +78,8 @@ std::string DescribeSetting(const Setting& s, bool whole_key) {
 
 /// False for a setting that is off, or at a default that decides nothing.
 bool IsWorthShowing(const Setting& s) {
-  if (s.basis == Setting::kUnknown) return s.key == kMinSizeKey || s.key == kMaxSizeKey;
+  if (s.basis == Setting::kUnknown || s.basis == Setting::kAssumed)
+    return s.key == kMinSizeKey || s.key == kMaxSizeKey;
   if (s.key == kByLengthKey || s.key == kByCountKey)
     return (s.value == "true") != (s.key == kByLengthKey);
   return s.key != kContainerSizeKey &&

@@ -98,7 +98,7 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
   if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 16384");
   EnterWalMode(*database);
   database->Execute(
-      "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 4096");
+      "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 128");
   BringUpToDate(*database);
   return database;
 }

@@ -70,6 +70,34 @@ TEST(Pasting, NoFormChangesTheAnswer) {
   }
 }
 
+TEST(Pasting, ANumberCutAtAColumnIsNeverTakenAsFact) {
+  const TempDir dir;
+  for (size_t width = 100; width < 230; ++width) {
+    std::string text;
+    for (const std::string& record :
+         Records(Rewritten(Events(), "1700000000000", std::to_string(1700000000000 + width)))) {
+      text.append(record, 0, std::min(width, record.size() - 1)) += '\n';
+    }
+    dir.Write(std::to_string(width), text);
+  }
+  int counted = 0;
+  for (const Json& vertex : Explain({dir.path()})["vertices"].items()) {
+    EXPECT_NE(vertex["verdict"].text(), "mismatch") << vertex.dump();
+    if (vertex["tasks"].is_null()) continue;
+    EXPECT_EQ(vertex["tasks"].integer(), 890) << vertex["dag_id"].text();
+    ++counted;
+  }
+  EXPECT_GT(counted, 50);
+}
+
+TEST(Queries, AConsolesCompileErrorIsNotTheNextQuerys) {
+  const Json queries =
+      ExplainText("FAILED: SemanticException no table\nQuery ID = q2\n")["queries_without_dag"];
+  ASSERT_EQ(queries.items().size(), 2U);
+  EXPECT_EQ(queries.at(0)["error"].text(), "SemanticException no table");
+  EXPECT_TRUE(queries.at(1)["error"].is_null());
+}
+
 TEST(Pasting, LinesCountOnceWhenPastedTwice) {
   const Json vertex = VertexNamed(
       ExplainText(Events() + Rewritten(Events(), "(?s).*Running DAG[^\n]*\n", "")), "Map 1");
