@@ -1,6 +1,11 @@
 #include "src/store/reader.h"
 
 #include <algorithm>
+#include <atomic>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
 
 #include "src/derive/dag.h"
 #include "src/derive/tasks.h"
@@ -9,6 +14,9 @@
 
 namespace tezlens {
 namespace {
+
+constexpr size_t kDagsAtOnce = 128;
+constexpr size_t kTasksAtOnce = 100'000;
 
 /// Only the conditions that are set are written, so that SQLite uses their indexes.
 std::string Conditions(const Selection& s, std::string_view id_matches) {
@@ -33,20 +41,70 @@ Statement& Bound(Statement& statement, const Selection& s) {
   return statement.With(s.id, s.since, s.until, s.user, s.queue);
 }
 
-void LoadTasks(Database& database, Dag& dag) {
-  const std::string from = TasksPrefix(dag.id);
+/// The blobs of a DAG's tasks, by slice.
+std::map<int64_t, std::string> TaskBlobs(Database& database, std::mutex& turn,
+                                         const std::string& dag_id) {
+  const std::string from = TasksPrefix(dag_id);
   const std::string to = from + '\x7f';
-  Statement& select = database.Cached(
-      "SELECT observations FROM scopes WHERE key >= ? AND key < ? ORDER BY length(key), key");
-  StoredScopes scopes(database);
-  for (select.With(from, to); select.Step();) {
-    auto vertex = dag.vertices.end();
-    for (VertexTask& task : DeriveTasks(scopes, ReadObservations(select.Bytes(0)))) {
-      if (vertex == dag.vertices.end() || vertex->index != task.vertex)
-        vertex = std::ranges::find(dag.vertices, task.vertex, &Vertex::index);
-      if (vertex != dag.vertices.end()) vertex->task_list.push_back(std::move(task.task));
+  std::map<int64_t, std::string> slices;
+  const std::lock_guard lock(turn);
+  Statement& select =
+      database.Cached("SELECT key, observations FROM scopes WHERE key >= ? AND key < ?");
+  for (select.With(from, to); select.Step();)
+    slices.emplace(std::stoll(std::string(select.Text(0).substr(from.size()))), select.Bytes(1));
+  return slices;
+}
+
+struct Wanted {
+  std::string id;
+  std::string scope;
+  std::optional<Dag> dag;
+};
+
+/// Returns the number of tasks that it loaded.
+size_t Derive(Database& database, std::mutex& turn, bool with_tasks, Wanted& wanted) {
+  StoredScopes scopes(database, nullptr, &turn);
+  if (TypeOfScope(wanted.scope) == ScopeType::kQuery) {
+    const QueryLog log =
+        DeriveQuery(scopes, std::string_view(wanted.scope).substr(kQueryPrefix.size()));
+    for (Dag& dag : DeriveClientDags(scopes, log)) {
+      if (dag.id == wanted.id) wanted.dag = std::move(dag);
+    }
+    return 0;
+  }
+  std::vector<Vertex>& vertices = wanted.dag.emplace(DeriveDag(scopes, wanted.scope)).vertices;
+  if (!with_tasks) return 0;
+  size_t count = 0;
+  auto vertex = vertices.end();
+  for (const auto& [slice, blob] : TaskBlobs(database, turn, wanted.id)) {
+    for (VertexTask& task : DeriveTasks(scopes, ReadObservations(blob))) {
+      if (vertex == vertices.end() || vertex->index != task.vertex)
+        vertex = std::ranges::find(vertices, task.vertex, &Vertex::index);
+      if (vertex != vertices.end()) vertex->task_list.push_back(std::move(task.task));
+      ++count;
     }
   }
+  return count;
+}
+
+/// Derives the first of `queue` on several threads, as many as fit in memory, and returns how many.
+size_t DeriveSome(Database& database, bool with_tasks, std::deque<Wanted>& queue) {
+  std::mutex turn;
+  std::atomic<size_t> next = 0;
+  std::atomic<size_t> tasks = 0;
+  const auto work = [&] {
+    for (size_t i = 0; tasks < kTasksAtOnce && (i = next++) < queue.size();) {
+      tasks += Derive(database, turn, with_tasks, queue[i]);
+    }
+  };
+  // The connection is the limit beyond a few threads.
+  const size_t threads =
+      std::min<size_t>({std::thread::hardware_concurrency(), 4, queue.size() / 16});
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+  return std::min<size_t>(next, queue.size());
 }
 
 }  // namespace
@@ -55,19 +113,18 @@ void ForEachDag(Database& database, const Selection& selection,
                 const std::function<void(Dag&)>& visit) {
   Statement select(database, "SELECT dag_id, scope FROM dag_rows" +
                                  Conditions(selection, kDagMatches) + Order(selection, "dag_id"));
-  for (Bound(select, selection); select.Step();) {
-    const std::string key(select.Text(1));
-    StoredScopes scopes(database);
-    if (TypeOfScope(key) == ScopeType::kQuery) {
-      for (Dag& dag : DeriveClientDags(
-               scopes, DeriveQuery(scopes, std::string_view(key).substr(kQueryPrefix.size())))) {
-        if (dag.id == select.Text(0)) visit(dag);
-      }
-      continue;
+  // While this statement has a row, all reads see one state of the database.
+  Statement snapshot(database, "SELECT 1 FROM cache_state");
+  snapshot.Step();
+  std::deque<Wanted> queue;
+  for (bool more = Bound(select, selection).Step(); more || !queue.empty();) {
+    for (; more && queue.size() < kDagsAtOnce; more = select.Step()) {
+      queue.push_back({std::string(select.Text(0)), std::string(select.Text(1))});
     }
-    Dag dag = DeriveDag(scopes, key);
-    if (selection.with_tasks) LoadTasks(database, dag);
-    visit(dag);
+    for (size_t done = DeriveSome(database, selection.with_tasks, queue); done > 0; --done) {
+      if (queue.front().dag) visit(*queue.front().dag);
+      queue.pop_front();
+    }
   }
 }
 

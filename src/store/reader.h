@@ -21,7 +21,7 @@ struct Selection {
   bool with_tasks = true;  ///< Fill Vertex::task_list.
 };
 
-/// Calls `visit` with each selected DAG, checked, in order of time. One is in memory at a time.
+/// Calls `visit` with each selected DAG, checked, in order of time. Few are in memory at once.
 void ForEachDag(Database& database, const Selection& selection,
                 const std::function<void(Dag&)>& visit);
 

@@ -17,7 +17,10 @@ Observations StoredScopes::Load(const std::string& key) {
   if (written_ != nullptr && written_->scopes.contains(key)) {
     loaded.observations = ReadObservations(written_->scopes.at(key));
   } else {
+    std::unique_lock lock =
+        turn_ == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*turn_);
     loaded.blob = ReadScope(database_, key).value_or("");
+    lock = {};
     loaded.observations = ReadObservations(loaded.blob);
   }
   return loaded.observations;

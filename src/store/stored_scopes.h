@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <unordered_map>
 
@@ -15,9 +16,11 @@ std::optional<std::string> ReadScope(Database& database, const std::string& key)
 /// The scopes of a database, for deriving one thing.
 class StoredScopes : public Scopes {
  public:
-  /// `written` holds whole blobs that were just stored, and saves reading them back.
-  explicit StoredScopes(Database& database, const Batch* written = nullptr)
-      : database_(database), written_(written) {}
+  /// `written` holds whole blobs that were just stored, and saves reading them back. `turn` is held
+  /// while the connection is used, if other threads share it.
+  explicit StoredScopes(Database& database, const Batch* written = nullptr,
+                        std::mutex* turn = nullptr)
+      : database_(database), written_(written), turn_(turn) {}
 
   Observations Load(const std::string& key) override;
 
@@ -31,6 +34,7 @@ class StoredScopes : public Scopes {
  private:
   Database& database_;
   const Batch* written_;
+  std::mutex* turn_;
   std::map<std::string, Loaded> loaded_;
 };
 
