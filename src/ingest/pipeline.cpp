@@ -123,7 +123,7 @@ class Pipeline {
         stored_bytes_ += file->size.value_or(0);
         continue;
       }
-      const auto job = open_.emplace_back(std::make_shared<Job>());
+      auto job = open_.emplace_back(std::make_shared<Job>());
       if (file->skipped.empty()) job->reading.emplace(*file, name, stored_bytes_);
       job->report = {.name = std::move(name), .named = file->named, .skipped = file->skipped};
       job->file = std::move(*file);

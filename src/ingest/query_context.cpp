@@ -58,9 +58,8 @@ void QueryContext::Add(const Record& record) {
   } else if (IsCompilation(record) && !thread.compiling) {
     // Before Hive 2.1 a compilation has no id, and only ends the query before it.
     if (!thread.query.empty() || thread.waiting_run || kind == Kind::kCompileMark) Close(thread);
-  } else if (kind == Kind::kQueryStarted && !thread.query.empty()) {
-    Close(thread);
-  } else if (kind == Kind::kDagRunning && thread.waiting_run && record.thread.empty()) {
+  } else if ((kind == Kind::kQueryStarted && !thread.query.empty()) ||
+             (kind == Kind::kDagRunning && thread.waiting_run && record.thread.empty())) {
     Close(thread);
   }
 

@@ -15,6 +15,7 @@ struct ListRequest {
   std::string start_after;
   std::string token;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the comparison with 0.
   auto operator<=>(const ListRequest&) const = default;
 };
 

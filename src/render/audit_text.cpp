@@ -62,7 +62,7 @@ void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& g
   for (const Evidence& item : finding.evidence) {
     std::string basis(Name(item.basis));
     if (item.at.source) {
-      basis = item.basis == Evidence::kLogged ? "" : basis + ", ";
+      item.basis == Evidence::kLogged ? basis.clear() : void(basis += ", ");
       basis += Printable(item.at.Cite());
     }
     table.Add({Printable(item.name), item.Amount(), Styled(basis, Style::kDim)});
