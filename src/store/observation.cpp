@@ -72,7 +72,7 @@ bool IsInOrder(const std::vector<Observation>& all) {
 void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& out) {
   std::ranges::sort(same_time, [](const Observation* a, const Observation* b) {
     const auto order = Identity(*a) <=> Identity(*b);
-    return order != 0 ? order < 0 : StandsBefore(*a, *b);
+    return std::is_neq(order) ? std::is_lt(order) : StandsBefore(*a, *b);
   });
   size_t count = 0;
   for (Observation* next : same_time) {

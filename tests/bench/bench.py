@@ -204,7 +204,8 @@ def main() -> None:
             bench.compare("One gzip file", counts, f"{bench.ingest} {packed}",
                           {"ripgrep": f"gzip -dc < {packed} | {search}"})
         if "sessions" in cases:
-            plain("Whole sessions", sessions, cached(sessions, lambda p: make_sessions(p, args.mib)))
+            expected = cached(sessions, lambda path: make_sessions(path, args.mib))
+            plain("Whole sessions", sessions, expected)
         if "memory" in cases:
             bench.memory(file, counts, 10)
         if "lnav" in cases:
