@@ -106,7 +106,13 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+void SettingValues::Presume(std::string_view key, std::string value) {
+  Set(key, std::move(value));
+  presumed_.emplace(key);
+}
+
 SettingValues& SettingValues::Set(std::string_view key, std::string value) {
+  presumed_.erase(std::string(key));
   insert_or_assign(std::string(key), std::move(value));
   return *this;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,11 @@ class SettingValues : public std::map<std::string, std::string, std::less<>> {
  public:
   SettingValues& Set(std::string_view key, std::string value);
   SettingValues& Set(std::string_view key, int64_t value);
+  /// Sets a value of the AM's configuration, which the query may have overridden unseen.
+  void Presume(std::string_view key, std::string value);
+  bool Presumed(std::string_view key) const { return contains(key) && presumed_.contains(key); }
+  /// True if the key has a value that is more than presumed.
+  bool States(std::string_view key) const { return contains(key) && !presumed_.contains(key); }
 
   /// Each leaves `value` alone, and returns false, if the key is absent.
   bool Read(std::string_view key, int64_t& value) const;
@@ -32,6 +38,9 @@ class SettingValues : public std::map<std::string, std::string, std::less<>> {
 
   /// "SET key=value;" for each, joined by `separator`.
   std::string Statements(std::string_view separator = " ") const;
+
+ private:
+  std::set<std::string, std::less<>> presumed_;
 };
 
 /// What differs from the logged run.

@@ -208,6 +208,36 @@ void Mend(MapInputs& mixed, const MapInputs& own, Limit held_by, const MapInputs
   }
 }
 
+/// The earlier run's files cannot show how the later run's are cut. If the later splits are far
+/// from the model's, this puts them into `all` and returns what that does to the count.
+std::optional<Cause> CarryCutting(const Vertex& before, const Vertex& after, const MapModel& model,
+                                  MapInputs& all) {
+  for (const Vertex* vertex : {&before, &after}) {
+    if (vertex->orc || vertex->input_files.value_or(0) <= 0 ||
+        vertex->input_splits.value_or(0) <= 0) {
+      return std::nullopt;
+    }
+  }
+  const auto per_file = [](const Vertex& vertex) {
+    const double splits = 1.0 * vertex.input_splits.value_or(0) / vertex.input_files.value_or(1);
+    return Known(std::round(100 * splits) / 100);
+  };
+  const Prediction uncut = model.Count(all);
+  if (!uncut.tasks || per_file(before).text == per_file(after).text) return std::nullopt;
+  const double ratio =
+      1.0 * after.input_splits.value_or(0) / std::max<int64_t>(uncut.splits.value_or(1), 1);
+  if (ratio > 0.8 && ratio < 1.25) return std::nullopt;
+  MapInputs inputs = all;
+  inputs.files_scale *= ratio;
+  const std::optional<Estimate> cut = model.Count(inputs).tasks;
+  const int64_t tasks = after.tasks.value_or(0);
+  if (!cut || std::abs(cut->best - tasks) >= std::abs(uncut.tasks->best - tasks)) {
+    return std::nullopt;
+  }
+  all = inputs;
+  return Cause{"splits_per_file", per_file(before), per_file(after), uncut.tasks->best, cut->best};
+}
+
 template <typename Model>
 Comparison CompareWith(const Vertex& before, const Vertex& after) {
   // A reducer size that only one log states is taken to hold for both.
@@ -231,6 +261,7 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
 
   auto all = a.logged();
   std::vector<Cause> masked;
+  std::vector<Cause> lifted;
   for (const auto& difference : Differ(before, after, a, b)) {
     difference.carry(all, b.logged(), true);
     auto applied = a.logged();
@@ -251,6 +282,10 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
       cause = alone;
     if (Effect(cause) > 0 && tasks_before != tasks_after) {
       result.causes.push_back(cause);
+    } else if (difference.held_before &&
+               (alone.tasks_to - tasks_before) * (tasks_after - tasks_before) > 0) {
+      // It held the earlier count, though the later run's own limit hides that.
+      lifted.push_back(alone);
     } else {
       result.no_effect.push_back(cause);
       if (Effect(alone) > 0) masked.push_back(alone);
@@ -263,8 +298,20 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
       std::erase_if(result.no_effect, [&](const Cause& c) { return c.input == cause.input; });
     }
   }
+  bool has_model = true;
+  if constexpr (std::is_same_v<Model, MapModel>) {
+    Mend(all, a.logged(), before.limited_by, b.logged());
+    const auto cutting =
+        tasks_before == tasks_after ? std::nullopt : CarryCutting(before, after, a, all);
+    if (cutting) result.causes.push_back(*cutting);
+    has_model = a.missing().empty();
+    if (tasks_before != tasks_after && result.missing.empty()) {
+      result.missing = has_model ? b.missing() : a.missing();
+    }
+  }
   std::ranges::stable_sort(result.causes, std::greater(), Effect);
-  result.modelled = count(a, all, b);
+  result.causes.insert(result.causes.end(), lifted.begin(), lifted.end());
+  if (has_model) result.modelled = count(a, all, b);
   result.unaccounted = tasks_after - (result.modelled ? result.modelled->best : tasks_before);
   if (tasks_before == tasks_after) result.unaccounted = 0;
   return result;
@@ -274,11 +321,21 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
 
 std::string Cause::Values() const { return Shown(before) + " → " + Shown(after); }
 
+bool LacksAmLog(const Vertex& vertex) {
+  return (vertex.route == Route::kUnknown || IsReducer(vertex)) && !vertex.parallelism &&
+         !vertex.planned_tasks && !vertex.available_slots && vertex.groupings.empty() &&
+         vertex.reduction.decision == Reduction::Decision::kNone;
+}
+
 Comparison Compare(const Vertex& before, const Vertex& after) {
   const auto counted = [](const Vertex& vertex) {
     return vertex.tasks >= 0 && vertex.tasks <= INT32_MAX;
   };
   if (!counted(before) || !counted(after)) return {.missing = "a log lacks the task count"};
+  if (LacksAmLog(before) || LacksAmLog(after)) {
+    return {.unaccounted = after.tasks.value_or(0) - before.tasks.value_or(0),
+            .missing = "the AM's log, without which the cause cannot be told"};
+  }
   if (IsReducer(before) != IsReducer(after)) {
     return {.unaccounted = after.tasks.value_or(0) - before.tasks.value_or(0),
             .missing = "only one of the two is known to be a reducer"};

@@ -31,7 +31,8 @@ struct Cause {
 };
 
 struct Comparison {
-  std::vector<Cause> causes;     ///< Those that moved the count, largest ratio first.
+  /// Those that moved the count, largest ratio first; then a lifted limit that made way for them.
+  std::vector<Cause> causes;
   std::vector<Cause> no_effect;  ///< Those that differ but did not.
   /// The earlier run's model, given every input of the later run.
   std::optional<Estimate> modelled;
@@ -39,6 +40,9 @@ struct Comparison {
   std::optional<int64_t> unaccounted;
   std::string missing;  ///< What the logs lack for a comparison.
 };
+
+/// True if only a client's lines, such as hive.log's progress, speak of the vertex.
+bool LacksAmLog(const Vertex& vertex);
 
 /// Why two checked vertices have different counts.
 Comparison Compare(const Vertex& before, const Vertex& after);

@@ -24,8 +24,8 @@ std::optional<int64_t> Within(const std::optional<int64_t>& number, int64_t leas
 /// Sets `value`, which comes in as the default, to the limit's value or to a guess at it.
 SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::string_view key,
                     int64_t& value) {
-  if (known.Read(key, value)) return {SizeLimit::kKnown, value, value};
-  SizeLimit limit;
+  if (known.Read(key, value) && known.States(key)) return {SizeLimit::kKnown, value, value};
+  SizeLimit limit{.from_am = known.Presumed(key)};
   if (const Setting* setting = vertex.FindSetting(key)) {
     limit.low = std::max<int64_t>(setting->low.value_or(1), 1);
     limit.high = std::max(setting->high.value_or(INT64_MAX), limit.low);
@@ -185,6 +185,10 @@ void MapModel::ReadCalls(const Vertex& vertex) {
       const int64_t most = std::clamp(Scaled(config.max_size, request), least, kMostBytes);
       length = std::min(Scaled(least, 2), most);
       if (alone) possible_totals_ = {least, most};
+      // That bounds nothing if Tez never came to try the limits.
+      if (vertex.init_failed || !call.made || grouping.adjustment == Adjustment::kSplitCount) {
+        total_unbounded_ = true;
+      }
     }
     if (!splits || !length || total > kMostBytes) {
       calls_.clear();
@@ -352,6 +356,43 @@ std::string MapModel::Apply(const Change& change, MapInputs& inputs) const {
   return "";
 }
 
+int64_t MapModel::LoggedSplits() const {
+  int64_t splits = 0;
+  for (const Call& call : calls_) splits += call.splits;
+  return splits;
+}
+
+/// Takes out of a prediction all that came from the guess at the input's size.
+Prediction MapModel::WithoutSize(Prediction guessed) const {
+  const int64_t most = std::max(LoggedSplits(), guessed.splits.value_or(0));
+  if (!guessed.tasks || most <= 1) return guessed;
+  guessed.tasks = {std::clamp<int64_t>(guessed.tasks->best, 1, most), 1, most};
+  guessed.range_only = true;
+  guessed.limited_by = Limit::kUnknown;
+  guessed.wanted.reset();
+  guessed.notes.push_back(
+      fmt::format("The input's size is not logged, so its {} may make any count in this range; "
+                  "--listing would narrow it.",
+                  Counted(most, "split")));
+  return guessed;
+}
+
+/// Says why a prediction has other raw splits than the log, or more tasks than splits.
+void MapModel::NoteRecutting(Prediction& prediction) const {
+  if (!prediction.tasks || !prediction.splits) return;
+  if (*prediction.splits != LoggedSplits()) {
+    prediction.notes.push_back(
+        fmt::format("Slots, waves and min-size also set where Hive cuts files: the log's {} would "
+                    "be about {}.",
+                    Counted(LoggedSplits(), "split"), Commas(*prediction.splits)));
+  } else if (prediction.tasks->high > *prediction.splits) {
+    prediction.notes.push_back(
+        fmt::format("The range goes past {} because these settings would cut the files finer, "
+                    "if they can be split after all.",
+                    Counted(*prediction.splits, "split")));
+  }
+}
+
 Prediction MapModel::Predict(const Change& change, const Counter& counter) const {
   const auto count = [&](const MapInputs& inputs) {
     return counter ? counter(inputs) : Count(inputs);
@@ -363,6 +404,10 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
   Prediction result = count(inputs);
   if (inputs == logged_ && tasks_) return result;
   result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
+  if (!counter && total_unbounded_ && inputs.config.split_count <= 0) {
+    return WithoutSize(std::move(result));
+  }
+  if (!counter) NoteRecutting(result);
 
   // Widens the range by another reading of the log, and says so if that matters.
   const auto doubt = [&](const MapInputs& other, const std::string& note) {
@@ -401,8 +446,9 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
       const int64_t wanted = result.wanted.value_or(wanted_before);
       const bool moved_towards_it = is_min ? wanted > wanted_before : wanted < wanted_before;
       if (!moved_towards_it && wanted_before >= 0 && result.failure.empty()) continue;
-      result.notes.push_back(fmt::format("{} is assumed to be the default, {}; --conf can say.",
-                                         key, HumanBytes(inputs.config.*member)));
+      result.notes.push_back(fmt::format("{} is assumed to be {}, {}; --conf can say.", key,
+                                         limit.from_am ? "the AM's" : "the default",
+                                         HumanBytes(inputs.config.*member)));
     }
   }
   return result;

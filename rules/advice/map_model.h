@@ -41,6 +41,7 @@ struct SizeLimit {
   Basis basis = kDefault;
   int64_t low = 1;
   int64_t high = INT64_MAX;
+  bool from_am = false;  ///< The AM's configuration stands in for the default.
 };
 
 /// The limit that a call's plan comes down to.
@@ -71,7 +72,9 @@ class MapModel {
   std::optional<bool> honours_min_size() const { return honours_min_size_; }
   std::optional<int64_t> block_size() const { return block_size_; }
   /// False if `logged().total_length` is only a guess.
-  bool total_known() const { return possible_totals_.empty(); }
+  bool total_known() const { return possible_totals_.empty() && !total_unbounded_; }
+  /// What the log lacks for a model, if anything.
+  const std::string& missing() const { return missing_; }
 
  private:
   struct Call {
@@ -88,6 +91,9 @@ class MapModel {
   void ReadSlots(const Vertex& vertex, const SettingValues& known);
   void ReadCalls(const Vertex& vertex);
   PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
+  int64_t LoggedSplits() const;
+  Prediction WithoutSize(Prediction guessed) const;
+  void NoteRecutting(Prediction& prediction) const;
 
   Route route_;
   std::optional<int64_t> tasks_;
@@ -99,6 +105,7 @@ class MapModel {
   std::optional<int64_t> block_size_;
   /// The least and most that the input can total, if the log does not say.
   std::vector<int64_t> possible_totals_;
+  bool total_unbounded_ = false;  ///< The log neither states nor bounds the total.
   std::vector<Call> calls_;
   std::vector<std::string> notes_;
   std::string missing_;

@@ -1,5 +1,7 @@
 #include "rules/advice/pairing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -51,9 +53,38 @@ std::string Tables(const Vertex& vertex) {
 
 std::vector<VertexPair> PairVertices(const Dag& before, const Dag& after) {
   const bool alone = before.vertices.size() == 1 && after.vertices.size() == 1;
-  return PairBy<Vertex>(before.vertices, after.vertices,
-                        {[](const Vertex& vertex) { return Tables(vertex) + vertex.name; }, Tables,
-                         [&](const Vertex& vertex) { return alone ? "alone" : vertex.name; }});
+  // Lines that name no vertex and give no count leave nothing to compare.
+  const auto blank = [&](const Vertex& vertex) {
+    return !alone && vertex.name.empty() && !vertex.tasks;
+  };
+  const auto tables = [&](const Vertex& vertex) { return blank(vertex) ? "" : Tables(vertex); };
+  auto pairs =
+      PairBy<Vertex>(before.vertices, after.vertices,
+                     {[&](const Vertex& vertex) { return tables(vertex) + vertex.name; }, tables,
+                      [&](const Vertex& vertex) { return alone ? "alone" : vertex.name; }});
+  std::erase_if(pairs, [&](const VertexPair& pair) {
+    return blank(pair.first != nullptr ? *pair.first : *pair.second);
+  });
+  return pairs;
+}
+
+std::vector<std::string> Unlikenesses(const Dag& before, const Dag& after) {
+  std::vector<std::string> found;
+  if (!before.sql.empty() && !after.sql.empty() &&
+      QueryShape(before.sql) != QueryShape(after.sql)) {
+    found.push_back(fmt::format("{} and {} ran different queries", before.id, after.id));
+  }
+  for (const auto& [a, b] : PairVertices(before, after)) {
+    if (a == nullptr || b == nullptr) continue;
+    const std::string first = Tables(*a);
+    const std::string second = Tables(*b);
+    if (first.empty() || second.empty() || first == second) continue;
+    found.push_back(
+        fmt::format("{} reads different tables, {} and then {}, so the estimates are rough",
+                    b->name.empty() ? "the vertex" : b->name, first.substr(0, first.size() - 1),
+                    second.substr(0, second.size() - 1)));
+  }
+  return found;
 }
 
 std::vector<std::pair<const Dag*, const Dag*>> PairDags(const std::vector<Dag>& before,

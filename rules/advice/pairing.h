@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -17,5 +18,8 @@ std::vector<VertexPair> PairVertices(const Dag& before, const Dag& after);
 /// left out.
 std::vector<std::pair<const Dag*, const Dag*>> PairDags(const std::vector<Dag>& before,
                                                         const std::vector<Dag>& after);
+
+/// Why two DAGs may not be runs of one job: other queries, or paired vertices on other tables.
+std::vector<std::string> Unlikenesses(const Dag& before, const Dag& after);
 
 }  // namespace tezlens

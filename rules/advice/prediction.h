@@ -37,6 +37,7 @@ struct Prediction {
   std::optional<int64_t> wanted;
   std::optional<int64_t> splits;
   std::vector<std::string> notes;  ///< The assumptions that it rests on, as sentences.
+  bool range_only = false;         ///< Nothing favours `tasks->best` over the rest of the range.
 };
 
 }  // namespace tezlens

@@ -44,7 +44,7 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
     : tasks_(vertex.tasks), limited_by_(vertex.limited_by) {
   const Reduction& reduction = vertex.reduction;
   const SettingValues settings = KnownSettings(vertex, known);
-  bytes_per_reducer_known_ = settings.Read(kBytesPerReducerKey, logged_.bytes_per_reducer);
+  settings.Read(kBytesPerReducerKey, logged_.bytes_per_reducer);
   settings.Read(kMaxReducersKey, logged_.max_reducers);
   settings.Read(kAutoReduceKey, logged_.auto_parallel);
   settings.Read(kMinFactorKey, logged_.min_factor);
@@ -54,7 +54,20 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
   }
   if (const auto bytes = LoggedBytesPerReducer(vertex)) {
     logged_.bytes_per_reducer = *bytes;
-    bytes_per_reducer_known_ = true;
+  }
+  const auto assume = [&](std::string_view key, const std::string& value) {
+    if (settings.States(key)) return;
+    baselines_.emplace_back(
+        key, fmt::format("The log does not show {} for this query. The answer assumes that it was "
+                         "{}, {}, and stands or falls with that; --conf can give the real value.",
+                         key, value,
+                         settings.Presumed(key) ? "as in the AM's configuration" : "the default"));
+  };
+  if (!LoggedBytesPerReducer(vertex)) {
+    assume(kBytesPerReducerKey, Commas(logged_.bytes_per_reducer));
+  }
+  if (!reduction.auto_parallel.has_value() && reduction.decision == Reduction::Decision::kNone) {
+    assume(kAutoReduceKey, logged_.auto_parallel ? "true" : "false");
   }
   logged_.expected_bytes =
       reduction.expected_bytes ? reduction.expected_bytes : vertex.counters.shuffle_bytes;
@@ -124,7 +137,14 @@ Prediction ReducerModel::Predict(const Change& change) const {
   change.set.Read(kMaxFactorKey, inputs.max_factor);
   if (inputs.forced <= 0) inputs.forced = -1;
   Prediction result = Count(inputs);
-  if (inputs == logged_ || !result.tasks || !tasks_) return result;
+  if (!result.tasks || !tasks_) return result;
+  // Even "unchanged" rests on the baseline.
+  for (const auto& [key, note] : baselines_) {
+    if (!fixed_by_plan_ && inputs.forced <= 0 && change.set.contains(key)) {
+      result.notes.push_back(note);
+    }
+  }
+  if (inputs == logged_) return result;
   if (fixed_by_plan_) {
     result.notes.emplace_back("The query's plan fixes this count, whatever the settings.");
     return result;
@@ -135,12 +155,6 @@ Prediction ReducerModel::Predict(const Change& change) const {
     result.notes.emplace_back(
         "This holds unless the plan fixes the count, as for a global aggregate, ORDER BY or a "
         "bucketed write; the log does not show which.");
-  }
-  if (!bytes_per_reducer_known_ && inputs.bytes_per_reducer != logged_.bytes_per_reducer &&
-      inputs.forced <= 0) {
-    result.notes.push_back(
-        fmt::format("{} is assumed to have been the default, {}; --conf can say.",
-                    kBytesPerReducerKey, Commas(kDefaultBytesPerReducer)));
   }
   return result;
 }

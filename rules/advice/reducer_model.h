@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "rules/advice/change.h"
@@ -46,7 +48,8 @@ class ReducerModel {
   ReducerInputs logged_;
   bool fixed_by_plan_ = false;
   bool maybe_fixed_ = false;
-  bool bytes_per_reducer_known_ = false;
+  /// For each setting whose value in the logged run is only assumed, a note that says so.
+  std::vector<std::pair<std::string_view, std::string>> baselines_;
 };
 
 }  // namespace tezlens

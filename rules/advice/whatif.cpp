@@ -71,7 +71,12 @@ Answer AnswerQuestion(const Dag& dag, const Question& question) {
   for (const StatedSetting& stated : dag.stated_settings) {
     const std::string_view key = ModelledKey(stated.key);
     const auto value = key.empty() ? std::nullopt : PlainValue(key, stated.value);
-    if (value && (stated.of_dag || !known.contains(key))) known.Set(key, *value);
+    if (!value) continue;
+    if (stated.of_dag) {
+      known.Set(key, *value);
+    } else if (!known.contains(key)) {
+      known.Presume(key, *value);
+    }
   }
   const std::vector<Subject> subjects = Subjects(Chosen(dag, question), question, known);
   Answer answer;
@@ -93,7 +98,7 @@ Answer AnswerQuestion(const Dag& dag, const Question& question) {
     const auto& tasks = result.prediction.tasks;
     // The times of some tasks say little about the work of all.
     if (tasks && result.waves && subject.vertex->tasks == result.waves->tasks &&
-        !subject.vertex->failed()) {
+        !subject.vertex->failed() && !result.prediction.range_only) {
       result.span_ms = EstimateSpan(*result.waves, tasks->best, result.prediction.slots);
       result.span_ms->Cover(EstimateSpan(*result.waves, tasks->low, result.prediction.slots));
       result.span_ms->Cover(EstimateSpan(*result.waves, tasks->high, result.prediction.slots));

@@ -13,7 +13,14 @@ namespace {
 
 void Recommend(Finding& finding, const SettingValues& set, const Prediction& prediction) {
   finding.remedy.set.assign(set.begin(), set.end());
-  if (const std::optional<Estimate>& tasks = prediction.tasks) {
+  const std::optional<Estimate>& tasks = prediction.tasks;
+  if (tasks && prediction.range_only) {
+    finding.remedy.tasks_low = tasks->low;
+    finding.remedy.tasks_high = tasks->high;
+    finding.advice +=
+        fmt::format(" The input's size is not logged, so this gives {} to {}:", Commas(tasks->low),
+                    Counted(tasks->high, "task"));
+  } else if (tasks) {
     finding.remedy.tasks = tasks->best;
     finding.remedy.tasks_low = tasks->low;
     finding.remedy.tasks_high = tasks->high;

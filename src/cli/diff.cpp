@@ -84,6 +84,11 @@ class Diff : public Command {
       for (const auto& [a, b] : pairs)
         PrintDiff(std::cout << (a == pairs[0].first ? "" : "\n"), *a, *b);
     }
+    for (const auto& [a, b] : pairs) {
+      for (const std::string& unlikeness : Unlikenesses(*a, *b)) {
+        PrintNote(fmt::format("warning: {}", Printable(unlikeness)));
+      }
+    }
     if (const int64_t left = std::ssize(before) + std::ssize(after) - 2 * std::ssize(pairs)) {
       PrintNote(fmt::format("left out {} with no counterpart; {}", Counted(left, "DAG"), remedy));
     }

@@ -35,8 +35,10 @@ void PrintRemainder(std::ostream& out, const Comparison& comparison, int64_t tas
                      left > 0 ? "more" : "fewer");
   if (const auto& modelled = comparison.modelled) {
     const bool within = tasks_after >= modelled->low && tasks_after <= modelled->high;
+    // A wide range is doubt about the files. Packing alone moves a count only a little.
+    const bool slight = std::abs(left) <= std::max<int64_t>(modelled->best / 10, 2);
     out << fmt::format(" With every change above the model gives {}; {}.", WithRange(*modelled),
-                       within
+                       within && slight
                            ? "packing varies that much"
                            : "something unlogged differs, such as file sizes, hosts or a setting");
   }
@@ -55,6 +57,10 @@ void PrintPair(std::ostream& out, const Vertex& before, const Vertex& after) {
     out << "   limited by " << Name(before.limited_by) << ", then by " << Name(after.limited_by);
   }
   out << "\n";
+  if (LacksAmLog(before) || LacksAmLog(after)) {
+    if (!same) out << "  Cannot tell why without the AM's log.\n";
+    return;
+  }
   const Comparison comparison = Compare(before, after);
   Table table;
   for (const Cause& cause : comparison.causes) {
@@ -67,6 +73,11 @@ void PrintPair(std::ostream& out, const Vertex& before, const Vertex& after) {
   }
   table.Print(out, "  ");
   if (!same) PrintRemainder(out, comparison, after.tasks.value_or(0));
+}
+
+void PrintHowToFetch(std::ostream& out, const Dag& dag, std::string_view run) {
+  out << fmt::format("For the {} run's AM log:  yarn logs -applicationId {}\n", run,
+                     dag.application_id.empty() ? "ID" : Printable(dag.application_id));
 }
 
 /// A number or a flag, with the bounds beside it if the log gives only those.
@@ -103,9 +114,14 @@ void PrintDiff(std::ostream& out, const Dag& before, const Dag& after) {
   if (!before.anonymous && !after.anonymous) {
     out << Printable(before.id) << " → " << Printable(after.id) << "\n\n";
   }
+  bool first_lacks = false;
+  bool second_lacks = false;
   for (const auto& [a, b] : PairVertices(before, after)) {
     if (a != nullptr && b != nullptr) {
       PrintPair(out, *a, *b);
+      if (a->tasks && Tasks(a) == Tasks(b)) continue;
+      first_lacks = first_lacks || LacksAmLog(*a);
+      second_lacks = second_lacks || LacksAmLog(*b);
     } else {
       const Vertex& only = a != nullptr ? *a : *b;
       out << Styled(Title(only), Style::kBold) << "   "
@@ -113,6 +129,9 @@ void PrintDiff(std::ostream& out, const Dag& before, const Dag& after) {
           << (a != nullptr ? "first" : "second") << " run\n";
     }
   }
+  if (first_lacks || second_lacks) out << "\n";
+  if (first_lacks) PrintHowToFetch(out, before, "first");
+  if (second_lacks) PrintHowToFetch(out, after, "second");
 }
 
 void WriteDiff(JsonWriter& json, const Dag& before, const Dag& after) {

@@ -25,6 +25,9 @@ std::string Headline(const VertexAnswer& answer) {
   if (!prediction.tasks) return from + "unknown";
   const Estimate& tasks = *prediction.tasks;
   if (prediction.exact) return from + Counted(tasks.best, "task") + "   exact";
+  if (prediction.range_only) {
+    return fmt::format("{}{} to {}", from, Commas(tasks.low), Counted(tasks.high, "task"));
+  }
   if (tasks.low != tasks.high) {
     return fmt::format("{}{}   estimated, {} to {}", from, Counted(tasks.best, "task"),
                        Commas(tasks.low), Commas(tasks.high));
@@ -115,11 +118,12 @@ void PrintVertex(std::ostream& out, const VertexAnswer& answer, bool planned) {
   table.Print(out, "  ");
 }
 
-void WriteEstimate(JsonWriter& json, const std::string& key, const std::optional<Estimate>& value) {
+void WriteEstimate(JsonWriter& json, const std::string& key, const std::optional<Estimate>& value,
+                   bool range_only = false) {
   const auto part = [&](int64_t Estimate::*member) {
     return value ? std::optional(*value.*member) : std::nullopt;
   };
-  json.Member(key, part(&Estimate::best))
+  json.Member(key, range_only ? std::nullopt : part(&Estimate::best))
       .Member(key + "_low", part(&Estimate::low))
       .Member(key + "_high", part(&Estimate::high));
 }
@@ -198,7 +202,7 @@ void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question, con
         .Text("dag_id", dag.id)
         .Text("vertex", vertex.vertex->name)
         .Member("tasks_now", std::optional<int64_t>(vertex.vertex->tasks));
-    WriteEstimate(json, "tasks", prediction.tasks);
+    WriteEstimate(json, "tasks", prediction.tasks, prediction.range_only);
     json.Member("exact", prediction.exact).Key("set").BeginObject();
     for (const auto& [key, value] : answer.set) json.Member(key, value);
     json.EndObject()

@@ -13,6 +13,7 @@ namespace tezlens::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 
 /// An AM's lines for 8,646 gzip files on S3. By default, those of cloudsqale.com's 890 tasks.
 std::string EventsLog(int64_t headroom_mb = 690'176, int64_t created = 890) {
@@ -279,6 +280,85 @@ TEST(Whatif, ExplainShowsRealWavesAndEndsWithACommandThatWorks) {
   EXPECT_THAT(result.out, HasSubstr("\nSET tez.grouping.max-size="));
   EXPECT_THAT(result.out, HasSubstr("The DAG's other vertices"));
   EXPECT_THAT(result.out, HasSubstr("a rough estimate"));
+}
+
+TEST(Whatif, GivesOnlyARangeWhereTheSizeIsNotLogged) {
+  const std::vector<std::string> arguments = {
+      "whatif", Sample("failures"),        "--id", "dag_1798195067847_0010_2", "--vertex", "Map 1",
+      "--set",  "tez.grouping.min-size=1m"};
+
+  const Json vertex = Vertices(arguments).at(0);
+
+  EXPECT_TRUE(vertex["tasks"].is_null());
+  EXPECT_TRUE(vertex["desired_splits"].is_null());
+  EXPECT_EQ(vertex["tasks_low"].integer(), 1);
+  EXPECT_EQ(vertex["tasks_high"].integer(), 5);
+  for (const CliResult& result : {RunCli(arguments), RunCli({"audit", Sample("failures")})}) {
+    EXPECT_THAT(result.out, testing::ContainsRegex("1\\s+to\\s+5\\s+tasks"));
+    EXPECT_THAT(result.out, testing::ContainsRegex("size\\s+is\\s+not\\s+logged"));
+  }
+}
+
+TEST(Whatif, SaysWhyTheRawSplitsMove) {
+  EXPECT_THAT(RunCli({"whatif", "--target-tasks", "20000"}, EventsLog()).out,
+              HasSubstr("goes past 8,646 splits because these settings would cut the files finer"));
+  EXPECT_THAT(RunCli({"whatif", Sample("session"), "--id", "dag_1798195067847_0009_5", "--set",
+                      "tez.grouping.split-waves=3.6"})
+                  .out,
+              HasSubstr("where Hive cuts files: the log's 25 splits would be about 24"));
+}
+
+/// Compares two DAGs of the sample session.
+std::vector<std::string> SessionDiff(int before, int after) {
+  return {"diff",
+          Sample("session"),
+          Sample("session"),
+          "--before-id",
+          fmt::format("dag_1798195067847_0009_{}", before),
+          "--after-id",
+          fmt::format("dag_1798195067847_0009_{}", after)};
+}
+
+TEST(Diff, CreditsTheLimitThatHeldTheEarlierRun) {
+  const Json causes = Vertices(SessionDiff(2, 1)).at(0)["causes"];
+
+  EXPECT_EQ(causes.at(0)["input"].text(), "tez.grouping.min-size");
+  EXPECT_EQ(causes.at(1)["input"].text(), "tez.grouping.max-size");
+  EXPECT_EQ(causes.at(1)["tasks_from"].integer(), 25);
+  EXPECT_THAT(RunCli(SessionDiff(2, 1)).err, Not(HasSubstr("different tables")));
+}
+
+TEST(Diff, WarnsOfAnotherTableAndCreditsHowItsFilesSplit) {
+  const CliResult result = RunCli(SessionDiff(1, 5));
+  const Json vertex = Vertices(SessionDiff(1, 5)).at(0);
+
+  EXPECT_THAT(result.err, HasSubstr("different queries"));
+  EXPECT_THAT(result.err, HasSubstr("different tables, events and then users"));
+  EXPECT_EQ(vertex["causes"].at(0)["input"].text(), "splits_per_file");
+  EXPECT_EQ(vertex["causes"].at(0)["after"].integer(), 5);
+  EXPECT_NEAR(vertex["unaccounted_tasks"].integer(), 0, 3);
+}
+
+TEST(Diff, DoesNotBlamePackingForALargeRemainder) {
+  const TempDir folder;
+
+  const CliResult result = RunCli({"diff", folder.Write("monday", EventsLog()),
+                                   folder.Write("tuesday", EventsLog(345'088, 475))});
+
+  EXPECT_THAT(result.out, HasSubstr("(404 to 478); something unlogged differs"));
+}
+
+TEST(Diff, AsksForTheAmsLogWhereItHasOnlyCounts) {
+  SKIP_WITHOUT_SHARED();
+
+  const CliResult result = RunCli({"diff", Shared("oracle/runs/join-three-maps/hive.log"),
+                                   Shared("oracle/runs/session-reopened/hive.log")});
+
+  EXPECT_THAT(result.out, HasSubstr("11 → 14 tasks\n  Cannot tell why without the AM's log."));
+  EXPECT_THAT(result.out, HasSubstr("yarn logs -applicationId application_1798195067847_0003"));
+  EXPECT_THAT(result.out, HasSubstr("yarn logs -applicationId application_1798195067847_0002"));
+  EXPECT_THAT(result.out, Not(HasSubstr("model")));
+  EXPECT_THAT(result.out, Not(HasSubstr("Unnamed")));
 }
 
 TEST(Diff, NamesTheHeadroom) {

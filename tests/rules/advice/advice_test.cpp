@@ -117,6 +117,43 @@ TEST(Predict, ReducersFollowTheirOwnSettings) {
             Estimate::Exactly(100));
 }
 
+TEST(Predict, NamesTheReducerBaselineThatItAssumes) {
+  Vertex reducer{.name = "Reducer 2", .route = Route::kReducer};
+  reducer.planned_tasks = reducer.tasks = 6;
+  reducer.reduction.origin = Reduction::Origin::kEstimated;
+  const std::string key(kBytesPerReducerKey);
+  Dag dag{.stated_settings = {{key, "1000000"}}, .vertices = {reducer}};
+  const auto ask = [&](const std::string& value, const SettingValues& conf) {
+    return AnswerQuestion(dag, {.change = Setting(key, value), .known = conf})
+        .vertices.at(0)
+        .prediction;
+  };
+
+  for (const char* value : {"500000", "1000000"}) {
+    EXPECT_THAT(ask(value, {}).notes,
+                Contains(HasSubstr("1,000,000, as in the AM's configuration, and stands or falls "
+                                   "with that; --conf")));
+  }
+  const Prediction told = ask("500000", SettingValues().Set(key, 500'000));
+  EXPECT_EQ(told.tasks, Estimate::Exactly(6));
+  EXPECT_TRUE(told.notes.empty());
+  dag.stated_settings[0].of_dag = true;
+  EXPECT_TRUE(ask("500000", {}).notes.empty());
+  dag.stated_settings.clear();
+  EXPECT_THAT(ask("500000", {}).notes, Contains(HasSubstr("256,000,000, the default")));
+}
+
+TEST(Predict, ASizeLimitOfTheAmsIsOnlyAssumed) {
+  const Dag dag{.stated_settings = {{std::string(kMaxSizeKey), "268435456"}},
+                .vertices = {LoggedVertex(EvenTable(8000, 40 * kMiB), {})}};
+
+  const Prediction prediction =
+      AnswerQuestion(dag, {.change = Setting(kWavesKey, "0.1")}).vertices.at(0).prediction;
+
+  EXPECT_EQ(prediction.limited_by, Limit::kMaxSize);
+  EXPECT_THAT(prediction.notes, Contains(HasSubstr("assumed to be the AM's, 256")));
+}
+
 TEST(Predict, AbsurdNumbersGiveAnOrderedRangeOrAReason) {
   std::mt19937 random(9);
   const auto number = [&]() -> Number {
