@@ -1,8 +1,8 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <unordered_map>
+#include <utility>
 
 #include "parsers/record.h"
 #include "src/store/batch.h"

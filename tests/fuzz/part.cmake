@@ -26,6 +26,10 @@ add_library(text_road OBJECT EXCLUDE_FROM_ALL ${road})
 target_compile_options(text_road PRIVATE -fsanitize=fuzzer-no-link)
 target_link_libraries(text_road PRIVATE ${fuzz_libraries})
 
+# RapidJSON compares an offset from its stack's null pointer before it first allocates.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/parsers/listing/json_listing.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fuzzers})
 foreach(fuzzer IN LISTS fuzzers)
   get_filename_component(target ${fuzzer} NAME_WE)

@@ -12,7 +12,7 @@ namespace tezlens::test {
 namespace {
 
 using Lines = std::vector<std::string>;
-using std::string_literals::operator""s;
+using namespace std::string_literals;
 
 /// "PATH SIZE" for each entry, or the error.
 Lines EntriesOf(const std::string& path, SavedListing* listing = nullptr) {

@@ -1,5 +1,6 @@
 // What the real Hive and Tez did, and logs that people published.
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 #include <re2/re2.h>
 
@@ -60,10 +61,10 @@ TEST(OracleRuns, YarnLogsThroughAPipeGiveTheSame) {
   SKIP_WITHOUT_SHARED();
   for (const std::string name : {"auto-reduce", "join-three-maps"}) {
     const std::string run = Shared("oracle/runs/" + name);
-    for (const std::string reader : {"zcat ", "cat "}) {
-      const CliResult piped =
-          RunShell(reader + ShellQuoted(run + "/yarn-logs.txt.gz") +
-                   " | tezlens explain --format json - " + ShellQuoted(run + "/hive.log"));
+    for (const std::string reader : {"zcat", "cat"}) {
+      const CliResult piped = RunShell(
+          fmt::format("{} {}/yarn-logs.txt.gz | tezlens explain --format json - {}/hive.log",
+                      reader, ShellQuoted(run), ShellQuoted(run)));
       EXPECT_EQ(WithoutPositions(Json::Parse(piped.out)), WithoutPositions(ExplainRun(name)));
     }
   }

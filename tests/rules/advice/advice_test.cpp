@@ -74,7 +74,7 @@ TEST(Predict, ALowerMinSizeAlsoCutsSplittableFilesFiner) {
 
   ASSERT_TRUE(prediction.tasks);
   EXPECT_GT(truth, 800);
-  EXPECT_NEAR(prediction.tasks.value_or(Estimate()).best, truth, truth / 20);
+  EXPECT_NEAR(prediction.tasks.value_or(Estimate()).best, truth, 0.05 * static_cast<double>(truth));
 }
 
 TEST(Predict, TheRangeCoversBothReadingsOfMinSizeOnOneLocation) {

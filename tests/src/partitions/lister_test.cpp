@@ -106,6 +106,7 @@ TEST(Lister, FindsWhatAWholeListingHoldsOnAnyServer) {
 
 std::vector<std::string> Grid(int regions, int days, int hours) {
   std::vector<std::string> keys;
+  keys.reserve(regions * days * hours);
   for (int i = 0; i < regions * days * hours; ++i) {
     keys.push_back(
         fmt::format("r={}/d={:03}/h={}/f", i / hours / days, i / hours % days, i % hours));
