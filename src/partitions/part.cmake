@@ -1,2 +1,8 @@
 pkg_check_modules(REMOTE REQUIRED IMPORTED_TARGET libcurl libcrypto thrift)
 target_link_libraries(tezlens_src PUBLIC PkgConfig::REMOTE)
+
+# Thrift's header casts any byte of a reply to its enum of types, before we can refuse the reply.
+if(TEZLENS_SANITIZE)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/partitions/thrift_client.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=enum)
+endif()

@@ -114,7 +114,8 @@ class Bench:
         self.ingest = (f"/usr/bin/time -f %M -o {self.peak} {shlex.quote(tezlens)} ingest "
                        f"--db {self.database} 2>{scratch}/summary")
         # A search tool stops early or prints less if its output is /dev/null.
-        self.sink = f"> {scratch}/found"
+        self.found = scratch / "found"
+        self.sink = f"> {self.found}"
 
     def peak_mib(self) -> float:
         return int(self.peak.read_text()) / 1024
@@ -126,6 +127,7 @@ class Bench:
         for turn in range(self.rounds + 1):
             self.database.unlink(missing_ok=True)
             for name, command in commands.items():
+                self.found.unlink(missing_ok=True)
                 slow = turn > 1 and times[name][0] > 3 * times["tezlens ingest"][0]
                 if not slow:
                     times[name].append(seconds(command))
