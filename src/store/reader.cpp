@@ -47,7 +47,7 @@ std::map<int64_t, std::string> TaskBlobs(Database& database, std::mutex& turn,
   const std::string from = TasksPrefix(dag_id);
   const std::string to = from + '\x7f';
   std::map<int64_t, std::string> slices;
-  const std::lock_guard lock(turn);
+  const std::unique_lock lock = TakeTurn(turn);
   Statement& select =
       database.Cached("SELECT key, observations FROM scopes WHERE key >= ? AND key < ?");
   for (select.With(from, to); select.Step();)

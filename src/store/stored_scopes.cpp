@@ -10,6 +10,14 @@ std::optional<std::string> ReadScope(Database& database, const std::string& key)
   return blob;
 }
 
+std::unique_lock<std::mutex> TakeTurn(std::mutex& turn) {
+  // A turn lasts microseconds, far less than going to sleep and being woken.
+  for (int tries = 0; tries < 20'000; ++tries) {
+    if (std::unique_lock lock(turn, std::try_to_lock); lock) return lock;
+  }
+  return std::unique_lock(turn);
+}
+
 Observations StoredScopes::Load(const std::string& key) {
   const auto [entry, is_new] = loaded_.try_emplace(key);
   Loaded& loaded = entry->second;
@@ -17,8 +25,7 @@ Observations StoredScopes::Load(const std::string& key) {
   if (written_ != nullptr && written_->scopes.contains(key)) {
     loaded.observations = ReadObservations(written_->scopes.at(key));
   } else {
-    std::unique_lock lock =
-        turn_ == nullptr ? std::unique_lock<std::mutex>() : std::unique_lock(*turn_);
+    std::unique_lock lock = turn_ == nullptr ? std::unique_lock<std::mutex>() : TakeTurn(*turn_);
     loaded.blob = ReadScope(database_, key).value_or("");
     lock = {};
     loaded.observations = ReadObservations(loaded.blob);

@@ -13,6 +13,9 @@ namespace tezlens {
 /// The blob of a scope, or nothing.
 std::optional<std::string> ReadScope(Database& database, const std::string& key);
 
+/// Locks the mutex of a connection that several threads read from.
+std::unique_lock<std::mutex> TakeTurn(std::mutex& turn);
+
 /// The scopes of a database, for deriving one thing.
 class StoredScopes : public Scopes {
  public:
