@@ -1,6 +1,7 @@
 #include "src/partitions/discovery_report.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -38,6 +39,20 @@ std::string MessageOf(const Discovery& discovery, const SkippedPath& skipped) {
   const bool known = skipped.depth < discovery.columns.size();
   return fmt::format(fmt::runtime(TextOf(skipped).message),
                      known ? discovery.columns[skipped.depth].name : "COLUMN");
+}
+
+/// A location that ends in `column=value` is most likely a partition of the table that was meant.
+void NoteIfInsideTable(const Discovery& discovery) {
+  static const RE2 kInside(R"((.*?)/([^/=]+=[^/]+(?:/[^/=]+=[^/]+)*))", RE2::Latin1);
+  std::string table;
+  std::string partition;
+  if (!RE2::FullMatch(discovery.location.url(), kInside, &table, &partition)) return;
+  // Columns that were not guessed, and that fit, show that the table does start here.
+  if (!discovery.columns_inferred && !discovery.contents.partitions.empty()) return;
+  PrintNote(
+      fmt::format("the location ends in {0}, which is not taken for a column; if it is one, give "
+                  "the table's location, {1}, with --filter {0}",
+                  partition, table));
 }
 
 }  // namespace
@@ -96,6 +111,7 @@ void PrintDiscoveryNotes(const Discovery& discovery, bool verbose) {
         discovery.filter.empty() ? "" : "/" + PartitionName(discovery.filter);
     PrintNote("there is nothing at " + discovery.location.url() + filter + "; check its spelling");
   }
+  NoteIfInsideTable(discovery);
 }
 
 std::string DiscoverySummary(const Discovery& discovery) {

@@ -118,6 +118,24 @@ TEST(PartitionsDiscover, AListingOfAnotherPlaceIsAnError) {
   EXPECT_EQ(discover("/w/tt").status, 3);
 }
 
+TEST(PartitionsRecover, SaysWhenTheLocationIsInsideTheTable) {
+  const TempDir dir;
+  dir.Write("t/dt=2024-01-01/hour=3/f", "");
+  const auto notes = [&](const std::string& location, const std::string& known) {
+    return RunCli({"partitions", "recover", dir.path(location), "--table", "t", "--known", "-"},
+                  known)
+        .err;
+  };
+  const std::string advice =
+      "give the table's location, file:" + dir.path("t") + ", with --filter ";
+
+  EXPECT_TRUE(Has(notes("t/dt=2024-01-01", ""), advice + "dt=2024-01-01\n"));
+  EXPECT_TRUE(Has(notes("t/dt=2024-01-01/", "dt=1/hour=1\n"), advice + "dt=2024-01-01\n"));
+  EXPECT_TRUE(Has(notes("t/dt=2024-01-01/hour=3", ""), advice + "dt=2024-01-01/hour=3\n"));
+  EXPECT_FALSE(Has(notes("t/dt=2024-01-01", "hour=1\n"), "the location ends in"));
+  EXPECT_FALSE(Has(notes("t", ""), "the location ends in"));
+}
+
 TEST(PartitionsRecover, WritesBatchesOfWhatIsNew) {
   const CliResult result =
       Recover({"d=1/f", "D=2/f", "d=it's;${x}/f", "d=a%5Cb/f"}, "d=1\nd=9\n", {"--batch", "2"});
