@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <iostream>
 
 #include "rules/units.h"
 #include "src/cli/command.h"
@@ -11,6 +12,7 @@
 #include "src/ingest/follow.h"
 #include "src/ingest/live.h"
 #include "src/ingest/pipeline.h"
+#include "src/render/json.h"
 #include "src/render/terminal.h"
 #include "src/store/open.h"
 #include "src/store/writer.h"
@@ -48,6 +50,15 @@ bool IsPipe(const std::string& input) {
   return input == "-" || std::filesystem::is_other(input, missing);
 }
 
+void PrintJson(const IngestTotals& totals, int64_t dags) {
+  JsonWriter json(std::cout);
+  json.BeginObject().Member("format_version", kJsonFormatVersion);
+  json.Member("inputs", totals.inputs).Member("bytes", totals.bytes);
+  json.Member("records", totals.records).Member("rejected", totals.rejected);
+  json.Member("unchanged", totals.unchanged).Member("damaged", totals.damaged);
+  json.Member("interrupted", totals.interrupted).Member("dags", dags).EndObject();
+}
+
 class IngestCommand : public Command {
  public:
   CommandSpec Describe() override {
@@ -66,7 +77,8 @@ class IngestCommand : public Command {
              {"--follow", "", "Keep reading what is added, until SIGINT or SIGTERM", &follow_},
              {"--threads", "N", "Threads that read and scan; one a core by default", &threads_},
              {"--stdin-name", "NAME", "What stdin is cited as; ids in it count as a path's do",
-              &options_.stdin_name}}};
+              &options_.stdin_name},
+             FormatOption(&format_)}};
   }
 
   ExitCode Run() override {
@@ -99,7 +111,15 @@ class IngestCommand : public Command {
     const StopOnSignal stop_on_signal;
     IngestTotals totals = (follows_files ? Follow : Ingest)(*database, options_);
     totals.unchanged = std::max<int64_t>(totals.unchanged - std::ssize(own_found), 0);
-    notes.Finish(totals);
+    const int64_t dags = database->Scalar("SELECT count(*) FROM dag_rows").value_or(0);
+    try {
+      notes.Finish(totals);
+    } catch (const Error&) {
+      // The totals tell a script that the input was at fault, and not the database.
+      if (format_ == "json") PrintJson(totals, dags);
+      throw;
+    }
+    if (format_ == "json") PrintJson(totals, dags);
 
     const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(
         std::chrono::steady_clock::now() - began);
@@ -110,7 +130,7 @@ class IngestCommand : public Command {
         totals.unchanged > 0 ? fmt::format(", {} unchanged", Counted(totals.unchanged, "file"))
                              : "",
         totals.damaged > 0 ? fmt::format(", {} damaged", Counted(totals.damaged, "input")) : "",
-        db_, Counted(database->Scalar("SELECT count(*) FROM dag_rows").value_or(0), "DAG")));
+        db_, Counted(dags, "DAG")));
     if (totals.interrupted)
       PrintNote("stopped by a signal; what was read is stored, and a rerun reads the rest");
     return totals.damaged > 0 || totals.interrupted ? kExitIo : kExitDone;
@@ -119,6 +139,7 @@ class IngestCommand : public Command {
  private:
   IngestOptions options_;
   std::string db_;
+  std::string format_;
   bool follow_ = false;
   std::optional<int64_t> threads_;
 };

@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import concurrent.futures
 import contextlib
+import json
 import os
 import pathlib
 import re
@@ -23,8 +24,6 @@ from py4j.protocol import Py4JJavaError
 from pyspark import SparkConf, SparkContext, SparkFiles
 
 EXIT_USAGE, EXIT_IO, EXIT_NOTHING_FOUND = 2, 3, 4
-# Damage shares its exit code with a full disk, and only these words tell them apart.
-DAMAGED = re.compile(r"^tezlens: (read 1 input .*, 1 input damaged; |nothing could be read$)", re.M)
 FOLDERS_IN_SHARD = 500
 
 
@@ -145,14 +144,18 @@ def ingest(program: pathlib.Path, shard: pathlib.Path, path: str, stdin: int) ->
     # Local files are cited as a local ingest cites them.
     name = re.sub("^file:", "", path)
     result = subprocess.run(
-        [str(program), "ingest", "--db", str(shard), "--threads", "1", "--stdin-name", name],
-        stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace",
+        [str(program), "ingest", "--db", str(shard), "--threads", "1", "--stdin-name", name,
+         "--format", "json"],
+        stdin=stdin, capture_output=True, errors="replace",
         env={**os.environ, "TMPDIR": str(shard.parent)})
     if result.returncode in (0, EXIT_NOTHING_FOUND):
         return Outcome(1, int(result.returncode == 0), [])
-    if result.returncode == EXIT_IO and DAMAGED.search(result.stdout):
-        return Outcome(1, 0, [name])
-    raise OSError(f"tezlens exited with {result.returncode} on {name}:\n{result.stdout}")
+    # Damage shares its exit code with a full disk, but only an ingest that ended prints totals.
+    if result.returncode == EXIT_IO and result.stdout:
+        totals = json.loads(result.stdout)
+        if totals["damaged"] and not totals["interrupted"]:
+            return Outcome(1, 0, [name])
+    raise OSError(f"tezlens exited with {result.returncode} on {name}:\n{result.stderr}")
 
 
 def total(outcomes: list[Outcome]) -> Outcome:
