@@ -3,6 +3,6 @@ target_link_libraries(tezlens_src PUBLIC PkgConfig::REMOTE)
 
 # Thrift's header casts any byte of a reply to its enum of types, before we can refuse the reply.
 if(TEZLENS_SANITIZE)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/partitions/thrift_client.cpp PROPERTIES
-    COMPILE_OPTIONS -fno-sanitize=enum)
+  set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/thrift_client.cpp
+    ${CMAKE_CURRENT_LIST_DIR}/thrift_value.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=enum)
 endif()
