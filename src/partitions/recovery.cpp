@@ -1,14 +1,13 @@
 #include "src/partitions/recovery.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <iostream>
 
 #include "parsers/listing/show_partitions.h"
 #include "rules/units.h"
 #include "src/partitions/work_queue.h"
+#include "src/render/progress.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
@@ -132,12 +131,12 @@ Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options
 void Apply(const Plan& plan, MetastoreTable& table, const RecoveryOptions& options) {
   const size_t total = plan.add.size() + (options.drop ? plan.missing.size() : 0);
   size_t done = 0;
+  StatusLine status;
   std::mutex counting;
   const auto advance = [&](size_t count) {
     const std::lock_guard lock(counting);
     done += count;
-    if (isatty(STDERR_FILENO) == 0) return;
-    std::cerr << (done < total ? fmt::format("{} of {}\r", Commas(done), Commas(total)) : "\x1b[K");
+    if (StatusLine::Available()) status.Show(fmt::format("{} of {}", Commas(done), Commas(total)));
   };
   try {
     WorkQueue queue(options.connections);
@@ -156,6 +155,7 @@ void Apply(const Plan& plan, MetastoreTable& table, const RecoveryOptions& optio
       advance(batch.size());
     });
   } catch (const Error&) {
+    status.Clear();
     PrintNote(fmt::format("stopped after {} of {}; running it again does the rest", Commas(done),
                           Counted(total, "change")));
     throw;
