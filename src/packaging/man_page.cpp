@@ -39,6 +39,21 @@ The command line is wrong.
 A file, the network or the database failed, or an input is damaged.
 .IP {}
 Nothing was found.
+.SH ENVIRONMENT
+.TP
+.B NO_COLOR
+Turns colour off.
+.TP
+.B TMPDIR
+Where temporary files go.
+.TP
+.B HADOOP_USER_NAME
+The default of \-\-user for a metastore.
+.TP
+.BR AWS_PROFILE ", " AWS_ACCESS_KEY_ID ", " AWS_REGION ", " AWS_ENDPOINT_URL ", ..."
+Settings for S3; partitions.md lists them all.
+.SH SEE ALSO
+The manual, in share/doc/tezlens below the prefix that tezlens is installed in.
 )";
 
 /// Text that roff prints as it is, even at the start of a line.
