@@ -41,7 +41,7 @@ void ReadLines(TextReader& reader, std::vector<ConfEntry>& entries) {
   // The key may follow SET, a table's border, a quote or a grep prefix.
   static const RE2 kSetting(R"(([A-Za-z][\w-]*(?:\.[\w-]+)+)\s*=[ \t]*([^;|"'\r]*))", RE2::Latin1);
   while (const auto line = reader.NextLine()) {
-    re2::StringPiece rest(line->data(), line->size());
+    re2::StringPiece rest(*line);
     if (RE2::PartialMatch(rest, kComment)) continue;
     for (ConfEntry entry; RE2::FindAndConsume(&rest, kSetting, &entry.key, &entry.value);) {
       entries.push_back({entry.key, std::string(WithoutTrailingBlanks(entry.value))});
@@ -59,7 +59,7 @@ std::vector<ConfEntry> ReadConfFile(const std::string& path) {
     if (text.size() > kMostBytes) {
       throw Error("cannot read " + reader.name(), "it is over 64 MiB", kRemedy);
     }
-    if (RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), kXml)) {
+    if (RE2::PartialMatch(text, kXml)) {
       ReadXml(reader.name(), text, entries);
     } else {
       ReadLines(reader, entries);

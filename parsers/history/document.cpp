@@ -27,10 +27,7 @@ constexpr Flaw kMalformed = {
     "an entity in it is not valid JSON, or has over a million values; the others were read",
     "download it again"};
 
-bool StartsAs(std::string_view text, const RE2& pattern) {
-  re2::StringPiece rest(text.data(), text.size());
-  return RE2::Consume(&rest, pattern);
-}
+bool StartsAs(re2::StringPiece text, const RE2& pattern) { return RE2::Consume(&text, pattern); }
 
 /// Where the JSON starts, or npos.
 size_t StartOfJson(std::string_view text) {
@@ -64,8 +61,7 @@ bool StartsHistoryDocument(std::string_view head) {
   static const RE2 kType(R"("entity[tT]ype"\s*:\s*"(?:TEZ|HIVE)_)", RE2::Latin1);
   head = head.substr(0, kHeadBytes);
   // A history file that lost its first bytes still has the byte that ends its lines.
-  return StartOfJson(head) != kNpos && !Contains(head, "}\x01") &&
-         RE2::PartialMatch({head.data(), head.size()}, kType);
+  return StartOfJson(head) != kNpos && !Contains(head, "}\x01") && RE2::PartialMatch(head, kType);
 }
 
 ScannedBlock ScanHistoryDocument(std::string_view text) {

@@ -15,9 +15,9 @@ std::optional<std::string_view> RawMessage(std::string_view line) {
   // Docker and Fluent Bit call it "log".
   static const RE2 kKey(R"re([ \t]*\{.*?"(?:message|log)"\s*:\s*")re", RE2::Latin1);
   if (!Trimmed(line).starts_with('{') || StartsRecord(line)) return std::nullopt;
-  re2::StringPiece rest(line.data(), line.size());
+  re2::StringPiece rest(line);
   if (!RE2::Consume(&rest, kKey)) return std::nullopt;
-  return std::string_view(rest.data(), rest.size());
+  return std::string_view(rest);
 }
 
 std::string_view FirstText(const JsonValue& event, std::initializer_list<std::string_view> keys) {

@@ -80,7 +80,7 @@ const Format* Match(std::string_view head) {
     return set;
   }();
   std::vector<int> matches;
-  if (!signatures.Match({head.data(), std::min(head.size(), kLongestSignature)}, &matches)) {
+  if (!signatures.Match(head.substr(0, kLongestSignature), &matches)) {
     return nullptr;
   }
   return &kFormats[*std::min_element(matches.begin(), matches.end())];

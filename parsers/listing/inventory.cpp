@@ -26,13 +26,12 @@ struct Layout {
 Row Fields(std::string_view line) {
   static const RE2 kField(R"re(\s*(?:"([^"]*)"|([^,"]*))\s*(?:,|$))re", RE2::Latin1);
   Row row;
-  re2::StringPiece rest(line.data(), line.size());
+  re2::StringPiece rest(line);
   re2::StringPiece quoted;
   re2::StringPiece bare;
   while (!rest.empty()) {
     if (!RE2::Consume(&rest, kField, &quoted, &bare)) return {};
-    const re2::StringPiece field = quoted.empty() ? bare : quoted;
-    row.emplace_back(field.data(), field.size());
+    row.push_back(quoted.empty() ? bare : quoted);
   }
   return row;
 }
@@ -96,7 +95,7 @@ void ReadInventory(const std::string& manifest_path, const InventoryManifest& ma
 
 bool ReadLoneInventoryRow(std::string_view line, const EntryVisitor& visit) {
   static const RE2 kStart(R"(^\s*"[a-z0-9][a-z0-9._-]+",")", RE2::Latin1);
-  if (!RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kStart)) return false;
+  if (!RE2::PartialMatch(line, kStart)) return false;
   const Row row = Fields(line);
   if (row.size() < 2) return false;
   const auto is_flag = [&](size_t column) {

@@ -35,8 +35,7 @@ bool NeedsEscape(char c) {
   return (c > 0 && c < ' ') || kReserved.find(c) != std::string_view::npos;
 }
 
-}  // namespace
-
+/// Hive's escaping of a column or value.
 std::string EscapePathName(std::string_view text) {
   std::string result;
   for (const char c : text) {
@@ -49,9 +48,12 @@ std::string EscapePathName(std::string_view text) {
   return result;
 }
 
+/// As in Hive, each %XX becomes one character, not one byte.
 std::string UnescapePathName(std::string_view text) {
   return WithoutPercents(text, [](char32_t code, std::string& out) { utf8::append(code, out); });
 }
+
+}  // namespace
 
 std::string DecodeS3Key(std::string_view text) {
   std::string spaced(text);

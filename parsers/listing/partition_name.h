@@ -25,10 +25,6 @@ std::optional<PartitionKey> ParsePartitionKey(std::string_view name);
 /// The name that Spark and the metastore give to a key.
 std::string PartitionName(const PartitionKey& key);
 
-/// Hive's escaping of a column or value. Unescaping makes each %XX one character, not one byte.
-std::string EscapePathName(std::string_view text);
-std::string UnescapePathName(std::string_view text);
-
 /// A key as S3 encodes it in listings and inventories: each %XX is a byte, and '+' is a space.
 std::string DecodeS3Key(std::string_view text);
 

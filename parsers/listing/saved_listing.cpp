@@ -26,16 +26,12 @@ class LineReader {
     static constexpr std::array kForms = {&LineReader::AwsLs, &LineReader::HadoopLs,
                                           &LineReader::GsutilLs, &LineReader::InventoryRow};
     for (size_t tried = 0; tried < kForms.size(); ++tried, form_ = (form_ + 1) % kForms.size()) {
-      if ((this->*kForms[form_])(re2::StringPiece(line.data(), line.size()))) return;
+      if ((this->*kForms[form_])(line)) return;
     }
     Other(text, line);
   }
 
  private:
-  static std::string_view Path(re2::StringPiece rest) {
-    return WithoutTrailingBlanks({rest.data(), rest.size()});
-  }
-
   bool AwsLs(re2::StringPiece line) {
     static const RE2 kFields = Fields(
         R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s+(\d{1,18})(?:(\.\d) ([KMGTP])iB| Bytes?)?[ \t])");
@@ -44,7 +40,7 @@ class LineReader {
     std::string unit;
     if (!RE2::Consume(&line, kFields, &size, &tenths, &unit)) return false;
     if (!unit.empty() && !Scale(size, tenths, unit)) return false;
-    visit_(Path(line), size);
+    visit_(WithoutTrailingBlanks(line), size);
     return true;
   }
 
@@ -60,7 +56,7 @@ class LineReader {
     if (kind == 'd') {
       visit_(std::string(line) + "/", 0);
     } else {
-      visit_(Path(line), size);
+      visit_(WithoutTrailingBlanks(line), size);
     }
     return true;
   }
@@ -73,14 +69,14 @@ class LineReader {
     std::string size;
     re2::StringPiece url;
     if (!RE2::FullMatch(line, kFields, &size, &url)) return false;
-    std::string_view path = Path(url);
+    std::string_view path = WithoutTrailingBlanks(url);
     if (size.empty() && path.ends_with("/:")) path.remove_suffix(1);
     visit_(path, size.empty() ? std::nullopt : std::optional<int64_t>(std::stoll(size)));
     return true;
   }
 
   bool InventoryRow(re2::StringPiece line) {
-    if (!ReadLoneInventoryRow({line.data(), line.size()}, visit_)) return false;
+    if (!ReadLoneInventoryRow(line, visit_)) return false;
     listing_.inventory = true;
     return true;
   }
@@ -102,7 +98,7 @@ class LineReader {
         R"((?:aws: \[ERROR\]|An error occurred|fatal error|ls: |ERROR: |\w+Exception: |Unable to )"
         R"(locate credentials|Could not connect to|(?:Read|Connect) timeout on))");
     const auto is = [&](const RE2& pattern) {
-      re2::StringPiece rest(line.data(), line.size());
+      re2::StringPiece rest(line);
       return RE2::Consume(&rest, pattern);
     };
     if (is(kOneLevel)) {
@@ -125,8 +121,7 @@ bool JsonIsNext(TextReader& text) {
   static const RE2 kStart(R"(^[ \t]*(?:\{\s*["}]|\[\s*[{\]]))", RE2::Latin1);
   const std::string_view ahead = text.Ahead(256).substr(0, 256);
   const std::string_view start = WithoutLeadingBlanks(ahead);
-  return (start.starts_with('{') || start.starts_with('[')) &&
-         RE2::PartialMatch(re2::StringPiece(ahead.data(), ahead.size()), kStart);
+  return (start.starts_with('{') || start.starts_with('[')) && RE2::PartialMatch(ahead, kStart);
 }
 
 }  // namespace

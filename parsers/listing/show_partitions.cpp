@@ -44,9 +44,9 @@ std::optional<PartitionKey> KeyOf(std::string_view cell) {
 std::string_view WithoutPrefix(std::string_view line) {
   static const RE2 kPrefix(
       R"((?:[^\s=|]*:)?(?:\d+: jdbc:\S*|[. ]+|[\w-]+(?: \(\w+\))?)> |[^\s=|]*:)", RE2::Latin1);
-  re2::StringPiece rest(line.data(), line.size());
+  re2::StringPiece rest(line);
   RE2::Consume(&rest, kPrefix);
-  return {rest.data(), rest.size()};
+  return rest;
 }
 
 class Reader {
@@ -98,13 +98,12 @@ class Reader {
     static const RE2 kFailure(
         R"(^(?:FAILED: |Error: |Error in query|\[[A-Z_.]+\] .*|only showing top \d+ row))");
     static const RE2 kFrame(R"(partition|OK|Time taken: .*|(?:No|[\d,]+) rows? selected.*|[-+]+)");
-    const re2::StringPiece whole(line.data(), line.size());
-    if (RE2::PartialMatch(whole, kFailure) && !line.starts_with("[INFO]") &&
+    if (RE2::PartialMatch(line, kFailure) && !line.starts_with("[INFO]") &&
         !line.starts_with("[WARN")) {
       throw Error("the partition list failed or is incomplete",
                   text.position() + ": " + std::string(line.substr(0, 200)), kRemedy);
     }
-    if (RE2::FullMatch(re2::StringPiece(cell.data(), cell.size()), kFrame)) {
+    if (RE2::FullMatch(cell, kFrame)) {
       framed_ = true;
     } else if (!cell.empty()) {
       shown_.unread.Add(text, line);

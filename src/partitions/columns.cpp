@@ -10,6 +10,7 @@
 
 #include "parsers/error.h"
 #include "parsers/listing/partition_name.h"
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
@@ -104,8 +105,7 @@ PartitionColumns InferColumns(const std::vector<std::string>& paths) {
 std::optional<std::string> PlainInteger(std::string_view value) {
   const bool negative = value.starts_with('-');
   if (negative || value.starts_with('+')) value.remove_prefix(1);
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  if (value.empty() || !std::ranges::all_of(value, is_digit)) return std::nullopt;
+  if (value.empty() || !std::ranges::all_of(value, IsDigit)) return std::nullopt;
   value.remove_prefix(std::min(value.find_first_not_of('0'), value.size() - 1));
   return (negative && value != "0" ? "-" : "") + std::string(value);
 }

@@ -24,6 +24,25 @@ std::string Identifier(const std::string& name) {
   return "`" + quoted + "`";
 }
 
+/// A quoted literal that Hive and Spark read back as `text`, and that no client splits or expands.
+std::string SqlLiteral(std::string_view text) {
+  std::string literal = "'";
+  for (const char32_t c : utf8::utf8to32(utf8::replace_invalid(text))) {
+    const auto code = static_cast<uint32_t>(c);
+    // A doubled quote would be read as two literals side by side, and vanish.
+    if (c == '\'' || c == '\\') literal += '\\';
+    if (c < ' ' || c == 0x7F || c == '$' || c == ';') {
+      literal += fmt::format("\\{:03o}", code);
+    } else if ((c >= 0x80 && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+               (c >= 0x2066 && c <= 0x2069)) {
+      literal += fmt::format("\\u{:04x}", code);
+    } else {
+      utf8::append(c, literal);
+    }
+  }
+  return literal + "'";
+}
+
 /// Joins clauses into statements that keep to both limits.
 class Batcher {
  public:
@@ -67,24 +86,6 @@ std::vector<std::string> ParseTableName(const std::string& text) {
     parts.push_back(quoted + bare);
   }
   return parts;
-}
-
-std::string SqlLiteral(std::string_view text) {
-  std::string literal = "'";
-  for (const char32_t c : utf8::utf8to32(utf8::replace_invalid(text))) {
-    const auto code = static_cast<uint32_t>(c);
-    // A doubled quote would be read as two literals side by side, and vanish.
-    if (c == '\'' || c == '\\') literal += '\\';
-    if (c < ' ' || c == 0x7F || c == '$' || c == ';') {
-      literal += fmt::format("\\{:03o}", code);
-    } else if ((c >= 0x80 && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
-               (c >= 0x2066 && c <= 0x2069)) {
-      literal += fmt::format("\\u{:04x}", code);
-    } else {
-      utf8::append(c, literal);
-    }
-  }
-  return literal + "'";
 }
 
 DdlWriter::DdlWriter(const std::vector<std::string>& table, PartitionColumns columns,

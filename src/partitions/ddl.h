@@ -12,9 +12,6 @@ namespace tezlens {
 /// The parts of "db.table", each of which may be in backticks. Throws a usage Error.
 std::vector<std::string> ParseTableName(const std::string& text);
 
-/// A quoted literal that Hive and Spark read back as `text`, and that no client splits or expands.
-std::string SqlLiteral(std::string_view text);
-
 /// Writes ALTER TABLE statements, each with up to `batch` partitions and ending in ';'.
 class DdlWriter {
  public:

@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "src/partitions/s3_request.h"
-
 namespace tezlens {
+
+struct HttpRequest {
+  std::string url;
+  std::vector<std::string> headers;  ///< "name: value".
+};
 
 struct HttpReply {
   enum Failure {

@@ -1,12 +1,13 @@
 #include "src/partitions/s3_request.h"
 
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
 #include <re2/re2.h>
 
 #include <array>
+#include <boost/algorithm/hex.hpp>
 
 #include "parsers/listing/partition_name.h"
 
@@ -15,16 +16,11 @@
 namespace tezlens {
 namespace {
 
+using boost::algorithm::hex_lower;
 using Digest = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
 
 const unsigned char* Bytes(std::string_view text) {
   return reinterpret_cast<const unsigned char*>(text.data());
-}
-
-std::string Hex(std::string_view bytes) {
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
-  return hex;
 }
 
 std::string Sha256(std::string_view text) {
@@ -62,9 +58,9 @@ std::string Authorization(const S3Address& address, const std::string& query,
   const std::string key = Hmac(
       Hmac(Hmac(Hmac("AWS4" + credentials.secret, day), address.region), "s3"), "aws4_request");
   const std::string text =
-      fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", time, scope, Hex(Sha256(canonical)));
+      fmt::format("AWS4-HMAC-SHA256\n{}\n{}\n{}", time, scope, hex_lower(Sha256(canonical)));
   return fmt::format("AWS4-HMAC-SHA256 Credential={}/{}, SignedHeaders={}, Signature={}",
-                     credentials.key_id, scope, names, Hex(Hmac(key, text)));
+                     credentials.key_id, scope, names, hex_lower(Hmac(key, text)));
 }
 
 S3Address AtEndpoint(const std::string& bucket, const std::string& endpoint) {
@@ -120,11 +116,8 @@ HttpRequest SignedGet(const S3Address& address, const std::map<std::string, std:
   if (settings.requester_pays) headers["x-amz-request-payer"] = "requester";
   const AwsCredentials& credentials = settings.credentials;
   if (!credentials.key_id.empty()) {
-    std::tm utc{};
-    std::array<char, 32> time{};
-    std::strftime(time.data(), time.size(), "%Y%m%dT%H%M%SZ", gmtime_r(&now, &utc));
-    headers["x-amz-date"] = time.data();
-    headers["x-amz-content-sha256"] = Hex(Sha256(""));
+    headers["x-amz-date"] = fmt::format("{:%Y%m%dT%H%M%SZ}", fmt::gmtime(now));
+    headers["x-amz-content-sha256"] = hex_lower(Sha256(""));
     if (!credentials.token.empty()) headers["x-amz-security-token"] = credentials.token;
     headers.emplace("authorization", Authorization(address, encoded, headers, credentials));
   }

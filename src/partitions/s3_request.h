@@ -3,16 +3,11 @@
 #include <ctime>
 #include <map>
 #include <string>
-#include <vector>
 
+#include "src/partitions/http_client.h"
 #include "src/partitions/s3_settings.h"
 
 namespace tezlens {
-
-struct HttpRequest {
-  std::string url;
-  std::vector<std::string> headers;  ///< "name: value".
-};
 
 /// Where a bucket's listings are asked for.
 struct S3Address {

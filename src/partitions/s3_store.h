@@ -5,6 +5,7 @@
 #include "src/partitions/http_client.h"
 #include "src/partitions/location.h"
 #include "src/partitions/object_store.h"
+#include "src/partitions/s3_request.h"
 
 namespace tezlens {
 

@@ -7,7 +7,7 @@ KEY_ID = "testkey"
 SECRET = "testsecret123"
 
 
-def authorization(method, path, query, headers, region, secret=SECRET):
+def authorization(method, path, query, headers, region):
     """`headers` are those to sign, in lower case. `path` is encoded already, `query` is not."""
     names = ";".join(sorted(headers))
     canonical = "\n".join([
@@ -19,7 +19,7 @@ def authorization(method, path, query, headers, region, secret=SECRET):
     scope = [time[:8], region, "s3", "aws4_request"]
     text = "\n".join(["AWS4-HMAC-SHA256", time, "/".join(scope),
                       hashlib.sha256(canonical.encode()).hexdigest()])
-    key = f"AWS4{secret}".encode()
+    key = f"AWS4{SECRET}".encode()
     for part in scope + [text]:
         key = hmac.digest(key, part.encode(), "sha256")
     return (f"AWS4-HMAC-SHA256 Credential={KEY_ID}/{'/'.join(scope)}, "
