@@ -15,7 +15,9 @@ struct Subject {
 std::vector<const Vertex*> Chosen(const Dag& dag, const Question& question) {
   std::vector<const Vertex*> chosen;
   for (const Vertex& vertex : dag.vertices) {
-    if (question.vertex.empty() || vertex.name == question.vertex) chosen.push_back(&vertex);
+    if (question.vertex.empty() || vertex.name == question.vertex || vertex.id == question.vertex) {
+      chosen.push_back(&vertex);
+    }
   }
   if (!question.target_tasks || chosen.empty()) return chosen;
   chosen = {*std::ranges::max_element(chosen, {}, [](const Vertex* vertex) {

@@ -15,7 +15,8 @@ namespace tezlens {
 struct Question {
   Change change;
   SettingValues known;
-  std::string vertex;  ///< Empty for all, or with a target for the map vertex with most tasks.
+  /// A name or an id. Empty for all, or with a target for the map vertex with most tasks.
+  std::string vertex;
   std::optional<int64_t> target_tasks;
   std::optional<std::vector<ListedFile>> listing;
 };

@@ -11,6 +11,7 @@
 #include "src/cli/whatif_scenario.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
+#include "src/render/vertex_label.h"
 #include "src/render/whatif.h"
 #include "src/store/reader.h"
 

@@ -11,7 +11,7 @@
 #include "src/render/json.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
-#include "src/render/whatif.h"
+#include "src/render/vertex_label.h"
 
 namespace tezlens {
 namespace {
@@ -21,6 +21,12 @@ std::optional<int64_t> Tasks(const Vertex* vertex) {
 }
 
 std::string Count(const Vertex& vertex) { return vertex.tasks ? Commas(*vertex.tasks) : "unknown"; }
+
+/// "890", or "402 (380 to 431)".
+std::string WithRange(const Estimate& tasks) {
+  if (tasks.low == tasks.high) return Commas(tasks.best);
+  return fmt::format("{} ({} to {})", Commas(tasks.best), Commas(tasks.low), Commas(tasks.high));
+}
 
 std::string Title(const Vertex& vertex) {
   const std::string table = vertex.inputs.empty() ? "" : vertex.inputs[0].table;

@@ -29,8 +29,6 @@ void WriteQuery(JsonWriter& json, const Query& query);
 
 /// A position as text shows it: the file's last name and the line.
 std::string ShortCite(const Position& at);
-/// A vertex's name, or what stands for it.
-std::string ShownName(const Vertex& vertex);
 /// The tables that a vertex reads, or else their aliases.
 std::string TablesOf(const Vertex& vertex);
 std::string StyledVerdict(Verdict verdict);

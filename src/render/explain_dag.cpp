@@ -13,6 +13,7 @@
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 #include "src/render/time.h"
+#include "src/render/vertex_label.h"
 
 namespace tezlens {
 namespace {
@@ -48,7 +49,7 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
     if (vertex.state != "FAILED" || !vertex.diagnostics) continue;
     blamed = true;
     table.Add({Styled("Failed", Style::kBad),
-               fmt::format("{}{}: {}", ShownName(vertex),
+               fmt::format("{}{}: {}", VertexLabel(vertex),
                            vertex.init_failed ? ", in its input initializer" : "",
                            Abridged(RootCause(*vertex.diagnostics), kSqlWidth))});
   }
@@ -65,7 +66,8 @@ void PrintOverview(std::ostream& out, const std::vector<const Vertex*>& vertices
   for (const Vertex* vertex : vertices) {
     std::string limit(Name(vertex->limited_by));
     std::ranges::replace(limit, '_', ' ');
-    table.Add({ShownName(*vertex), TablesOf(*vertex), vertex->tasks ? Commas(*vertex->tasks) : "?",
+    table.Add({VertexLabel(*vertex), TablesOf(*vertex),
+               vertex->tasks ? Commas(*vertex->tasks) : "?",
                vertex->duration_ms ? HumanDuration(*vertex->duration_ms) : "",
                limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict),
                vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : ""});
@@ -98,11 +100,6 @@ void PrintMissing(std::ostream& out, const Dag& dag) {
 std::string ShortCite(const Position& at) {
   const std::string cite = at.Cite();
   return Styled(Printable(cite.substr(cite.find_last_of("/!") + 1)), Style::kDim);
-}
-
-std::string ShownName(const Vertex& vertex) {
-  if (!vertex.name.empty()) return Printable(vertex.name);
-  return vertex.id.empty() ? "(no name)" : vertex.id;
 }
 
 std::string TablesOf(const Vertex& vertex) {

@@ -12,6 +12,7 @@
 #include "src/render/explain_next.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
+#include "src/render/vertex_label.h"
 
 namespace tezlens {
 namespace {
@@ -188,9 +189,10 @@ void PrintRemarks(std::ostream& out, const Vertex& v) {
 
 void PrintVertex(std::ostream& out, const Vertex& v, const ExplainContext& context) {
   const std::string tables = TablesOf(v);
-  out << fmt::format(
-      "{}   {}{}   {}\n", Styled(ShownName(v), Style::kBold), tables.empty() ? "" : tables + "   ",
-      v.tasks ? Counted(*v.tasks, "task") : "count unknown", StyledVerdict(v.verdict));
+  out << fmt::format("{}   {}{}   {}\n", Styled(VertexLabel(v), Style::kBold),
+                     tables.empty() ? "" : tables + "   ",
+                     v.tasks ? Counted(*v.tasks, "task") : "count unknown",
+                     StyledVerdict(v.verdict));
   if (v.failed()) {
     out << Styled(Printable(*v.state), Style::kBad);
     if (v.diagnostics)

@@ -8,6 +8,7 @@
 #include "src/render/json.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
+#include "src/render/vertex_label.h"
 #include "src/render/waves.h"
 
 namespace tezlens {
@@ -161,15 +162,6 @@ void WriteListing(JsonWriter& json, const VertexAnswer& answer) {
 }
 
 }  // namespace
-
-std::string WithRange(const Estimate& tasks) {
-  if (tasks.low == tasks.high) return Commas(tasks.best);
-  return fmt::format("{} ({} to {})", Commas(tasks.best), Commas(tasks.low), Commas(tasks.high));
-}
-
-std::string VertexLabel(const Vertex& vertex) {
-  return vertex.name.empty() ? "Unnamed vertex" : Printable(vertex.name);
-}
 
 void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
                  const Answer& answer) {

@@ -146,6 +146,13 @@ TEST(Whatif, UnchangedSettingsGiveTheLoggedCount) {
   EXPECT_EQ(vertex["set"]["tez.grouping.max-size"].text(), "1073741824");
 }
 
+TEST(Whatif, TakesAVertexByItsIdAsExplainDoes) {
+  const Json vertices =
+      Vertices({"whatif", "--vertex", "vertex_1540000000000_0001_1_00"}, EventsLog());
+
+  EXPECT_EQ(vertices.at(0)["vertex"].text(), "Map 1");
+}
+
 TEST(Whatif, WarnsOfLimitsThatMakeTezFail) {
   const CliResult result =
       RunCli({"whatif", "--set", "tez.grouping.max-size=16MB", "--format", "json"}, EventsLog());
