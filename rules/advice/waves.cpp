@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "rules/model/arithmetic.h"
 #include "rules/model/java.h"
 
 namespace tezlens {
@@ -25,7 +26,6 @@ void MeasureConcurrency(const std::vector<Run>& runs, Waves& waves) {
   }
   std::ranges::sort(events);
   int64_t running = 0;
-  waves.peak = 1;
   for (const auto& [time, step] : events) waves.peak = std::max(waves.peak, running += step);
   const int64_t end = events.back().first;
   waves.span_ms = end - events.front().first;
@@ -36,6 +36,8 @@ void MeasureConcurrency(const std::vector<Run>& runs, Waves& waves) {
 }
 
 }  // namespace
+
+int64_t Waves::count() const { return CeilDiv(tasks, peak); }
 
 std::optional<Waves> WavesAsRun(const Vertex& vertex) {
   std::vector<Run> runs;
@@ -49,12 +51,6 @@ std::optional<Waves> WavesAsRun(const Vertex& vertex) {
 
   std::ranges::sort(runs, {}, &Run::start);
   for (const Run& run : runs) {
-    if (waves.waves.empty() || waves.waves.back().tasks == waves.peak) {
-      waves.waves.push_back({.from_ms = run.start - runs[0].start});
-    }
-    Wave& wave = waves.waves.back();
-    ++wave.tasks;
-    wave.to_ms = std::max(wave.to_ms, run.end - runs[0].start);
     waves.mean_running += 1.0 * (run.end - run.start) / std::max<int64_t>(waves.span_ms, 1);
   }
 

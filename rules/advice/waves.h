@@ -8,13 +8,6 @@
 
 namespace tezlens {
 
-/// Tasks next to each other in order of start. Times count from the first task's start.
-struct Wave {
-  int64_t tasks = 0;
-  int64_t from_ms = 0;
-  int64_t to_ms = 0;
-};
-
 struct Straggler {
   int64_t index = 0;
   int64_t duration_ms = 0;
@@ -24,15 +17,18 @@ struct Straggler {
 struct Waves {
   int64_t tasks = 0;  ///< Those with a start and an end.
   std::optional<int64_t> slots;
-  int64_t peak = 0;  ///< The most tasks that ran at once.
+  int64_t peak = 1;  ///< The most tasks that ran at once.
   double mean_running = 0;
-  std::vector<Wave> waves;  ///< Of `peak` tasks each, but for the last.
-  int64_t span_ms = 0;      ///< From the first start to the last end.
-  int64_t tail_ms = 0;      ///< The end of the span, in which at most half the peak ran.
+  int64_t span_ms = 0;  ///< From the first start to the last end.
+  int64_t tail_ms = 0;  ///< The end of the span, in which at most half the peak ran.
   int64_t shortest_ms = 0;
   int64_t median_ms = 0;
   int64_t longest_ms = 0;
   std::vector<Straggler> stragglers;  ///< Three times the median or more, slowest first.
+
+  /// A wave is `peak` tasks, in order of start. The last may have fewer.
+  int64_t count() const;
+  int64_t tasks_in_last() const { return tasks - (count() - 1) * peak; }
 };
 
 /// Nothing if the log has no task times.

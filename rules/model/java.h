@@ -18,16 +18,9 @@ Integer Cast(Real value) {
   return static_cast<Integer>(value);
 }
 
-/// Sums and products of longs wrap.
+/// A sum of longs wraps.
 inline int64_t Add(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
 }
-
-inline int64_t Multiply(int64_t a, int64_t b) {
-  return static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
-}
-
-/// `b` must not be 0.
-inline int64_t Divide(int64_t a, int64_t b) { return b == -1 ? Multiply(a, -1) : a / b; }
 
 }  // namespace tezlens::java

@@ -17,16 +17,14 @@ std::vector<Option> Logs::Options(std::vector<Option> others) {
   return others;
 }
 
-Database& Logs::Open(bool writable) {
+Database& Logs::Open() {
   if (!db.empty()) {
     if (!inputs.empty()) {
       throw Error("cannot read both logs and a database", "INPUT and --db were both given",
                   "add the logs first: tezlens ingest --db " + db + " " + inputs.front(),
                   kExitUsage);
     }
-    // Only ingest may create a database.
     database_ = OpenForReading(db);
-    if (writable) database_ = OpenForWriting(db);
     return *database_;
   }
   if (inputs.empty() && isatty(STDIN_FILENO) != 0)

@@ -18,9 +18,8 @@ class Logs {
   std::vector<Option> Options(std::vector<Option> others = {});
 
   /// Reads the inputs, or stdin if there is neither an input nor a database. Problems with single
-  /// inputs go to stderr. Throws Error if nothing could be read. `writable` is for a command that
-  /// stores its results.
-  Database& Open(bool writable = false);
+  /// inputs go to stderr. Throws Error if nothing could be read.
+  Database& Open();
 
   /// The arguments that make another command read the same, quoted for a shell.
   std::string Arguments() const;

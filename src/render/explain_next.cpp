@@ -5,9 +5,7 @@
 #include <ostream>
 
 #include "rules/model/settings.h"
-#include "rules/units.h"
 #include "src/render/terminal.h"
-#include "src/render/waves.h"
 
 namespace tezlens {
 namespace {
@@ -36,24 +34,6 @@ std::string FittingOptions(const Vertex& vertex) {
 }
 
 }  // namespace
-
-std::vector<std::string> DescribeWaves(const Vertex& vertex) {
-  if (const auto waves = WavesAsRun(vertex); waves && waves->tasks > 1) {
-    std::vector<std::string> lines = DescribeWaves(*waves);
-    if (vertex.tasks > waves->tasks) {
-      lines.push_back(
-          fmt::format("That is of the {} whose times the log has.", Counted(waves->tasks, "task")));
-    }
-    return lines;
-  }
-  const int64_t slots = vertex.available_slots.value_or(0);
-  const int64_t tasks = vertex.tasks.value_or(0);
-  if (slots <= 0 || tasks <= slots) return {};
-  const int64_t full = (tasks - 1) / slots;
-  return {fmt::format("{}{}, then {}, if all slots stay free.",
-                      full > 1 ? Commas(full) + " × " : "", Commas(slots),
-                      Commas(tasks - full * slots))};
-}
 
 void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& arguments) {
   const Vertex* widest = nullptr;

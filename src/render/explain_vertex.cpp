@@ -9,10 +9,10 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 #include "src/render/explain.h"
-#include "src/render/explain_next.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 #include "src/render/vertex_label.h"
+#include "src/render/waves.h"
 
 namespace tezlens {
 namespace {

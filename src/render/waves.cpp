@@ -11,8 +11,8 @@ namespace {
 constexpr size_t kStragglersShown = 3;
 
 std::string Sizes(const Waves& waves) {
-  const int64_t count = std::ssize(waves.waves);
-  const int64_t last = waves.waves.back().tasks;
+  const int64_t count = waves.count();
+  const int64_t last = waves.tasks_in_last();
   if (last == waves.peak) return fmt::format("{} of {}", Counted(count, "wave"), Commas(last));
   return fmt::format("{} of {}, then {}", Counted(count - 1, "wave"), Commas(waves.peak),
                      Commas(last));
@@ -41,6 +41,24 @@ std::vector<std::string> DescribeWaves(const Waves& waves) {
   return lines;
 }
 
+std::vector<std::string> DescribeWaves(const Vertex& vertex) {
+  if (const auto waves = WavesAsRun(vertex); waves && waves->tasks > 1) {
+    std::vector<std::string> lines = DescribeWaves(*waves);
+    if (vertex.tasks > waves->tasks) {
+      lines.push_back(
+          fmt::format("That is of the {} whose times the log has.", Counted(waves->tasks, "task")));
+    }
+    return lines;
+  }
+  const int64_t slots = vertex.available_slots.value_or(0);
+  const int64_t tasks = vertex.tasks.value_or(0);
+  if (slots <= 0 || tasks <= slots) return {};
+  const int64_t full = (tasks - 1) / slots;
+  return {fmt::format("{}{}, then {}, if all slots stay free.",
+                      full > 1 ? Commas(full) + " × " : "", Commas(slots),
+                      Commas(tasks - full * slots))};
+}
+
 void WriteWaves(JsonWriter& json, const std::optional<Waves>& waves) {
   if (!waves) {
     json.Null();
@@ -48,7 +66,7 @@ void WriteWaves(JsonWriter& json, const std::optional<Waves>& waves) {
   }
   json.BeginObject()
       .Member("timed_tasks", waves->tasks)
-      .Member("waves", waves->waves.size())
+      .Member("waves", waves->count())
       .Member("slots", waves->slots)
       .Member("peak_running", waves->peak)
       .Member("mean_running", waves->mean_running)

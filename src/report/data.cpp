@@ -80,7 +80,7 @@ void WriteTimeline(JsonWriter& json, const std::vector<Task>& tasks) {
 void WriteWaves(JsonWriter& json, const Waves& waves) {
   json.Key("waves")
       .BeginObject()
-      .Member("count", waves.waves.size())
+      .Member("count", waves.count())
       .Member("peak", waves.peak)
       .Member("tail_ms", waves.tail_ms)
       .Member("median_ms", waves.median_ms)

@@ -330,8 +330,8 @@ TEST(Waves, ShowConcurrencyTailAndStragglers) {
   const Waves waves = WavesAsRun(vertex).value_or(Waves());
 
   EXPECT_EQ(waves.peak, 4);
-  ASSERT_EQ(waves.waves.size(), 3);
-  EXPECT_EQ(waves.waves[2].tasks, 2);
+  EXPECT_EQ(waves.count(), 3);
+  EXPECT_EQ(waves.tasks_in_last(), 2);
   EXPECT_EQ(waves.span_ms, 6000);
   EXPECT_EQ(waves.tail_ms, 4000);
   ASSERT_EQ(waves.stragglers.size(), 1);
