@@ -23,8 +23,7 @@ void Attribute(Finding& finding, const Dag& dag, const std::string& shape) {
 
 }  // namespace
 
-Auditor::Auditor(Sink sink, const std::vector<Rule>& rules, Answers answers)
-    : sink_(std::move(sink)), answers_(answers) {
+Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(sink)) {
   for (const Rule& rule : rules) runs_.push_back({rule});
   for (Run& run : runs_) {
     if (run.rule.track != nullptr) run.tracker = run.rule.track(run.rule);
@@ -55,8 +54,7 @@ void Auditor::Add(const Dag& dag) {
       Attribute(finding, dag, shape);
       finding.vertex = vertex.name;
       finding.container_ms = times.container_ms;
-      Emit(finding, run.rule, shape.empty() ? StableHash(dag.id) : shape_id,
-           [&](const std::string&, const auto& visit) { visit(dag); });
+      Emit(finding, run.rule, shape.empty() ? StableHash(dag.id) : shape_id);
     }
   }
 }
@@ -68,17 +66,17 @@ void Auditor::Finish(const DagLookup& lookup) {
     run.tracker->Finish(find, run.coverage, [&](Finding finding, uint64_t identity) {
       find(std::string(finding.dag_id),
            [&](const Dag& dag) { Attribute(finding, dag, ShapeOf(dag)); });
-      Emit(finding, run.rule, identity, find);
+      Emit(finding, run.rule, identity);
     });
   }
 }
 
-void Auditor::Emit(Finding& finding, const Rule& rule, uint64_t identity, const DagLookup& lookup) {
+void Auditor::Emit(Finding& finding, const Rule& rule, uint64_t identity) {
   finding.rule = rule.id;
   finding.severity = rule.severity;
   const std::string key = fmt::format("{}\n{}\n{}", rule.id, finding.kind, finding.vertex);
   finding.fingerprint = fmt::format("{:016x}", StableHash(key, identity));
-  answers_ == Answers::kAtOnce ? Answer(finding, lookup) : Defer(finding);
+  Defer(finding);
   sink_(finding);
 }
 

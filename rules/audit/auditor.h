@@ -10,7 +10,8 @@
 
 namespace tezlens {
 
-/// Runs rules over DAGs, one at a time. It keeps neither DAGs nor findings.
+/// Runs rules over DAGs, one at a time. It keeps neither DAGs nor findings. Their questions are
+/// left open, for the caller to answer those that it cares for: see remedy.h.
 class Auditor {
  public:
   struct Run {
@@ -20,11 +21,7 @@ class Auditor {
   };
   using Sink = std::function<void(Finding&)>;
 
-  /// With kLater, the caller answers the questions of those findings that it cares for.
-  enum class Answers { kAtOnce, kLater };
-
-  explicit Auditor(Sink sink, const std::vector<Rule>& rules = AuditRules(),
-                   Answers answers = Answers::kAtOnce);
+  explicit Auditor(Sink sink, const std::vector<Rule>& rules = AuditRules());
 
   /// Gives the sink the findings about `dag` alone. It must be checked, and have its tasks.
   void Add(const Dag& dag);
@@ -37,10 +34,9 @@ class Auditor {
   int64_t vertices() const { return vertices_; }
 
  private:
-  void Emit(Finding& finding, const Rule& rule, uint64_t identity, const DagLookup& lookup);
+  void Emit(Finding& finding, const Rule& rule, uint64_t identity);
 
   Sink sink_;
-  Answers answers_;
   std::vector<Run> runs_;
   int64_t dags_ = 0;
   int64_t vertices_ = 0;

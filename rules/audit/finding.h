@@ -62,10 +62,10 @@ struct OpenQuestion {
 
 /// All text is fixed words, numbers and facts of the DAG, and none of it is escaped.
 struct Finding {
-  std::string_view rule;
+  std::string rule;
   Severity severity = Severity::kWarning;
   /// Tells apart the cases of a rule that has several, such as "at-cap". Often empty.
-  std::string_view kind;
+  std::string kind;
   std::string application_id;
   std::string dag_id;
   std::string vertex;  ///< Empty for a finding about a whole AM, or a vertex with no known name.

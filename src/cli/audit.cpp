@@ -64,7 +64,7 @@ class AuditCommand : public Command {
         [&](const Finding& finding) {
           if (!baseline.Hide(finding)) spool.Add(finding);
         },
-        rules, Auditor::Answers::kLater);
+        rules);
     ForEachDag(database, selection_, [&](const Dag& dag) { auditor.Add(dag); });
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
       ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);

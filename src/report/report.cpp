@@ -6,7 +6,6 @@
 
 #include "rules/audit/auditor.h"
 #include "rules/audit/remedy.h"
-#include "src/audit/config.h"
 #include "src/report/data.h"
 #include "src/report/page.h"
 #include "src/share/sharer.h"
@@ -41,8 +40,7 @@ class ReportMaker {
       : database_(database),
         options_(options),
         limits_(options.limits),
-        auditor_([this](Finding& finding) { Keep(finding); }, options.rules,
-                 Auditor::Answers::kLater) {}
+        auditor_([this](Finding& finding) { Keep(finding); }, options.rules) {}
 
   Report Make() {
     report_.html = kPageBeforeData;
@@ -173,11 +171,7 @@ class ReportMaker {
     }
     spool_.ForEach(spool_.groups(), [&](const Finding& finding, const FindingGroup&) {
       const auto found = findings.find(finding.dag_id);
-      if (found == findings.end()) return;
-      Finding& kept = found->second.emplace_back(finding);
-      // The spool's views do not outlive the call.
-      kept.rule = RuleNamed(finding.rule).id;
-      kept.kind = {};
+      if (found != findings.end()) found->second.push_back(finding);
     });
 
     const size_t end = report_.html.size() + limits_.detail_bytes;

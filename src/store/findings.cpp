@@ -64,7 +64,7 @@ void FindingSpool::Add(const Finding& finding) {
   Write(++findings_, finding);
   questions_ += finding.question.kind == OpenQuestion::kNone ? 0 : 1;
   worst_ = std::max(worst_.value_or(Severity::kInfo), finding.severity);
-  Total& total = totals_[std::string(finding.rule)];
+  Total& total = totals_[finding.rule];
   ++total.findings;
   total.container_ms = *AddKnown(total.container_ms, finding.container_ms);
 }
@@ -84,10 +84,6 @@ void FindingSpool::ReviseQuestions(int64_t groups, bool repeats,
   for (const int64_t id : ids) {
     row.With(id).Step();
     Finding finding = Read(row);
-    const std::string rule(finding.rule);
-    const std::string kind(finding.kind);
-    finding.rule = rule;
-    finding.kind = kind;
     row.Reset();
     revise(finding);
     Write(id, finding);
@@ -126,9 +122,9 @@ void FindingSpool::Walk(int64_t groups, bool repeats, const VisitRow& visit) {
 Finding FindingSpool::Read(const Statement& row) {
   const auto text = [&](int column) { return std::string(row.Text(column)); };
   Finding finding{
-      .rule = row.Text(4),
+      .rule = text(4),
       .severity = static_cast<Severity>(*row.Integer(2)),
-      .kind = row.Text(5),
+      .kind = text(5),
       .application_id = text(6),
       .dag_id = text(7),
       .vertex = text(8),

@@ -27,7 +27,6 @@ class FindingSpool {
     int64_t findings = 0;
     int64_t container_ms = 0;
   };
-  /// The finding's `rule` and `kind` are valid only during the call.
   using Visit = std::function<void(const Finding&, const FindingGroup&)>;
 
   FindingSpool();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rules/audit/remedy.h"
 #include "rules/model/arithmetic.h"
 #include "rules/model/settings.h"
 #include "src/audit/config.h"
@@ -78,9 +79,12 @@ Audited Audit(std::string_view rule, const std::vector<Dag>& dags) {
   Auditor auditor([&](Finding& finding) { audited.findings.push_back(finding); },
                   {RuleNamed(rule)});
   for (const Dag& dag : dags) auditor.Add(dag);
-  auditor.Finish([&](const std::string& id, const std::function<void(const Dag&)>& visit) {
+  const DagLookup lookup = [&](const std::string& id,
+                               const std::function<void(const Dag&)>& visit) {
     visit(*std::ranges::find(dags, id, &Dag::id));
-  });
+  };
+  auditor.Finish(lookup);
+  for (Finding& finding : audited.findings) Answer(finding, lookup);
   audited.coverage = auditor.runs().front().coverage;
   return audited;
 }

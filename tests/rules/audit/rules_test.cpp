@@ -247,8 +247,7 @@ TEST(AuditRules, AdvicePointsTheRightWayUnderOtherThresholds) {
       if (threshold.name == name) threshold.value = value;
     }
     int64_t tasks = 0;
-    Auditor([&](Finding& finding) { tasks = finding.question.number; }, {rule},
-            Auditor::Answers::kLater)
+    Auditor([&](Finding& finding) { tasks = finding.question.number; }, {rule})
         .Add(DagOf({Timed(Scan(), Durations(20, id == "tiny-tasks" ? 45'000 : 15'000))}));
     return tasks;
   };
@@ -471,13 +470,11 @@ Dag Garbled(std::mt19937& random, int application) {
 
 TEST(Auditor, GivesWholeFindingsWhateverTheNumbers) {
   std::mt19937 random(1);
-  std::set<std::string_view> fired;
-  Auditor auditor(
-      [&](const Finding& finding) {
-        fired.insert(finding.rule);
-        EXPECT_FALSE(finding.message.empty() || finding.advice.empty() || finding.evidence.empty());
-      },
-      AuditRules(), Auditor::Answers::kLater);
+  std::set<std::string> fired;
+  Auditor auditor([&](const Finding& finding) {
+    fired.insert(finding.rule);
+    EXPECT_FALSE(finding.message.empty() || finding.advice.empty() || finding.evidence.empty());
+  });
   for (int application = 1; application <= 3000; ++application)
     auditor.Add(Garbled(random, application));
   auditor.Finish();
