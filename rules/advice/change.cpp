@@ -12,6 +12,7 @@
 
 #include "rules/facts.h"
 #include "rules/model/settings.h"
+#include "rules/number.h"
 
 namespace tezlens {
 namespace {
@@ -51,17 +52,9 @@ Kind KindOf(std::string_view key) {
 }
 
 template <typename T>
-std::optional<T> Parse(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
-
-template <typename T>
 bool ReadNumber(const SettingValues& values, std::string_view key, T& value) {
   const auto found = values.find(key);
-  const auto parsed = found == values.end() ? std::nullopt : Parse<T>(found->second);
+  const auto parsed = found == values.end() ? std::nullopt : AsNumber<T>(found->second);
   if (parsed) value = *parsed;
   return parsed.has_value();
 }
@@ -74,7 +67,7 @@ std::string Lowered(std::string_view text) {
 
 /// A size in units of 2^`unit_bits` bytes. Suffixes are binary, as Hadoop's are.
 std::optional<int64_t> ParseSize(std::string_view text, int unit_bits) {
-  if (const auto plain = Parse<int64_t>(text)) return plain;
+  if (const auto plain = AsNumber<int64_t>(text)) return plain;
   double number = 0;
   const char* end = text.data() + text.size();
   const auto parsed = std::from_chars(text.data(), end, number, std::chars_format::fixed);
@@ -189,14 +182,14 @@ std::optional<std::string> PlainValue(std::string_view key, std::string_view tex
     return lowered == "true" || lowered == "false" ? std::optional(lowered) : std::nullopt;
   }
   if (kind == Kind::kFactor) {
-    const auto factor = Parse<float>(lowered.substr(0, lowered.size() - lowered.ends_with('f')));
+    const auto factor = AsNumber<float>(lowered.substr(0, lowered.size() - lowered.ends_with('f')));
     if (!factor || !std::isfinite(*factor) || *factor < 0) return std::nullopt;
     return fmt::format("{}", *factor);
   }
   const bool is_bytes = kind == Kind::kBytes || kind == Kind::kPositiveBytes;
   const auto number = is_bytes                   ? ParseSize(lowered, 0)
                       : kind == Kind::kMegabytes ? ParseSize(lowered, 20)
-                                                 : Parse<int64_t>(lowered);
+                                                 : AsNumber<int64_t>(lowered);
   const int64_t least = kind == Kind::kPositiveBytes || kind == Kind::kPositiveCount ? 1 : -1;
   if (!number || *number < least || (!is_bytes && *number > INT32_MAX)) return std::nullopt;
   return std::to_string(*number);

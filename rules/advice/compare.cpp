@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "rules/advice/map_model.h"
 #include "rules/advice/predict.h"
 #include "rules/advice/reducer_model.h"
 #include "rules/model/arithmetic.h"
+#include "rules/number.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -33,9 +33,8 @@ std::string Shown(const InputValue& value) {
     if (value.low) return "at least " + Commas(*value.low);
     return value.high ? "at most " + Commas(*value.high) : "unknown";
   }
-  int64_t number = 0;
-  const char* end = value.text.data() + value.text.size();
-  return std::from_chars(value.text.data(), end, number).ptr == end ? Commas(number) : value.text;
+  const auto number = AsNumber<int64_t>(value.text);
+  return number ? Commas(*number) : value.text;
 }
 
 double Effect(const Cause& cause) {

@@ -67,7 +67,7 @@ std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Qu
 
 }  // namespace
 
-Answer AnswerQuestion(const Dag& dag, const Question& question) {
+DagAnswer AnswerQuestion(const Dag& dag, const Question& question) {
   // What the history file states fills in where the user gave nothing.
   SettingValues known = question.known;
   for (const StatedSetting& stated : dag.stated_settings) {
@@ -81,7 +81,7 @@ Answer AnswerQuestion(const Dag& dag, const Question& question) {
     }
   }
   const std::vector<Subject> subjects = Subjects(Chosen(dag, question), question, known);
-  Answer answer;
+  DagAnswer answer;
   Change change = question.change;
   if (question.target_tasks && !subjects.empty()) {
     const Subject& aim = subjects[0];

@@ -30,12 +30,12 @@ struct VertexAnswer {
   std::optional<Estimate> span_ms;  ///< Under the new count.
 };
 
-struct Answer {
+struct DagAnswer {
   SettingValues set;
   std::optional<TargetAdvice> advice;  ///< It is about the first of `vertices`.
   std::vector<VertexAnswer> vertices;  ///< Empty if the DAG has no such vertex.
 };
 
-Answer AnswerQuestion(const Dag& dag, const Question& question);
+DagAnswer AnswerQuestion(const Dag& dag, const Question& question);
 
 }  // namespace tezlens

@@ -36,11 +36,12 @@ std::string Evidence::Amount() const {
   return unit == kMegabytes ? Commas(value) + " MB" : Commas(value);
 }
 
-std::string Evidence::Text() const {
-  if (basis == kLogged && at.source) return fmt::format("{} {} ({})", name, Amount(), at.Cite());
-  return fmt::format("{} {} ({}{}{})", name, Amount(), Name(basis), at.source ? ", " : "",
-                     at.Cite());
+std::string Evidence::Source() const {
+  if (!at.source) return std::string(Name(basis));
+  return basis == kLogged ? at.Cite() : fmt::format("{}, {}", Name(basis), at.Cite());
 }
+
+std::string Evidence::Text() const { return fmt::format("{} {} ({})", name, Amount(), Source()); }
 
 std::string Clipped(std::string_view text, size_t bytes) {
   if (text.size() <= bytes) return std::string(text);

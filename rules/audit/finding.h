@@ -29,7 +29,9 @@ struct Evidence {
 
   /// The value with its unit: "8,646", "167.7 GiB".
   std::string Amount() const;
-  /// "input files 8,646 (am.log:4)", or with the basis in place of the line.
+  /// "am.log:4" for a logged number; else its basis, with the line if it has one.
+  std::string Source() const;
+  /// "input files 8,646 (am.log:4)".
   std::string Text() const;
 };
 

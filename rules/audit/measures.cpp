@@ -6,6 +6,7 @@
 
 #include "rules/model/arithmetic.h"
 #include "rules/model/java.h"
+#include "rules/model/settings.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -73,6 +74,11 @@ std::optional<Evidence> ShuffledBytes(const Vertex& vertex) {
   const Number& expected = vertex.reduction.expected_bytes;
   if (expected) return Logged("expected input", expected, Evidence::kBytes);
   return Counter("bytes shuffled", vertex, vertex.counters.shuffle_bytes, &Task::shuffle_bytes);
+}
+
+bool WeighsEmptyFiles(const Vertex& vertex, const std::optional<Evidence>& real) {
+  const int64_t total = vertex.total_length.value_or(0);
+  return real && total >= kEmptySplitWeight && total - kEmptySplitWeight >= real->value;
 }
 
 Evidence MedianTime(const TaskTimes& times) {

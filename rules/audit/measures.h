@@ -39,6 +39,9 @@ std::optional<Evidence> BytesRead(const Vertex& vertex);
 /// A reducer's input: as Tez expected it, or else from its counters.
 std::optional<Evidence> ShuffledBytes(const Vertex& vertex);
 
+/// True if the grouper's total exceeds these real bytes by what an empty file weighs, or more.
+bool WeighsEmptyFiles(const Vertex& vertex, const std::optional<Evidence>& real);
+
 /// The times must be known.
 Evidence MedianTime(const TaskTimes& times);
 /// A task's time in words, which say so if waiting is left out.

@@ -4,12 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <fstream>
 #include <set>
 
 #include "parsers/error.h"
+#include "rules/number.h"
 
 namespace tezlens {
 namespace {
@@ -42,10 +42,8 @@ std::vector<CLI::ConfigItem> ReadItems(const std::string& path) {
 /// Empty unless `text` is a number that a threshold can be.
 std::optional<double> ThresholdValue(std::string text) {
   std::erase(text, '_');
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool whole = error == std::errc() && end == text.data() + text.size();
-  return whole && value >= 0 && value <= kLargestValue ? std::optional(value) : std::nullopt;
+  const std::optional<double> value = AsNumber<double>(text);
+  return value && *value >= 0 && *value <= kLargestValue ? value : std::nullopt;
 }
 
 /// Returns what is wrong with the entry, or nothing.

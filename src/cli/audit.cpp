@@ -9,8 +9,8 @@
 #include "src/audit/baseline.h"
 #include "src/audit/config.h"
 #include "src/cli/command.h"
+#include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
-#include "src/cli/time_option.h"
 #include "src/render/terminal.h"
 #include "src/render/time.h"
 #include "src/store/open.h"
@@ -30,13 +30,7 @@ class AuditCommand : public Command {
             "Rank what is worth fixing in many queries",
             {"tezlens audit logs/", "tezlens audit --db runs.db --since 7d --queue etl",
              "tezlens audit --db runs.db --since 24h --baseline known.json --fail-on warning"},
-            logs_.Options({
-                IdOption(&selection_.id),
-                {"--since", "TIME", "Only DAGs from then on: 2026-01-31, 2026-01-31T08:00 or 7d",
-                 &since_},
-                {"--until", "TIME", "Only DAGs before then", &until_},
-                {"--user", "NAME", "Only this user's DAGs", &selection_.user},
-                {"--queue", "NAME", "Only DAGs in this YARN queue", &selection_.queue},
+            logs_.Options(filter_.Options({
                 {"--rule", "ID", "Only this rule; may be repeated", &rules_},
                 {"--config", "FILE", "Thresholds, as `tezlens rules --format toml` prints them",
                  &config_},
@@ -50,10 +44,11 @@ class AuditCommand : public Command {
                 {"--top", "N",
                  "Print N groups, or all for 0; 10 for text and Prometheus by default", &top_},
                 FormatOption(&format_, {"text", "json", "csv", "prometheus"}),
-            })};
+            }))};
   }
 
   ExitCode Run() override {
+    selection_ = filter_.Read();
     CheckOptions();
     const std::vector<Rule> rules = ConfiguredRules(config_, rules_);
     Baseline baseline = baseline_.empty() ? Baseline() : Baseline(baseline_);
@@ -84,9 +79,7 @@ class AuditCommand : public Command {
   }
 
  private:
-  void CheckOptions() {
-    selection_.since = TimeOption("--since", since_);
-    selection_.until = TimeOption("--until", until_);
+  void CheckOptions() const {
     if (selection_.until && selection_.since >= selection_.until) {
       throw Error("--since is not before --until", "--until itself is left out of the period",
                   "for one day, give the next day as --until", kExitUsage);
@@ -135,9 +128,8 @@ class AuditCommand : public Command {
   }
 
   Logs logs_;
+  DagFilter filter_;
   Selection selection_;
-  std::string since_;
-  std::string until_;
   std::vector<std::string> rules_;
   std::string config_;
   std::string baseline_;

@@ -1,6 +1,6 @@
 #include "src/render/explain.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
@@ -106,10 +106,9 @@ class ExplainCommand : public Command {
                   "no application, DAG or query in the input has it",
                   "tezlens list " + logs_.Arguments(), kExitUsage);
     }
-    std::string names;
-    for (const std::string& name : names_) names += (names.empty() ? "" : ", ") + name;
     throw Error("found no vertex named " + vertex_,
-                names.empty() ? "the input names none" : "the input has " + names,
+                names_.empty() ? "the input names none"
+                               : fmt::format("the input has {}", fmt::join(names_, ", ")),
                 "leave --vertex out, or give one of those names in quotes", kExitUsage);
   }
 

@@ -11,8 +11,8 @@
 #include "rules/units.h"
 #include "src/audit/config.h"
 #include "src/cli/command.h"
+#include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
-#include "src/cli/time_option.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
@@ -21,29 +21,21 @@ namespace {
 class ReportCommand : public Command {
  public:
   CommandSpec Describe() override {
-    Selection& selection = options_.selection;
     return {"report",
             "Write one HTML page of queries, findings and task counts",
             {"tezlens report logs/ -o report.html",
              "tezlens report --db runs.db --since 7d --queue etl -o week.html",
              "tezlens report --db runs.db --id application_1700000000000_0042 --share -o ask.html"},
-            logs_.Options({
+            logs_.Options(filter_.Options({
                 {"-o,--output", "FILE", "The page to write, or - for stdout", &output_, {}, true},
                 {"--share", "", "Replace queries and names by pseudonyms", &options_.share},
-                IdOption(&selection.id),
-                {"--since", "TIME", "Only DAGs from then on: 2026-01-31, 2026-01-31T08:00 or 7d",
-                 &since_},
-                {"--until", "TIME", "Only DAGs before then", &until_},
-                {"--user", "NAME", "Only this user's DAGs", &selection.user},
-                {"--queue", "NAME", "Only DAGs in this YARN queue", &selection.queue},
                 {"--config", "FILE", "The audit's thresholds", &config_},
-            })};
+            }))};
   }
 
   ExitCode Run() override {
     RefuseToOverwriteInput();
-    options_.selection.since = TimeOption("--since", since_);
-    options_.selection.until = TimeOption("--until", until_);
+    options_.selection = filter_.Read();
     options_.rules = ConfiguredRules(config_, {});
 
     const Report report = MakeReport(logs_.Open(), options_);
@@ -92,10 +84,9 @@ class ReportCommand : public Command {
   }
 
   Logs logs_;
+  DagFilter filter_;
   ReportOptions options_;
   std::string output_;
-  std::string since_;
-  std::string until_;
   std::string config_;
 };
 

@@ -25,7 +25,7 @@ class Output {
  public:
   explicit Output(bool as_json) : as_json_(as_json) {}
 
-  void Add(const Dag& dag, const Question& question, const Answer& answer) {
+  void Add(const Dag& dag, const Question& question, const DagAnswer& answer) {
     if (answer.vertices.empty()) return;
     if (as_json_ && !json_) {
       json_ = std::make_unique<JsonWriter>(std::cout);

@@ -3,19 +3,12 @@
 #include <fmt/core.h>
 
 #include "parsers/conf/conf_file.h"
-#include "parsers/listing/text_reader.h"
+#include "parsers/text.h"
 #include "rules/advice/map_model.h"
 #include "src/partitions/file_listing.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
-namespace {
-
-std::string_view Trimmed(std::string_view text) {
-  return WithoutLeadingBlanks(WithoutTrailingBlanks(text));
-}
-
-}  // namespace
 
 SettingValues ParseAssignments(const std::vector<std::string>& assignments) {
   SettingValues values;

@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "parsers/listing/text_reader.h"
+#include "parsers/text.h"
 #include "rules/model/grouper.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
@@ -198,7 +199,7 @@ ExitCode ReplayScenarios(const std::string& path) {
   simdjson::dom::parser parser;
   ForEachText(path, [&](TextReader& reader) {
     while (const auto line = NextLongLine(reader)) {
-      if (WithoutLeadingBlanks(*line).empty()) continue;
+      if (Trimmed(*line).empty()) continue;
       any = true;
       try {
         Element scenario;

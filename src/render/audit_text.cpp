@@ -60,12 +60,7 @@ void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& g
   PrintWrapped(out, finding.message);
   Table table("lrl");
   for (const Evidence& item : finding.evidence) {
-    std::string basis(Name(item.basis));
-    if (item.at.source) {
-      item.basis == Evidence::kLogged ? basis.clear() : void(basis += ", ");
-      basis += Printable(item.at.Cite());
-    }
-    table.Add({Printable(item.name), item.Amount(), Styled(basis, Style::kDim)});
+    table.Add({Printable(item.name), item.Amount(), Styled(Printable(item.Source()), Style::kDim)});
   }
   table.Print(out, std::string(kIndent) + "  ");
   PrintWrapped(out, finding.advice);
@@ -90,7 +85,6 @@ void PrintAuditText(std::ostream& out, const AuditResult& result) {
 
 void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
   Table table("lrl");
-  bool any = false;
   for (const Auditor::Run& run : auditor.runs()) {
     std::string reasons;
     for (const auto& [what, vertices] : run.coverage.missing) {
@@ -98,13 +92,12 @@ void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
       if (run.coverage.missing.size() > 1) reasons += fmt::format(" ({})", Commas(vertices));
     }
     if (reasons.empty()) continue;
-    any = true;
     const int64_t unjudged = run.coverage.unjudged();
     table.Add({std::string(run.rule.id),
                fmt::format("{} of {}", Commas(unjudged), Commas(unjudged + run.coverage.judged)),
                reasons});
   }
-  if (!any) return;
+  if (table.empty()) return;
   out << "Vertices that a rule could not judge:\n";
   table.Print(out, "  ");
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <ostream>
 
 #include "rules/advice/compare.h"
 #include "rules/advice/pairing.h"
+#include "rules/number.h"
 #include "rules/units.h"
 #include "src/render/json.h"
 #include "src/render/table.h"
@@ -88,15 +88,11 @@ void PrintHowToFetch(std::ostream& out, const Dag& dag, std::string_view run) {
 
 /// A number or a flag, with the bounds beside it if the log gives only those.
 void WriteValue(JsonWriter& json, const std::string& key, const InputValue& value) {
-  const char* begin = value.text.data();
-  const char* end = begin + value.text.size();
-  int64_t whole = 0;
-  double real = 0;
   if (value.text.empty()) {
     json.Key(key).Null().Member(key + "_low", value.low).Member(key + "_high", value.high);
-  } else if (std::from_chars(begin, end, whole).ptr == end) {
+  } else if (const auto whole = AsNumber<int64_t>(value.text)) {
     json.Member(key, whole);
-  } else if (std::from_chars(begin, end, real).ptr == end) {
+  } else if (const auto real = AsNumber<double>(value.text)) {
     json.Member(key, real);
   } else {
     json.Member(key, value.text == "true");

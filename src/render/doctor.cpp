@@ -1,6 +1,6 @@
 #include "src/render/doctor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include <utility>
 #include "parsers/log/blocks.h"
 #include "rules/units.h"
 #include "src/render/json.h"
@@ -26,9 +27,7 @@ constexpr size_t kExamplesShown = 5;
 
 template <typename Texts>
 std::string Joined(const Texts& texts) {
-  std::string joined;
-  for (const auto& text : texts) joined += (joined.empty() ? "" : ", ") + Printable(text);
-  return joined;
+  return Printable(fmt::to_string(fmt::join(texts, ", ")));
 }
 
 bool HasTrouble(const InputSummary& input) { return !input.problems.empty() || input.rejected > 0; }
@@ -73,9 +72,14 @@ void PrintInputs(std::ostream& out, const std::vector<InputSummary>& inputs) {
 
 /// What one remedy supplies, over all DAGs.
 struct Cure {
+  struct Supplied {
+    std::string what;
+    std::string first_place;
+    int64_t dags = 0;  ///< That lack it.
+  };
+
   std::string remedy;
-  std::vector<std::pair<std::string, std::string>> lacks;  ///< What, and where it first is.
-  std::vector<int64_t> dags;                               ///< That lack each.
+  std::vector<Supplied> lacks;
 };
 
 class MissingReport {
@@ -95,14 +99,10 @@ class MissingReport {
         continue;
       }
       if (cure == cures_.end()) cure = cures_.insert(cure, {.remedy = lack.remedy});
-      const size_t at =
-          std::ranges::find(cure->lacks, lack.what, &std::pair<std::string, std::string>::first) -
-          cure->lacks.begin();
-      if (at == cure->lacks.size()) {
-        cure->lacks.emplace_back(lack.what, Place(dag, lack));
-        cure->dags.push_back(0);
-      }
-      ++cure->dags[at];
+      auto known = std::ranges::find(cure->lacks, lack.what, &Cure::Supplied::what);
+      if (known == cure->lacks.end())
+        known = cure->lacks.insert(known, {lack.what, Place(dag, lack)});
+      ++known->dags;
     }
   }
 
@@ -115,11 +115,10 @@ class MissingReport {
     }
     for (const Cure& cure : cures_) {
       Table table;
-      for (size_t i = 0; i < cure.lacks.size(); ++i) {
-        const int64_t others = cure.dags[i] - 1;
-        table.Add(
-            {i == 0 ? "Missing" : "", cure.lacks[i].first,
-             cure.lacks[i].second + (others > 0 ? " and " + Counted(others, "more DAG") : "")});
+      const char* label = "Missing";
+      for (const auto& [what, first_place, dags] : cure.lacks) {
+        table.Add({std::exchange(label, ""), what,
+                   first_place + (dags > 1 ? " and " + Counted(dags - 1, "more DAG") : "")});
       }
       table.Print(out << '\n');
       out << "Get it   " << Styled(Printable(cure.remedy), Style::kBold) << '\n';

@@ -11,26 +11,13 @@ void WritePosition(JsonWriter& json, const Position& at) {
   json.Member("line", at.source ? std::optional(at.line) : std::nullopt);
 }
 
-/// Writes an array of objects, whose members `write` gives.
-template <typename T, typename Write>
-void WriteEach(JsonWriter& json, std::string_view key, const std::vector<T>& items,
-               const Write& write) {
-  json.Key(key).BeginArray();
-  for (const T& item : items) {
-    json.BeginObject();
-    write(item);
-    json.EndObject();
-  }
-  json.EndArray();
-}
-
 void WriteInputs(JsonWriter& json, const Vertex& vertex, const ExplainContext& context) {
-  WriteEach(json, "inputs", vertex.inputs, [&](const Input& input) {
+  json.Objects("inputs", vertex.inputs, [&](const Input& input) {
     json.Text("alias", input.alias).Text("table", input.table).Member("paths", input.paths);
     json.Member("directories", input.directories);
     json.Member("known_partitions", context.partitions ? context.partitions(input) : std::nullopt);
   });
-  WriteEach(json, "pruning", vertex.pruning, [&](const Pruning& pruning) {
+  json.Objects("pruning", vertex.pruning, [&](const Pruning& pruning) {
     json.Text("alias", pruning.alias)
         .Text("kind", Name(pruning.kind))
         .Text("filter", pruning.filter);
@@ -42,26 +29,26 @@ void WriteInputs(JsonWriter& json, const Vertex& vertex, const ExplainContext& c
 }
 
 void WriteChecks(JsonWriter& json, const Vertex& vertex) {
-  WriteEach(json, "groupings", vertex.groupings, [&](const Grouping& g) {
+  json.Objects("groupings", vertex.groupings, [&](const Grouping& g) {
     json.Member("bucket", g.bucket)
         .Member("input_splits", g.input_splits)
         .Member("estimated_tasks", g.estimated_tasks);
     json.Member("desired_splits", g.desired_splits).Member("total_length", g.total_length);
     json.Member("length_per_group", g.length_per_group).Member("created", g.Made());
   });
-  WriteEach(json, "settings", vertex.settings, [&](const Setting& setting) {
+  json.Objects("settings", vertex.settings, [&](const Setting& setting) {
     json.Text("name", setting.key).Text("basis", Name(setting.basis)).Text("value", setting.value);
     json.Member("low", setting.low).Member("high", setting.high).Text("note", setting.note);
     WritePosition(json, setting.at);
   });
-  WriteEach(json, "steps", vertex.steps, [&](const Step& step) {
+  json.Objects("steps", vertex.steps, [&](const Step& step) {
     json.Text("step", step.name).Member("bucket", step.bucket).Text("formula", step.formula);
     json.Member("recomputed", step.recomputed).Member("low", step.low).Member("high", step.high);
     json.Member("logged", step.logged).Text("result", Name(step.result));
     WritePosition(json, step.logged.at);
   });
-  WriteEach(json, "missing", vertex.gaps,
-            [&](const Gap& gap) { json.Text("what", gap.line).Text("remedy", gap.remedy); });
+  json.Objects("missing", vertex.gaps,
+               [&](const Gap& gap) { json.Text("what", gap.line).Text("remedy", gap.remedy); });
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // The text of `explain` for one vertex: the answer first, then what it rests on.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
+#include <ostream>
 
 #include "rules/checks/answer.h"
 #include "rules/model/settings.h"
@@ -43,10 +43,9 @@ std::string DescribePruning(const Pruning& p) {
     return p.filter.empty() ? kept + " read; no partition filter is logged"
                             : kept + " kept by " + Abridged(p.filter, 200);
   }
-  std::string sources;
-  for (const std::string& name : p.waited_for)
-    sources += (sources.empty() ? "" : " and ") + Printable(name);
-  if (sources.empty()) sources = "another vertex";
+  const std::string sources = p.waited_for.empty()
+                                  ? "another vertex"
+                                  : Printable(fmt::to_string(fmt::join(p.waited_for, " and ")));
   if (!p.directories_pruned) return "at run time: still waiting for " + sources;
   const std::string waited = fmt::format(
       "after waiting {}for {}", p.waited_ms ? HumanDuration(*p.waited_ms) + " " : "", sources);
@@ -121,9 +120,7 @@ void PrintFacts(std::ostream& out, const Vertex& v, const ExplainContext& contex
   }
   if (v.adopted_nameless_lines)
     table.Add({"Note", "lines that name no vertex were taken to be about this one"});
-  std::ostringstream text;
-  table.Print(text);
-  if (text.tellp() > 0) out << '\n' << text.str();
+  if (!table.empty()) table.Print(out << '\n');
 }
 
 std::string DescribeResult(Step::Result result) {
@@ -172,17 +169,15 @@ std::string DescribePacking(const Vertex& v) {
 }
 
 void PrintRemarks(std::ostream& out, const Vertex& v) {
-  std::vector<std::vector<std::string>> rows;
-  if (const std::string packing = DescribePacking(v); !packing.empty())
-    rows.push_back({fmt::format("Why {}?", Commas(*v.groupings.front().Made())), packing});
-  std::string label = "Waves";
-  for (const std::string& line : DescribeWaves(v)) rows.push_back({std::exchange(label, ""), line});
-  if (v.limited_by == Limit::kSlots && !v.llap)
-    rows.push_back({"Again?", "Only at the same headroom, which is read once in an AM's life."});
-  for (const Gap& gap : v.gaps) rows.push_back({"Missing", std::string(gap.line)});
   Table table;
-  for (std::vector<std::string>& row : rows) table.Add(std::move(row));
-  if (!rows.empty()) table.Print(out << '\n');
+  if (const std::string packing = DescribePacking(v); !packing.empty())
+    table.Add({fmt::format("Why {}?", Commas(*v.groupings.front().Made())), packing});
+  std::string label = "Waves";
+  for (const std::string& line : DescribeWaves(v)) table.Add({std::exchange(label, ""), line});
+  if (v.limited_by == Limit::kSlots && !v.llap)
+    table.Add({"Again?", "Only at the same headroom, which is read once in an AM's life."});
+  for (const Gap& gap : v.gaps) table.Add({"Missing", std::string(gap.line)});
+  if (!table.empty()) table.Print(out << '\n');
 }
 
 }  // namespace

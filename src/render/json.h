@@ -59,6 +59,17 @@ class JsonWriter {
   JsonWriter& Text(std::string_view key, std::string_view text) {
     return text.empty() ? Key(key).Null() : Member(key, text);
   }
+  /// An array with an object for each of `items`, whose members `write` gives.
+  template <typename T, typename Write>
+  JsonWriter& Objects(std::string_view key, const std::vector<T>& items, const Write& write) {
+    Key(key).BeginArray();
+    for (const T& item : items) {
+      BeginObject();
+      write(item);
+      EndObject();
+    }
+    return EndArray();
+  }
 
  private:
   struct State;

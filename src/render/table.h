@@ -14,6 +14,7 @@ class Table {
   explicit Table(std::string alignment = "") : alignment_(std::move(alignment)) {}
 
   void Add(std::vector<std::string> row) { rows_.push_back(std::move(row)); }
+  bool empty() const { return rows_.empty(); }
   void Print(std::ostream& out, const std::string& indent = "") const;
 
  private:

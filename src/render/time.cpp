@@ -1,20 +1,24 @@
 #include "src/render/time.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
+#include <chrono>
 #include <ctime>
 
 #include "rules/facts.h"
 
 namespace tezlens {
 
+int64_t NowMs() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
 std::string ClockTime(std::optional<int64_t> clock_ms) {
   std::tm parts{};
   const std::time_t seconds = clock_ms.value_or(0) / 1000;
   if (!clock_ms || *clock_ms < 0 || gmtime_r(&seconds, &parts) == nullptr) return "";
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}", parts.tm_year + 1900,
-                     parts.tm_mon + 1, parts.tm_mday, parts.tm_hour, parts.tm_min, parts.tm_sec,
-                     *clock_ms % 1000);
+  return fmt::format("{:%FT%T}.{:03}", parts, *clock_ms % 1000);
 }
 
 std::string UtcTime(std::optional<int64_t> epoch_ms) {

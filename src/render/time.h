@@ -8,6 +8,9 @@ namespace tezlens {
 
 struct Dag;
 
+/// In epoch milliseconds.
+int64_t NowMs();
+
 /// ISO 8601 with milliseconds and a Z. Empty for unknown.
 std::string UtcTime(std::optional<int64_t> epoch_ms);
 /// The same with no zone, for the time on a log line.

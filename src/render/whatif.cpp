@@ -164,7 +164,7 @@ void WriteListing(JsonWriter& json, const VertexAnswer& answer) {
 }  // namespace
 
 void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
-                 const Answer& answer) {
+                 const DagAnswer& answer) {
   const bool planned = dag.id.empty();
   if (!planned && !dag.anonymous) {
     out << Styled(Printable(dag.id), Style::kBold) << (dag.sql.empty() ? "" : "   ")
@@ -187,7 +187,8 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
   }
 }
 
-void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question, const Answer& answer) {
+void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
+                 const DagAnswer& answer) {
   for (const VertexAnswer& vertex : answer.vertices) {
     const Prediction& prediction = vertex.prediction;
     json.BeginObject()

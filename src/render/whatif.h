@@ -8,9 +8,11 @@ namespace tezlens {
 
 class JsonWriter;
 
-void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question, const Answer& answer);
+void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
+                 const DagAnswer& answer);
 
 /// An object for each vertex, into an open array.
-void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question, const Answer& answer);
+void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
+                 const DagAnswer& answer);
 
 }  // namespace tezlens

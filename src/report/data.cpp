@@ -1,5 +1,7 @@
 #include "src/report/data.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -18,18 +20,6 @@ void TextOrNull(JsonWriter& json, std::string_view text) {
   text.empty() ? json.Null() : json.Value(text);
 }
 
-/// Calls `write` for each of `items` inside an object of its own.
-template <typename Items, typename Write>
-void WriteObjects(JsonWriter& json, std::string_view key, const Items& items, const Write& write) {
-  json.Key(key).BeginArray();
-  for (const auto& item : items) {
-    json.BeginObject();
-    write(item);
-    json.EndObject();
-  }
-  json.EndArray();
-}
-
 void AddTables(const Vertex& vertex, std::set<std::string_view>& tables) {
   for (const Input& input : vertex.inputs) {
     tables.insert(input.table.empty() ? input.alias : input.table);
@@ -37,9 +27,7 @@ void AddTables(const Vertex& vertex, std::set<std::string_view>& tables) {
 }
 
 std::string Listed(const std::set<std::string_view>& names) {
-  std::string list;
-  for (const std::string_view name : names) list.append(list.empty() ? "" : ", ").append(name);
-  return Clipped(list, kLineBytes);
+  return Clipped(fmt::to_string(fmt::join(names, ", ")), kLineBytes);
 }
 
 void WriteSql(JsonWriter& json, const std::string& sql, size_t limit) {
@@ -98,13 +86,13 @@ void WriteInput(JsonWriter& json, const Vertex& vertex) {
       .Member("splits", vertex.input_splits)
       .Member("bytes_read", vertex.counters.bytes_read)
       .Member("shuffle_bytes", vertex.counters.shuffle_bytes);
-  WriteObjects(json, "inputs", vertex.inputs, [&](const Input& input) {
+  json.Objects("inputs", vertex.inputs, [&](const Input& input) {
     json.Text("table", input.table)
         .Text("alias", input.alias)
         .Text("path", input.paths.empty() ? "" : Clipped(input.paths.front(), kLineBytes))
         .Member("directories", input.directories);
   });
-  WriteObjects(json, "pruning", vertex.pruning, [&](const Pruning& pruning) {
+  json.Objects("pruning", vertex.pruning, [&](const Pruning& pruning) {
     json.Member("kind", Name(pruning.kind))
         .Text("filter", Clipped(pruning.filter, kLineBytes))
         .Member("kept", pruning.directories_kept)
@@ -116,7 +104,7 @@ void WriteInput(JsonWriter& json, const Vertex& vertex) {
 
 void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
   json.Member("answer", Answer(vertex)).Member("adopted", vertex.adopted_nameless_lines);
-  WriteObjects(json, "steps", vertex.steps, [&](const Step& step) {
+  json.Objects("steps", vertex.steps, [&](const Step& step) {
     json.Member("name", step.name)
         .Member("bucket", vertex.groupings.size() > 1 ? step.bucket : std::nullopt)
         .Member("formula", step.formula)
@@ -127,7 +115,7 @@ void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
         .Text("cite", step.logged.at.Cite())
         .Member("result", Name(step.result));
   });
-  WriteObjects(json, "settings", vertex.settings, [&](const Setting& setting) {
+  json.Objects("settings", vertex.settings, [&](const Setting& setting) {
     json.Member("key", setting.key)
         .Member("basis", Name(setting.basis))
         .Text("value", setting.value)
@@ -136,7 +124,7 @@ void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
         .Text("note", setting.note)
         .Text("cite", setting.at.Cite());
   });
-  WriteObjects(json, "gaps", vertex.gaps,
+  json.Objects("gaps", vertex.gaps,
                [&](const Gap& gap) { json.Member("line", gap.line).Member("remedy", gap.remedy); });
 }
 
@@ -178,7 +166,7 @@ void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
   WriteSql(json, dag.sql, kQueryBytes);
   WriteCause(json, dag.diagnostics);
   json.Text("tez_version", dag.tez_version);
-  WriteObjects(json, "vertices", dag.vertices, [&](const Vertex& vertex) {
+  json.Objects("vertices", dag.vertices, [&](const Vertex& vertex) {
     json.Member("slots", vertex.available_slots)
         .Member("started_at", vertex.started_at)
         .Member("init_ms", vertex.init_ms)
@@ -211,7 +199,7 @@ void WriteFinding(JsonWriter& json, const Finding& finding) {
       .Text("vertex", finding.vertex)
       .Member("message", finding.message)
       .Member("advice", finding.advice);
-  WriteObjects(json, "evidence", finding.evidence, [&](const Evidence& evidence) {
+  json.Objects("evidence", finding.evidence, [&](const Evidence& evidence) {
     json.Member("name", evidence.name)
         .Member("amount", evidence.Amount())
         .Member("basis", Name(evidence.basis))

@@ -94,9 +94,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
   Proof proof = split_bytes ? FromCounters(vertex, *split_bytes) : Proof{};
   bool judged = !proof.evidence.empty();
   bool may_be_empty_file = false;
-  const bool weights =
-      vertex.orc || (real && vertex.total_length.value_or(0) >= kEmptySplitWeight &&
-                     *vertex.total_length - kEmptySplitWeight >= real->value);
+  const bool weights = vertex.orc || WeighsEmptyFiles(vertex, real);
   for (const Grouping& call : vertex.groupings) {
     if (weights || call.total_length.value_or(0) <= 0) continue;
     Proof found = FromLengths(call);

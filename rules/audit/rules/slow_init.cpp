@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,9 +34,8 @@ const Pruning* LongestWait(const Vertex& vertex) {
 }
 
 void BlamePruning(Finding& finding, const Pruning& wait) {
-  std::string sources;
-  for (const std::string& name : wait.waited_for) sources += (sources.empty() ? "" : ", ") + name;
-  if (sources.empty()) sources = "another vertex";
+  const std::string sources =
+      wait.waited_for.empty() ? "another vertex" : fmt::to_string(fmt::join(wait.waited_for, ", "));
   finding.kind = "pruning-wait";
   finding.message += fmt::format(
       " Of that, {} was a wait for the partition values from {}, not "

@@ -31,10 +31,8 @@ Compact the table: `ALTER TABLE ... CONCATENATE` for ORC, or `INSERT OVERWRITE`.
 std::optional<Evidence> InputSize(const Vertex& vertex) {
   if (std::optional<Evidence> bytes = SplitBytes(vertex)) return bytes;
   std::optional<Evidence> read = BytesRead(vertex);
-  if (vertex.orc || !vertex.total_length) return read;
-  const bool weighs_empty_files = read && vertex.total_length.value_or(0) >= kEmptySplitWeight &&
-                                  *vertex.total_length - kEmptySplitWeight >= read->value;
-  return weighs_empty_files ? read : Logged("total length", vertex.total_length, Evidence::kBytes);
+  if (vertex.orc || !vertex.total_length || WeighsEmptyFiles(vertex, read)) return read;
+  return Logged("total length", vertex.total_length, Evidence::kBytes);
 }
 
 Judgement Judge(const Subject& subject, const Rule& rule) {

@@ -1,4 +1,4 @@
-#include "src/cli/time_option.h"
+#include "src/cli/dag_filter.h"
 
 #include <date/date.h>
 #include <fmt/core.h>
@@ -9,6 +9,8 @@
 #include <sstream>
 
 #include "parsers/error.h"
+#include "src/cli/logs.h"
+#include "src/render/time.h"
 
 namespace tezlens {
 namespace {
@@ -22,8 +24,6 @@ std::optional<int64_t> Age(std::string_view text) {
   if (error != std::errc() || unit == kUnits.end()) return std::nullopt;
   return count * unit->second;
 }
-
-}  // namespace
 
 std::optional<int64_t> TimeOption(std::string_view option, const std::string& text) {
   if (text.empty()) return std::nullopt;
@@ -44,9 +44,24 @@ std::optional<int64_t> TimeOption(std::string_view option, const std::string& te
               kExitUsage);
 }
 
-int64_t NowMs() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}  // namespace
+
+std::vector<Option> DagFilter::Options(std::vector<Option> others) {
+  others.insert(
+      others.begin(),
+      {IdOption(&selection_.id),
+       {"--since", "TIME", "Only DAGs from then on: 2026-01-31, 2026-01-31T08:00 or 7d", &since_},
+       {"--until", "TIME", "Only DAGs before then", &until_},
+       {"--user", "NAME", "Only this user's DAGs", &selection_.user},
+       {"--queue", "NAME", "Only DAGs in this YARN queue", &selection_.queue}});
+  return others;
+}
+
+Selection DagFilter::Read() const {
+  Selection selection = selection_;
+  selection.since = TimeOption("--since", since_);
+  selection.until = TimeOption("--until", until_);
+  return selection;
 }
 
 }  // namespace tezlens
