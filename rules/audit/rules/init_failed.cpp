@@ -5,6 +5,7 @@
 
 #include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
+#include "rules/checks/answer.h"
 #include "rules/model/settings.h"
 
 namespace tezlens {
@@ -61,16 +62,6 @@ constexpr std::array<Cause, 7> kCauses{{
      "table, run after it."},
 }};
 
-/// The last exception of a chain, without its stack trace.
-std::string_view InnermostException(std::string_view text) {
-  size_t name = text.rfind("Caused by: ");
-  if (name != std::string_view::npos) text.remove_prefix(name);
-  name = std::min(text.find("Exception"), text.find("Error"));
-  if (name != std::string_view::npos) text.remove_prefix(text.find_last_of(" .[", name) + 1);
-  return text.substr(0,
-                     std::min({text.find_first_of("\r\n"), text.find("\tat "), text.find("\\n")}));
-}
-
 /// The positive number behind `label`, as it is written.
 std::string_view NumberAfter(std::string_view text, std::string_view label) {
   const size_t at = text.find(label);
@@ -88,7 +79,7 @@ Judgement Judge(const Subject& subject, const Rule&) {
 
   constexpr size_t kLongestCause = 300;
   const std::string diagnostics = vertex.diagnostics.value_or("");
-  const std::string_view exception = InnermostException(diagnostics);
+  const std::string exception = RootCause(diagnostics);
   Finding finding{
       .message = fmt::format("Making the splits of {} failed{}", ScanName(vertex),
                              exception.empty() ? "; these logs do not say why."
