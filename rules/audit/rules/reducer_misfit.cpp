@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
+#include "rules/advice/reducer_model.h"
 #include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
 #include "rules/model/arithmetic.h"
@@ -50,8 +50,8 @@ bool AtCap(const Subject& subject) {
 
 /// The reducers that the shuffled bytes call for.
 int64_t Fitting(const Vertex& vertex, const Evidence& input) {
-  const int64_t target = vertex.reduction.target_bytes.value_or(0);
-  return std::max<int64_t>(CeilDiv(input.value, target > 0 ? target : kDefaultBytesPerReducer), 1);
+  const int64_t target = LoggedBytesPerReducer(vertex).value_or(kDefaultBytesPerReducer);
+  return WantedReducers(input.value, target, 1);
 }
 
 Finding MergedAway(const Vertex& vertex, const Number& planned) {

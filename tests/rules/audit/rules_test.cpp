@@ -390,6 +390,17 @@ TEST(AuditRules, ReducerMisfit) {
   EXPECT_TRUE(Quiet(Audit("reducer-misfit", reducer)));
 }
 
+TEST(AuditRules, ReducerMisfitIgnoresTezsTargetWhereAutoReduceIsOff) {
+  Vertex reducer = Reducer(1009, 1009);
+  reducer.counters.shuffle_bytes = At(100 * kDefaultBytesPerReducer);
+  reducer.reduction.target_bytes = At(100 * kMiB);
+  reducer.reduction.auto_parallel = false;
+  EXPECT_EQ(Fired(Audit("reducer-misfit", reducer)).remedy.tasks, 100);
+
+  reducer.reduction.auto_parallel = true;
+  EXPECT_EQ(Fired(Audit("reducer-misfit", reducer)).remedy.tasks, 245);
+}
+
 TEST(AuditRules, ReducerMisfitUsesACapThatTheLogStates) {
   Dag dag = DagOf({Reducer(200, 200)});
   dag.stated_settings = {{std::string(kMaxReducersKey), "200", true}};
