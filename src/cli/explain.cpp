@@ -8,7 +8,7 @@
 
 #include "src/cli/logs.h"
 #include "src/cli/partition_count.h"
-#include "src/render/json.h"
+#include "src/render/json_spool.h"
 #include "src/render/terminal.h"
 #include "src/share/sharer.h"
 #include "src/store/reader.h"
@@ -39,7 +39,6 @@ class ExplainCommand : public Command {
     context_.arguments = share_ ? "LOGS" : logs_.Arguments();
     has_dags_ = CountDags(*database_, selection_) > 0;
     if (!known_path_.empty()) ReadKnown();
-    if (!selection_.id.empty() || !vertex_.empty()) RequireMatch();
     format_ == "json" ? PrintJson() : PrintText();
     return logs_.Finish(mismatch_ ? kExitFinding : kExitDone);
   }
@@ -55,12 +54,15 @@ class ExplainCommand : public Command {
         std::erase_if(dag.vertices,
                       [&](const Vertex& v) { return v.name != vertex_ && v.id != vertex_; });
       mismatch_ |= std::ranges::count(dag.vertices, Verdict::kMismatch, &Vertex::verdict) > 0;
-      if (vertex_.empty() || !dag.vertices.empty()) visit(dag);
+      if (!vertex_.empty() && dag.vertices.empty()) return;
+      matched_ = true;
+      visit(dag);
     };
     selection_.with_tasks = with_tasks;
     (has_dags_ ? ForEachDag : ForEachRemainder)(*database_, selection_, narrow);
   }
 
+  /// Takes a walk of its own: the list fits a table only if no later DAG has a second that fits.
   void ReadKnown() {
     known_.emplace(known_path_, table_);
     selection_.with_tasks = false;
@@ -92,15 +94,14 @@ class ExplainCommand : public Command {
   void ForEachOtherQuery(const std::function<void(const Query&)>& visit) {
     if (!vertex_.empty()) return;
     ForEachQueryWithoutDag(*database_, selection_, [&](const Query& query) {
+      matched_ = true;
       visit(share_ ? sharer_.Shared(query) : query);
     });
   }
 
-  void RequireMatch() {
-    bool found = false;
-    ForEach(false, [&](const Dag&) { found = true; });
-    ForEachOtherQuery([&](const Query&) { found = true; });
-    if (found) return;
+  /// Call it after the walks, which print nothing unless they match.
+  void RequireMatch() const {
+    if (matched_ || (selection_.id.empty() && vertex_.empty())) return;
     if (names_.empty() && !selection_.id.empty()) {
       throw Error("found nothing with the id " + selection_.id,
                   "no application, DAG or query in the input has it",
@@ -115,13 +116,15 @@ class ExplainCommand : public Command {
   void PrintJson() {
     JsonWriter json(std::cout);
     json.BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
+    JsonSpool dags;
     ForEach(false, [&](const Dag& dag) {
+      dags.Add([&](JsonWriter& later) { WriteDag(later, dag); });
       for (const Vertex& vertex : dag.vertices) WriteVertex(json, dag, vertex, context_);
     });
-    json.EndArray().Key("dags").BeginArray();
-    ForEach(false, [&](const Dag& dag) { WriteDag(json, dag); });
-    json.EndArray().Key("queries_without_dag").BeginArray();
+    dags.WriteArray(json.EndArray().Key("dags"));
+    json.Key("queries_without_dag").BeginArray();
     ForEachOtherQuery([&](const Query& query) { WriteQuery(json, query); });
+    RequireMatch();
     json.EndArray().EndObject();
   }
 
@@ -134,6 +137,7 @@ class ExplainCommand : public Command {
       if (query.error) PrintFailedQuery(next(), query);
     });
     ForEach(true, [&](const Dag& dag) { PrintDag(next(), dag, context_); });
+    RequireMatch();
     if (first) {
       std::cout
           << "No DAG here. A query that Hive answers by a fetch, from statistics or from its cache "
@@ -155,6 +159,7 @@ class ExplainCommand : public Command {
   ExplainContext context_;
   Database* database_ = nullptr;
   bool has_dags_ = false;
+  bool matched_ = false;
   bool mismatch_ = false;
   std::set<std::string> names_;
 };

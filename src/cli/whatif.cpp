@@ -20,20 +20,17 @@ namespace {
 
 constexpr int64_t kDefaultTaskMemoryMb = 1024;
 
-/// Prints answers as they come, and opens the JSON document only when there is one.
+/// Prints answers as they come.
 class Output {
  public:
-  explicit Output(bool as_json) : as_json_(as_json) {}
+  explicit Output(bool as_json) {
+    if (!as_json) return;
+    json_ = std::make_unique<JsonWriter>(std::cout);
+    json_->BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
+  }
 
   void Add(const Dag& dag, const Question& question, const DagAnswer& answer) {
     if (answer.vertices.empty()) return;
-    if (as_json_ && !json_) {
-      json_ = std::make_unique<JsonWriter>(std::cout);
-      json_->BeginObject()
-          .Member("format_version", kJsonFormatVersion)
-          .Key("vertices")
-          .BeginArray();
-    }
     if (json_) {
       WriteAnswer(*json_, dag, question, answer);
     } else {
@@ -45,7 +42,7 @@ class Output {
 
   /// False if there was nothing to print.
   bool Finish() {
-    if (json_) json_->EndArray().EndObject();
+    if (json_ && any_) json_->EndArray().EndObject();
     for (const std::string& warning : warnings_) PrintNote(warning);
     return any_;
   }
@@ -67,7 +64,6 @@ class Output {
     }
   }
 
-  bool as_json_;
   bool any_ = false;
   std::unique_ptr<JsonWriter> json_;
   std::set<std::string> warnings_;

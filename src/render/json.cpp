@@ -8,12 +8,17 @@
 #include <cmath>
 #include <ostream>
 
+#include "parsers/text.h"
+
 namespace tezlens {
 
 struct JsonWriter::State {
   using Buffer = rapidjson::StringBuffer;
+  static constexpr size_t kIndent = 2;
 
-  State(std::ostream& out, Layout layout) : out(out), layout(layout) { indented.SetIndent(' ', 2); }
+  State(std::ostream& out, Layout layout) : out(out), layout(layout) {
+    indented.SetIndent(' ', kIndent);
+  }
 
   template <typename Action>
   void Write(const Action& action) {
@@ -34,6 +39,7 @@ struct JsonWriter::State {
 
   std::ostream& out;
   Layout layout;
+  size_t depth = 0;
   Buffer buffer;
   rapidjson::PrettyWriter<Buffer, rapidjson::UTF8<>, rapidjson::ASCII<>> indented{buffer};
   rapidjson::Writer<Buffer, rapidjson::UTF8<>, rapidjson::ASCII<>> compact{buffer};
@@ -45,26 +51,41 @@ JsonWriter::JsonWriter(std::ostream& out, Layout layout)
 JsonWriter::~JsonWriter() = default;
 
 JsonWriter& JsonWriter::BeginObject() {
+  ++state_->depth;
   state_->Write([](auto& writer) { writer.StartObject(); });
   return *this;
 }
 
 JsonWriter& JsonWriter::EndObject() {
+  --state_->depth;
   state_->Write([](auto& writer) { writer.EndObject(); });
   return *this;
 }
 
 JsonWriter& JsonWriter::BeginArray() {
+  ++state_->depth;
   state_->Write([](auto& writer) { writer.StartArray(); });
   return *this;
 }
 
 JsonWriter& JsonWriter::EndArray() {
+  --state_->depth;
   state_->Write([](auto& writer) { writer.EndArray(); });
   return *this;
 }
 
 JsonWriter& JsonWriter::Key(std::string_view key) { return Value(key); }
+
+JsonWriter& JsonWriter::Embed(std::string_view document) {
+  std::string text;
+  while (!document.empty()) {
+    if (!text.empty()) text.append("\n").append(state_->depth * State::kIndent, ' ');
+    text += TakeLine(document);
+  }
+  state_->Write(
+      [&](auto& writer) { writer.RawValue(text.data(), text.size(), rapidjson::kObjectType); });
+  return *this;
+}
 
 JsonWriter& JsonWriter::Null() {
   state_->Write([](auto& writer) { writer.Null(); });

@@ -14,7 +14,8 @@ namespace tezlens {
 constexpr int kJsonFormatVersion = 1;
 
 /// Streams one JSON document, and ends it with a line break. Output is ASCII, so it is safe on a
-/// terminal. An empty optional is written as null.
+/// terminal. An empty optional is written as null. Nothing is printed before the document is
+/// complete or has 64 KiB, so a command that fails early leaves no half of one.
 class JsonWriter {
  public:
   enum Layout { kIndented, kCompact };
@@ -28,6 +29,8 @@ class JsonWriter {
   JsonWriter& EndArray();
   JsonWriter& Key(std::string_view key);
 
+  /// A whole document of another JsonWriter, as one value.
+  JsonWriter& Embed(std::string_view document);
   JsonWriter& Null();
   JsonWriter& Value(std::string_view text);
   JsonWriter& Value(const char* text) { return Value(std::string_view(text)); }

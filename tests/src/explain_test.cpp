@@ -208,6 +208,14 @@ TEST(Explain, SelectsByIdAndSaysWhenNothingMatches) {
   EXPECT_NE(result.err.find("Map 1, Map 4"), std::string::npos);
 }
 
+TEST(Explain, PrintsNoJsonWhenNothingMatches) {
+  for (const char* option : {"--id", "--vertex"}) {
+    const CliResult result = RunCli({"explain", Sample("join"), option, "x", "--format", "json"});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_EQ(result.out, "");
+  }
+}
+
 TEST(Explain, BadInputGetsACauseARemedyAndItsCode) {
   const TempDir dir;
   for (const auto& [arguments, code] : std::vector<std::pair<std::vector<std::string>, int>>{

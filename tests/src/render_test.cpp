@@ -4,6 +4,7 @@
 
 #include "src/render/csv.h"
 #include "src/render/json.h"
+#include "src/render/json_spool.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
@@ -26,6 +27,27 @@ TEST(Render, JsonIsAsciiWithNullForUnknown) {
   json.BeginObject().Member("waves", 1.7F).Member("tasks", std::optional<int64_t>());
   json.Text("sql", "é\x1b").EndObject();
   EXPECT_EQ(out.str(), "{\"waves\":1.7,\"tasks\":null,\"sql\":\"\\u00E9\\u001B\"}\n");
+}
+
+TEST(Render, SpooledJsonReadsAsIfWrittenInPlace) {
+  const auto write = [](JsonWriter& json) {
+    json.BeginObject().Member("sql", "a\nb").Member("tasks", std::vector{1, 2}).EndObject();
+  };
+  std::ostringstream in_place;
+  JsonWriter direct(in_place);
+  write(direct.BeginObject().Key("dags").BeginArray());
+  write(direct);
+  direct.EndArray().EndObject();
+
+  JsonSpool spool;
+  spool.Add(write);
+  spool.Add(write);
+  std::ostringstream spooled;
+  JsonWriter json(spooled);
+  spool.WriteArray(json.BeginObject().Key("dags"));
+  json.EndObject();
+
+  EXPECT_EQ(spooled.str(), in_place.str());
 }
 
 }  // namespace
