@@ -91,16 +91,29 @@ void AddSlots(const Vertex& before, const Vertex& after, Differences<MapInputs>&
   }
 }
 
-void AddData(const Vertex& before, const Vertex& after, bool totals_known,
-             Differences<MapInputs>& differences) {
-  const auto& bytes_before = differences.before.total_length;
-  const auto& bytes_after = differences.after.total_length;
-  if (totals_known && bytes_before && bytes_after && bytes_before != bytes_after) {
-    differences.found.push_back({{"total_length", Known(*bytes_before), Known(*bytes_after)},
-                                 [](MapInputs& into, const MapInputs& from, bool) {
-                                   into.total_length = from.total_length;
-                                 }});
-  }
+InputValue TotalValue(const MapModel& model) {
+  const std::vector<int64_t>& possible = model.possible_totals();
+  if (possible.empty()) return Known(model.logged().total_length.value_or(0));
+  return {"", possible.front(), possible.back()};
+}
+
+void AddTotal(const MapModel& a, const MapModel& b, Differences<MapInputs>& differences) {
+  const auto& before = a.logged().total_length;
+  const auto& after = b.logged().total_length;
+  if (!a.total_known() || !b.total_known() || !before || !after) return;
+  const InputValue x = TotalValue(a);
+  const InputValue y = TotalValue(b);
+  // As with a limit, it has changed only if no one value fits both logs.
+  if (x.low.value_or(*before) <= y.high.value_or(*after) &&
+      y.low.value_or(*after) <= x.high.value_or(*before))
+    return;
+  differences.found.push_back(
+      {{"total_length", x, y}, [](MapInputs& into, const MapInputs& from, bool) {
+         into.total_length = from.total_length;
+       }});
+}
+
+void AddFiles(const Vertex& before, const Vertex& after, Differences<MapInputs>& differences) {
   // ORC's splits are not modelled from its files, so there the splits are the input.
   const bool by_files = before.input_files && after.input_files && !before.orc && !after.orc;
   const int64_t a = (by_files ? before.input_files : before.input_splits).value_or(0);
@@ -152,7 +165,8 @@ std::vector<Difference<MapInputs>> Differ(const Vertex& before, const Vertex& af
          },
          released(is_min ? Limit::kMinSize : Limit::kMaxSize)});
   }
-  AddData(before, after, a.total_known() && b.total_known(), differences);
+  AddTotal(a, b, differences);
+  AddFiles(before, after, differences);
   return differences.found;
 }
 

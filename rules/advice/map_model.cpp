@@ -75,6 +75,14 @@ bool PacksAlike(const PackingTerms& a, const PackingTerms& b) {
   return packing(a) == packing(b);
 }
 
+/// Tez logs no total when it packs nothing, but then neither size limit fired.
+Estimate GuessLength(const GroupingConfig& config, int64_t requested) {
+  const auto request = static_cast<double>(std::max<int64_t>(requested, 1));
+  const int64_t least = std::clamp<int64_t>(Scaled(config.min_size, request), 1, kMostBytes);
+  const int64_t most = std::clamp(Scaled(config.max_size, request), least, kMostBytes);
+  return {std::min(Scaled(least, 2), most), least, most};
+}
+
 void AddTo(std::optional<int64_t>& sum, int64_t value) { sum = sum.value_or(0) + value; }
 
 }  // namespace
@@ -169,6 +177,7 @@ void MapModel::ReadCalls(const Vertex& vertex) {
   const bool alone = vertex.groupings.size() == 1;
   int64_t total = 0;
   int64_t made = 0;
+  Estimate guessed;
   for (const Grouping& grouping : vertex.groupings) {
     Call call{.requested = LoggedRequest(grouping, route_), .made = Within(grouping.Made(), 0)};
     auto splits = Within(grouping.input_splits, 0);
@@ -178,13 +187,11 @@ void MapModel::ReadCalls(const Vertex& vertex) {
     if (!length && alone && !vertex.orc)
       length = Within(vertex.counters.split_bytes, 0, kMostBytes);
     if (!length && call.requested) {
-      // Tez logs no total when it packs nothing, but neither size limit fired.
-      const GroupingConfig& config = logged_.config;
-      const auto request = static_cast<double>(std::max<int64_t>(*call.requested, 1));
-      const int64_t least = std::clamp<int64_t>(Scaled(config.min_size, request), 1, kMostBytes);
-      const int64_t most = std::clamp(Scaled(config.max_size, request), least, kMostBytes);
-      length = std::min(Scaled(least, 2), most);
-      if (alone) possible_totals_ = {least, most};
+      const Estimate guess = GuessLength(logged_.config, *call.requested);
+      length = guess.best;
+      ++guessed_calls_;
+      guessed = {guessed.best + guess.best, guessed.low + guess.low,
+                 std::min(guessed.high + guess.high, kMostBytes)};
       // That bounds nothing if Tez never came to try the limits.
       if (vertex.init_failed || !call.made || grouping.adjustment == Adjustment::kSplitCount) {
         total_unbounded_ = true;
@@ -212,8 +219,17 @@ void MapModel::ReadCalls(const Vertex& vertex) {
     return;
   }
   logged_.total_length = total;
+  if (guessed_calls_ > 0) {
+    const int64_t stated = total - guessed.best;
+    possible_totals_ = {stated + guessed.low, stated + guessed.high};
+    total_known_ = !total_unbounded_ && guessed.high <= stated / 10;
+    if (!alone && !total_unbounded_) notes_.push_back(GuessedSizeNote());
+  }
   if (vertex.orc) notes_.emplace_back("The ORC splits are taken to stay as they were.");
+  FitPacking(vertex);
+}
 
+void MapModel::FitPacking(const Vertex& vertex) {
   for (size_t i = 0; i < calls_.size(); ++i) {
     Call& call = calls_[i];
     const Grouping& grouping = vertex.groupings[i];
@@ -362,6 +378,15 @@ int64_t MapModel::LoggedSplits() const {
   return splits;
 }
 
+std::string MapModel::GuessedSizeNote() const {
+  if (calls_.size() == 1)
+    return "The log does not state the input's size; --listing would narrow the range.";
+  return fmt::format(
+      "The log has no size for {} of the {} source groups. The answer assumes one "
+      "between min-size and max-size for each task asked for.",
+      Commas(guessed_calls_), Commas(std::ssize(calls_)));
+}
+
 /// Takes out of a prediction all that came from the guess at the input's size.
 Prediction MapModel::WithoutSize(Prediction guessed) const {
   const int64_t most = std::max(LoggedSplits(), guessed.splits.value_or(0));
@@ -371,9 +396,8 @@ Prediction MapModel::WithoutSize(Prediction guessed) const {
   guessed.limited_by = Limit::kUnknown;
   guessed.wanted.reset();
   guessed.notes.push_back(
-      fmt::format("The input's size is not logged, so its {} may make any count in this range; "
-                  "--listing would narrow it.",
-                  Counted(most, "split")));
+      fmt::format("The input's size is not logged, so its {} may make any count in this range{}.",
+                  Counted(most, "split"), calls_.size() == 1 ? "; --listing would narrow it" : ""));
   return guessed;
 }
 
@@ -427,7 +451,7 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
   for (const int64_t total : counter ? std::vector<int64_t>() : possible_totals_) {
     MapInputs other = inputs;
     other.total_length = total;
-    doubt(other, "The log does not state the input's size; --listing would narrow the range.");
+    doubt(other, GuessedSizeNote());
   }
   const int64_t wanted_before = calls_.size() == 1 ? calls_[0].terms.wanted : -1;
   for (const bool is_min : {true, false}) {

@@ -71,8 +71,10 @@ class MapModel {
   /// Unset if the log does not show whether Tez would honour min-size.
   std::optional<bool> honours_min_size() const { return honours_min_size_; }
   std::optional<int64_t> block_size() const { return block_size_; }
-  /// False if `logged().total_length` is only a guess.
-  bool total_known() const { return possible_totals_.empty() && !total_unbounded_; }
+  /// False if `logged().total_length` is a guess, or more than a tenth of it could be.
+  bool total_known() const { return total_known_; }
+  /// The least and most that the input can total. Empty if the log states all of it.
+  const std::vector<int64_t>& possible_totals() const { return possible_totals_; }
   /// What the log lacks for a model, if anything.
   const std::string& missing() const { return missing_; }
 
@@ -90,8 +92,10 @@ class MapModel {
   void ReadSettings(const Vertex& vertex, const SettingValues& known);
   void ReadSlots(const Vertex& vertex, const SettingValues& known);
   void ReadCalls(const Vertex& vertex);
+  void FitPacking(const Vertex& vertex);
   PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
   int64_t LoggedSplits() const;
+  std::string GuessedSizeNote() const;
   Prediction WithoutSize(Prediction guessed) const;
   void NoteRecutting(Prediction& prediction) const;
 
@@ -103,9 +107,10 @@ class MapModel {
   SizeLimit max_size_;
   std::optional<bool> honours_min_size_;
   std::optional<int64_t> block_size_;
-  /// The least and most that the input can total, if the log does not say.
   std::vector<int64_t> possible_totals_;
+  bool total_known_ = true;
   bool total_unbounded_ = false;  ///< The log neither states nor bounds the total.
+  int64_t guessed_calls_ = 0;     ///< Those that log no total.
   std::vector<Call> calls_;
   std::vector<std::string> notes_;
   std::string missing_;

@@ -43,6 +43,17 @@ Vertex AutoReducer(int64_t planned, int64_t expected_bytes, int64_t tasks) {
   return vertex;
 }
 
+/// Two source groups of 30 splits, too few to pack, so that Tez logs the size of neither.
+Vertex UnsizedGroups(int64_t slots) {
+  Vertex vertex{.name = "Map 1", .route = Route::kHiveGrouping};
+  vertex.available_slots = slots;
+  vertex.waves = 1.0F;
+  vertex.tasks = vertex.input_splits = vertex.input_files = 60;
+  vertex.groupings.assign(
+      2, {.estimated_tasks = slots / 2, .input_splits = 30, .unreached = slots / 2, .created = 30});
+  return vertex;
+}
+
 TEST(SettingValues, SizesTakeBinarySuffixes) {
   EXPECT_EQ(PlainValue(kMinSizeKey, "256MB"), "268435456");
   EXPECT_EQ(PlainValue(kMaxSizeKey, "1g"), "1073741824");
@@ -85,6 +96,18 @@ TEST(Predict, TheRangeCoversBothReadingsOfMinSizeOnOneLocation) {
   EXPECT_LT(tasks.best, 340);
   EXPECT_GT(tasks.high, 814);
   EXPECT_THAT(prediction.notes, Contains(HasSubstr("localhost")));
+}
+
+TEST(Predict, SaysThatItAssumesTheSizesOfSourceGroups) {
+  const Change change{SettingValues().Set(kMinSizeKey, 1024 * kMiB).Set(kMaxSizeKey, 1024 * kMiB)};
+
+  const Prediction prediction = Predict(UnsizedGroups(80), change);
+
+  EXPECT_THAT(prediction.notes, Contains(HasSubstr("no size for 2 of the 2 source groups")));
+  // Each has 40 × 50 MiB to 40 × 1 GiB: two groups of 1 GiB, or a task for each split.
+  const Estimate tasks = prediction.tasks.value_or(Estimate());
+  EXPECT_LE(tasks.low, 6);
+  EXPECT_GE(tasks.high, 60);
 }
 
 TEST(Predict, NamesWhatAFragmentLacks) {
@@ -280,6 +303,27 @@ TEST(Compare, BytesDecideUnderASizeLimitAndHeadroomDoesNot) {
   ASSERT_EQ(comparison.causes.size(), 1);
   EXPECT_EQ(comparison.causes[0].input, "total_length");
   EXPECT_EQ(comparison.no_effect.at(0).input, "headroom_mb");
+}
+
+TEST(Compare, NeverShowsAGuessedTotalAsLogged) {
+  const Comparison unsized = Compare(UnsizedGroups(80), UnsizedGroups(160));
+  EXPECT_TRUE(unsized.causes.empty());
+  ASSERT_EQ(unsized.no_effect.size(), 1);
+  EXPECT_EQ(unsized.no_effect[0].input, "available_slots");
+
+  const auto with_a_small_group = [](int files) {
+    Vertex vertex = LoggedVertex(EvenTable(files, 400 * kMiB), {});
+    vertex.groupings.push_back(
+        {.estimated_tasks = 0, .input_splits = 1, .unreached = 1, .created = 1});
+    ++*vertex.tasks;
+    return vertex;
+  };
+  const Vertex before = with_a_small_group(8000);
+  const Cause cause = Compare(before, with_a_small_group(16000)).causes.at(0);
+  EXPECT_EQ(cause.input, "total_length");
+  EXPECT_EQ(cause.before.text, "");
+  EXPECT_EQ(cause.before.low, before.total_length.value_or(0) + kDefaultMinSize);
+  EXPECT_EQ(cause.before.high, before.total_length.value_or(0) + kDefaultMaxSize);
 }
 
 TEST(Compare, ShowsWhatNoInputAccountsFor) {
