@@ -174,7 +174,11 @@ std::string RootCause(std::string_view diagnostics) {
   }
   if (name == kNone) name = line.rfind("Exception");
   if (name != kNone) line.remove_prefix(line.find_last_of(". :[", name) + 1);
-  return std::string(line.substr(0, line.find("], ")));
+  // A trace may follow on the same line, its line breaks lost or escaped.
+  for (const std::string_view end : {"], ", "\r", "\tat ", "\\n\\tat "}) {
+    line = line.substr(0, line.find(end));
+  }
+  return std::string(line);
 }
 
 }  // namespace tezlens

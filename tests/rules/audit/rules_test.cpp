@@ -88,6 +88,12 @@ TEST(AuditRules, InitFailedNamesTheInnermostCause) {
   EXPECT_THAT(finding.message, testing::EndsWith("failed: FileNotFoundException: s3a://b/k"));
   EXPECT_EQ(finding.kind, "missing-path");
 
+  for (const std::string trace : {"\tat a.B.c(B.java:1)", "\\n\\tat a.B.c(B.java:1)"}) {
+    scan.diagnostics = {"java.lang.RuntimeException: java.io.EOFException: cut" + trace};
+    EXPECT_THAT(Fired(Audit("init-failed", scan)).message,
+                testing::EndsWith("failed: EOFException: cut"));
+  }
+
   scan.diagnostics = {
       "x.TezUncheckedException: Invalid max/min group lengths. Required min>0, "
       "max>=min.  max: 1048576 min: 2097152"};
