@@ -117,8 +117,8 @@ class MissingReport {
       Table table;
       const char* label = "Missing";
       for (const auto& [what, first_place, dags] : cure.lacks) {
-        table.Add({std::exchange(label, ""), what,
-                   first_place + (dags > 1 ? " and " + Counted(dags - 1, "more DAG") : "")});
+        const std::string others = dags > 1 ? " and " + Counted(dags - 1, "more DAG") : "";
+        table.Add({std::exchange(label, ""), what, first_place + others});
       }
       table.Print(out << '\n');
       out << "Get it   " << Styled(Printable(cure.remedy), Style::kBold) << '\n';
