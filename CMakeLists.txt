@@ -35,7 +35,7 @@ find_package(Boost REQUIRED COMPONENTS iostreams)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
-pkg_check_modules(PARSING REQUIRED IMPORTED_TARGET libhs re2 libisal libarchive liblzma libzstd pugixml)
+pkg_check_modules(PARSING REQUIRED IMPORTED_TARGET re2 libisal libarchive liblzma libzstd pugixml)
 pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET sqlite3 libxxhash)
 
 # Object libraries, because an archive would drop the files that only register themselves.

@@ -1,7 +1,11 @@
 #include "parsers/counters.h"
 
+#include <algorithm>
+#include <bit>
+#include <cstring>
 #include <limits>
 
+#include "parsers/places.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -15,6 +19,30 @@ constexpr std::pair<std::string_view, Field> kCounters[] = {
     {"CPU_MILLISECONDS", Field::kCpuMs},
     {"GC_TIME_MILLIS", Field::kGcMs}};
 
+constexpr std::string_view kRead = "BYTES_READ";
+
+/// The last eight bytes of `name`, to be compared at once.
+constexpr uint64_t EndOf(std::string_view name) {
+  std::array<char, sizeof(uint64_t)> end = {};
+  std::copy_n(name.end() - end.size(), end.size(), end.begin());
+  return std::bit_cast<uint64_t>(end);
+}
+
+/// A quick look at the end of a counter's name, which rules out most.
+bool MayBeKept(std::string_view name) {
+  static constexpr auto kEnds = [] {
+    std::array<uint64_t, std::size(kCounters) + 1> ends = {EndOf(kRead)};
+    for (size_t i = 1; i < ends.size(); ++i) ends[i] = EndOf(kCounters[i - 1].first);
+    return ends;
+  }();
+  if (name.size() < sizeof(uint64_t)) return false;
+  const uint64_t end = EndOf(name);
+  bool kept = false;
+#pragma GCC unroll 8
+  for (const uint64_t known : kEnds) kept |= end == known;
+  return kept;
+}
+
 }  // namespace
 
 void CounterSums::OpenGroup(std::string_view name) {
@@ -23,7 +51,6 @@ void CounterSums::OpenGroup(std::string_view name) {
 }
 
 std::optional<Field> CounterSums::FieldOf(std::string_view name) {
-  constexpr std::string_view kRead = "BYTES_READ";
   if (name.size() > kRead.size() + 1 && name.back() == 'D' && name.ends_with(kRead)) {
     // A file system's counter is SCHEME_BYTES_READ, or "SCHEME: BYTES_READ" in Tez 0.4.
     std::string_view scheme = name.substr(0, name.size() - kRead.size() - 1);
@@ -31,7 +58,7 @@ std::optional<Field> CounterSums::FieldOf(std::string_view name) {
     if (scheme.find('_') == kNpos && scheme != "FILE") return Field::kBytesRead;
   }
   for (const auto& [known, field] : kCounters) {
-    if (known.size() == name.size() && known[0] == name[0] && known == name) return field;
+    if (known == name) return field;
   }
   return std::nullopt;
 }
@@ -44,6 +71,17 @@ void CounterSums::Add(std::string_view name, int64_t value) {
   // it.
   if (sum && field != Field::kBytesRead) return;
   if (sum.value_or(0) <= std::numeric_limits<int64_t>::max() - value) sum = sum.value_or(0) + value;
+}
+
+void CounterSums::AddPrinted(std::string_view text) {
+  Places equal_signs(text, '=');
+  for (size_t equals = 0; (equals = equal_signs.Next()) != kNpos;) {
+    if (!MayBeKept({text.data(), equals})) continue;
+    const auto* comma = static_cast<const char*>(memrchr(text.data(), ',', equals));
+    if (comma == nullptr) continue;
+    std::string_view value = text.substr(equals + 1);
+    Add(Trimmed({comma + 1, text.data() + equals}), TakeInteger(value).value_or(-1));
+  }
 }
 
 void CounterSums::WriteTo(FieldWriter& fields) const {

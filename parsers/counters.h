@@ -13,8 +13,9 @@ namespace tezlens {
 class CounterSums {
  public:
   void OpenGroup(std::string_view name);
-  bool Wants(std::string_view name) const { return !repeated_ && FieldOf(name); }
   void Add(std::string_view name, int64_t value);
+  /// Adds those of a list as Tez logs it: ", NAME=VALUE" for each, between the names of groups.
+  void AddPrinted(std::string_view text);
   void WriteTo(FieldWriter& fields) const;
 
  private:

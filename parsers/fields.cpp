@@ -3,7 +3,6 @@
 #include <utf8.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "parsers/text.h"
 #include "parsers/varint.h"
@@ -105,10 +104,10 @@ inline const char* NextField(const char* at, const char* end) {
   return at;
 }
 
-void PutValidText(std::string& out, std::string_view text) {
+bool IsAscii(std::string_view text) {
   uint8_t bits = 0;
   for (const char byte : text) bits |= static_cast<uint8_t>(byte);
-  bits < 0x80 ? PutText(out, text) : PutText(out, utf8::replace_invalid(text));
+  return bits < 0x80;
 }
 
 }  // namespace
@@ -147,11 +146,23 @@ std::string_view Fields::Text(Field field) const {
   return TakeText(value);
 }
 
+inline char* FieldWriter::Open(Field field, size_t bytes) {
+  if (size_ + 1 + bytes > packed_.size()) packed_.resize(2 * (size_ + 1 + bytes));
+  packed_[size_] = static_cast<char>(field);
+  return &packed_[size_ + 1];
+}
+
 bool FieldWriter::Set(Field field, int64_t number) {
   if (!Fits(field, number)) return false;
-  char bytes[11] = {static_cast<char>(field)};
-  packed_.append(bytes, PutNumber(bytes + 1, number) - bytes);
+  size_ = PutNumber(Open(field, kLongestNumber), number) - packed_.data();
   return true;
+}
+
+void FieldWriter::SetText(Field field, std::string_view text) {
+  std::string valid;
+  if (!IsAscii(text)) text = valid = utf8::replace_invalid(text);
+  char* const at = PutNumber(Open(field, kLongestNumber + text.size()), std::ssize(text));
+  size_ = std::ranges::copy(text, at).out - packed_.data();
 }
 
 bool FieldWriter::Set(Field field, std::string_view text) {
@@ -159,19 +170,17 @@ bool FieldWriter::Set(Field field, std::string_view text) {
   if (!IsText(field)) {
     if (!text.empty() && text[0] > '9' && (text == "true" || text == "false"))
       return Set(field, text[0] == 't' ? 1 : 0);
-    int64_t number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && end == text.data() + text.size() && Set(field, number);
+    const std::optional<int64_t> number = TakeInteger(text);
+    return number && text.empty() && Set(field, *number);
   }
   if (text.empty()) return true;
   text = text.substr(0, kMaxText);
-  packed_ += static_cast<char>(field);
   if (field == Field::kDiagnostics) {
-    PutValidText(packed_, WithoutSecrets(WithoutStackFrames(text)).substr(0, kMaxDiagnostics));
+    SetText(field, WithoutSecrets(WithoutStackFrames(text)).substr(0, kMaxDiagnostics));
   } else if (field >= Field::kName) {
-    PutValidText(packed_, WithoutSecrets(text));
+    SetText(field, WithoutSecrets(text));
   } else {
-    PutValidText(packed_, text);
+    SetText(field, text);
   }
   return true;
 }

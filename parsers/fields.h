@@ -117,11 +117,16 @@ class FieldWriter {
   /// Text is trimmed and made valid UTF-8, and secrets and stack frames are taken out. For a field
   /// that is not text, `text` is read as a number or a boolean.
   bool Set(Field field, std::string_view text);
-  void Clear() { packed_.clear(); }
-  Fields fields() const { return Fields(packed_); }
+  void Clear() { size_ = 0; }
+  Fields fields() const { return Fields({packed_.data(), size_}); }
 
  private:
-  std::string packed_;
+  /// Starts a field, and returns where a value of up to `bytes` can go.
+  char* Open(Field field, size_t bytes);
+  void SetText(Field field, std::string_view text);
+
+  std::string packed_;  ///< With room to spare after `size_`.
+  size_t size_ = 0;
 };
 
 }  // namespace tezlens

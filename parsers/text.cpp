@@ -15,16 +15,22 @@ __attribute__((target_clones("avx2", "default")))
 size_t
 CountNewlines(std::string_view text) {
   using Lanes = int8_t __attribute__((vector_size(32)));
+  using Words = uint64_t __attribute__((vector_size(32)));
+  // Eight lanes of at most this many add up within a byte.
+  constexpr size_t kMaxSteps = 31;
   size_t count = 0;
   while (text.size() >= sizeof(Lanes)) {
-    const size_t steps = std::min<size_t>(text.size() / sizeof(Lanes), 127);
+    const size_t steps = std::min(text.size() / sizeof(Lanes), kMaxSteps);
     Lanes sums = {};
+#pragma GCC unroll 4
     for (size_t i = 0; i < steps; ++i) {
       Lanes bytes;
       std::memcpy(&bytes, text.data() + i * sizeof(Lanes), sizeof(Lanes));
       sums -= bytes == '\n';
     }
-    for (size_t lane = 0; lane < sizeof(Lanes); ++lane) count += static_cast<uint8_t>(sums[lane]);
+    Words words;
+    std::memcpy(&words, &sums, sizeof words);
+    for (int i = 0; i < 4; ++i) count += words[i] * 0x0101010101010101 >> 56;
     text.remove_prefix(steps * sizeof(Lanes));
   }
   return count + std::ranges::count(text, '\n');

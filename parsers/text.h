@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <charconv>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,7 +12,7 @@ namespace tezlens {
 
 constexpr size_t kNpos = std::string_view::npos;
 
-inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+inline bool IsDigit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
 inline bool IsAlphanumeric(char c) {
   return IsDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
 }
@@ -28,6 +32,26 @@ inline std::string_view TakeLine(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(line.size() < text.size() ? line.size() + 1 : line.size());
   return line;
+}
+
+/// Takes a number off the start of `text`, as std::from_chars reads it. A log line holds dozens, so
+/// those that cannot overflow are spared its checks.
+inline std::optional<int64_t> TakeInteger(std::string_view& text) {
+  constexpr size_t kSafeDigits = 18;
+  const char* at = text.data();
+  const char* const most = at + std::min(text.size(), kSafeDigits);
+  int64_t number = 0;
+  for (uint64_t digit = 0; at < most && (digit = static_cast<uint8_t>(*at) - uint64_t{'0'}) < 10;
+       ++at)
+    number = number * 10 + static_cast<int64_t>(digit);
+  size_t size = at - text.data();
+  if (size == 0 || size == kSafeDigits) {
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc()) return std::nullopt;
+    size = end - text.data();
+  }
+  text.remove_prefix(size);
+  return number;
 }
 
 size_t CountNewlines(std::string_view text);

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
+
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
@@ -22,17 +23,12 @@ constexpr std::array<Form, 7> kForms = {{{"task_", 3, false},
                                          {"appattempt_", 1, true},
                                          {"container_", 1, true}}};
 
-template <typename Integer>
-bool TakeNumber(std::string_view& text, Integer& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  text.remove_prefix(end - text.data());
-  return error == std::errc() && number >= 0;
-}
-
-bool TakePart(std::string_view& text, int32_t& part) {
+inline bool TakePart(std::string_view& text, int32_t& part) {
   if (!text.starts_with('_')) return false;
   text.remove_prefix(1);
-  return TakeNumber(text, part);
+  const int64_t number = TakeInteger(text).value_or(-1);
+  part = static_cast<int32_t>(number);
+  return number >= 0 && number == part;
 }
 
 }  // namespace
@@ -43,8 +39,8 @@ std::optional<TezId> TezId::Parse(std::string_view text) {
     text.remove_prefix(form.prefix.size());
     // A container id may start with the resource manager's epoch, as in e09_.
     if (form.has_attempt && text.starts_with('e')) text.remove_prefix(text.find('_') + 1);
-    TezId id;
-    if (!TakeNumber(text, id.cluster) || !TakePart(text, id.application)) return std::nullopt;
+    TezId id{.cluster = TakeInteger(text).value_or(-1)};
+    if (id.cluster < 0 || !TakePart(text, id.application)) return std::nullopt;
     const std::array parts = {form.has_attempt ? &id.attempt : &id.dag, &id.vertex, &id.task};
     for (int i = 0; i < form.parts; ++i) {
       if (!TakePart(text, *parts.at(i))) return std::nullopt;

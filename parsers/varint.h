@@ -9,7 +9,9 @@
 
 namespace tezlens {
 
-/// Zigzag, then seven bits a byte, lowest first. Writes at most 10 bytes and returns their end.
+constexpr size_t kLongestNumber = 10;
+
+/// Zigzag, then seven bits a byte, lowest first. Returns the end of what it wrote.
 inline char* PutNumber(char* out, int64_t number) {
   uint64_t bits = (static_cast<uint64_t>(number) << 1) ^ static_cast<uint64_t>(number >> 63);
   for (; bits >= 0x80; bits >>= 7) *out++ = static_cast<char>(bits | 0x80);
@@ -18,7 +20,7 @@ inline char* PutNumber(char* out, int64_t number) {
 }
 
 inline void PutNumber(std::string& out, int64_t number) {
-  char bytes[10];
+  char bytes[kLongestNumber];
   out.append(bytes, PutNumber(bytes, number) - bytes);
 }
 

@@ -54,9 +54,11 @@ bool ShipsRecord(std::string_view text) {
 }
 
 std::optional<RepairedText> UnwrapShipped(std::string_view block) {
-  if (!Contains(block, R"("message")") && !Contains(block, R"("log")")) return std::nullopt;
-  RepairedText out;
   bool shipped = false;
+  for (std::string_view rest = block; !rest.empty() && !shipped;)
+    shipped = RawMessage(TakeLine(rest)).has_value();
+  if (!shipped) return std::nullopt;
+  RepairedText out;
   std::string file;
   for (int32_t number = 0; !block.empty(); ++number) {
     const bool whole = Contains(block, "\n");
@@ -66,7 +68,6 @@ std::optional<RepairedText> UnwrapShipped(std::string_view block) {
       if (!whole) out.text.pop_back();
       continue;
     }
-    shipped = true;
     const ParsedJson parsed(line);
     const JsonValue& event = parsed.root();
     // A line that was cut may end inside a number.
@@ -83,7 +84,7 @@ std::optional<RepairedText> UnwrapShipped(std::string_view block) {
       out.Add(TakeLine(rest), number);
     } while (!rest.empty());
   }
-  return shipped ? std::optional(std::move(out)) : std::nullopt;
+  return out;
 }
 
 }  // namespace tezlens

@@ -24,9 +24,9 @@ const RegisterMessages kMessages({
 
     // Written by RepairText in place of the file names that grep puts before lines.
     {.kind = Kind::kGrepFile,
-     .literal = "\002grep:",
-     .regex = R"(\x02grep:(?P<path>.*))",
-     .samples = {{"\002grep:logs/syslog", {{"path", "logs/syslog"}}}}},
+     .literal = "\002grep file:",
+     .regex = R"(\x02grep file:(?P<path>.*))",
+     .samples = {{"\002grep file:logs/syslog", {{"path", "logs/syslog"}}}}},
 });
 
 }  // namespace

@@ -2,11 +2,10 @@
 // kilobytes long and two for each task, so they are walked by hand and not by a regex.
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
 #include "parsers/counters.h"
 #include "parsers/log/message.h"
+#include "parsers/places.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -35,31 +34,16 @@ constexpr Key kTaskKeys[] = {{"vertexName", Field::kVertex},
 /// Calls `visit` with each key, value and offset of the key, until it returns false.
 template <typename Visit>
 void ForEachPair(std::string_view text, const Visit& visit) {
-  for (size_t at = 0; at < text.size();) {
-    const size_t equals = text.find('=', at);
-    if (equals == kNpos) return;
-    const size_t end = std::min(text.find(',', equals), text.size());
-    if (!visit(text.substr(at, equals - at), text.substr(equals + 1, end - equals - 1), at)) return;
+  Places equal_signs(text, '=');
+  Places commas(text, ',');
+  for (size_t at = 0, equals = 0; (equals = equal_signs.Next()) != kNpos;) {
+    if (equals < at) continue;
+    size_t end = commas.Next();
+    while (end < equals) end = commas.Next();
+    end = std::min(end, text.size());
+    if (!visit({&text[at], &text[equals]}, {&text[equals] + 1, text.data() + end}, at)) return;
     at = end + (text.substr(end).starts_with(", ") ? 2 : 1);
   }
-}
-
-void ReadCounters(std::string_view text, FieldWriter& fields) {
-  CounterSums sums;
-  for (size_t equals = 2; (equals = text.find('=', equals + 1)) != kNpos;) {
-    // All counters that are kept end in one of these; most others do not.
-    const char last = text[equals - 1];
-    const char before = text[equals - 2];
-    const bool may_be_kept =
-        last == 'D' || (last == 'S' && (before == 'E' || before == 'I' || before == 'D'));
-    if (!may_be_kept) continue;
-    const auto* comma = static_cast<const char*>(memrchr(text.data(), ',', equals));
-    if (comma == nullptr) continue;
-    int64_t number = -1;
-    std::from_chars(text.data() + equals + 1, text.data() + text.size(), number);
-    sums.Add(Trimmed({comma + 1, text.data() + equals}), number);
-  }
-  sums.WriteTo(fields);
 }
 
 void ReadTaskStatistics(std::string_view text, FieldWriter& fields) {
@@ -87,7 +71,11 @@ size_t ReadOutcome(Hit& hit, size_t from) {
     rest.remove_prefix(std::min(diagnostics.size() + 2, rest.size()));
     rest = rest.substr(0, rest.find('\n'));
   }
-  if (rest.starts_with("counters=")) ReadCounters(rest, hit.fields);
+  if (rest.starts_with("counters=")) {
+    CounterSums sums;
+    sums.AddPrinted(rest);
+    sums.WriteTo(hit.fields);
+  }
   if (hit.record.kind == Kind::kVertexFinished) ReadTaskStatistics(rest, hit.fields);
   return rest.data() + rest.size() - hit.text.data();
 }
@@ -109,9 +97,10 @@ size_t ParseEvent(Hit& hit) {
       id = TezId::Parse(value).value_or(TezId());
     }
     if (key == "taskSchedulerName" && value != "TezYarn") hit.fields.Set(Field::kClass, value);
+#pragma GCC unroll 8
     for (const Key& known : kKeys) {
       // A time of 0 or -1 stands for none.
-      if (known.name.size() == key.size() && known.name[1] == key[1] && known.name == key)
+      if (known.name == key)
         valid &= hit.fields.Set(known.field, value) || value == "0" || value == "-1";
     }
     return true;
@@ -120,7 +109,6 @@ size_t ParseEvent(Hit& hit) {
   const int32_t own = home == Home::kTask ? id.task : (home == Home::kVertex ? id.vertex : id.dag);
   if (own < 0 || !valid) return 0;
   const size_t size = outcome == kNpos ? hit.line.size() : ReadOutcome(hit, outcome);
-  hit.record.thread = {};
   hit.Emit();
   return size;
 }
@@ -129,17 +117,20 @@ const RegisterMessages kMessages({
     {.kind = Kind::kDagInfo,
      .literal = "[Event:DAG_SUBMITTED]",
      .parse = ParseEvent<kDagKeys>,
+     .threadless = true,
      .samples =
          {{"[Event:DAG_SUBMITTED]: dagID=dag_1700000000000_0007_1, submitTime=5, queueName=etl",
            {{"id", "dag_1700000000000_0007_1"}, {"queue", "etl"}}}}},
     {.kind = Kind::kDagInfo,
      .literal = "[Event:DAG_STARTED]",
      .parse = ParseEvent<kDagKeys>,
+     .threadless = true,
      .samples = {{"[Event:DAG_STARTED]: dagID=dag_1700000000000_0007_1, startTime=6",
                   {{"started_at", "6"}}}}},
     {.kind = Kind::kDagFinished,
      .literal = "[Event:DAG_FINISHED]",
      .parse = ParseEvent<kDagKeys>,
+     .threadless = true,
      .samples = {{"[Event:DAG_FINISHED]: dagId=dag_1700000000000_0007_1, startTime=6, "
                   "finishTime=9, timeTaken=3, status=FAILED, diagnostics=one, status=x\n\tat "
                   "a.B\ntwo, counters=Counters: 1, File System Counters, HDFS: BYTES_READ=8",
@@ -150,6 +141,7 @@ const RegisterMessages kMessages({
     {.kind = Kind::kVertexInitialized,
      .literal = "[Event:VERTEX_INITIALIZED]",
      .parse = ParseEvent<kVertexKeys>,
+     .threadless = true,
      .samples =
          {{"[Event:VERTEX_INITIALIZED]: vertexName=Map 1, vertexId=vertex_1700000000000_0007_1_02, "
            "initRequestedTime=6, initedTime=7, numTasks=3, processorName=a.B",
@@ -157,24 +149,28 @@ const RegisterMessages kMessages({
     {.kind = Kind::kVertexConfigured,
      .literal = "[Event:VERTEX_CONFIGURE_DONE]",
      .parse = ParseEvent<kVertexKeys>,
+     .threadless = true,
      .samples = {{"[Event:VERTEX_CONFIGURE_DONE]: vertexId=vertex_1700000000000_0007_1_02, "
                   "reconfigureDoneTime=7, numTasks=3",
                   {{"tasks", "3"}}}}},
     {.kind = Kind::kVertexConfigured,
      .literal = "[Event:VERTEX_PARALLELISM_UPDATED]",
      .parse = ParseEvent<kVertexKeys>,
+     .threadless = true,
      .samples = {{"[Event:VERTEX_PARALLELISM_UPDATED]: vertexId=vertex_1700000000000_0007_1_02, "
                   "numTasks=1, vertexLocationHint=null",
                   {{"tasks", "1"}}}}},
     {.kind = Kind::kVertexStarted,
      .literal = "[Event:VERTEX_STARTED]",
      .parse = ParseEvent<kVertexKeys>,
+     .threadless = true,
      .samples = {{"[Event:VERTEX_STARTED]: vertexId=vertex_1700000000000_0007_1_02, "
                   "startRequestedTime=6, startedTime=7",
                   {{"started_at", "7"}}}}},
     {.kind = Kind::kVertexFinished,
      .literal = "[Event:VERTEX_FINISHED]",
      .parse = ParseEvent<kVertexKeys>,
+     .threadless = true,
      .samples =
          {{"[Event:VERTEX_FINISHED]: vertexName=Map 1, vertexId=vertex_1700000000000_0007_1_02, "
            "initedTime=0, finishTime=9, status=SUCCEEDED, diagnostics=, counters=Counters: 5, File "
@@ -188,12 +184,14 @@ const RegisterMessages kMessages({
     {.kind = Kind::kTaskStarted,
      .literal = "[Event:TASK_STARTED]",
      .parse = ParseEvent<kTaskKeys>,
+     .threadless = true,
      .samples = {{"[Event:TASK_STARTED]: vertexName=Map 1, "
                   "taskId=task_1700000000000_0007_1_02_000004, scheduledTime=7, launchTime=7",
                   {{"scheduled_at", "7"}}}}},
     {.kind = Kind::kTaskFinished,
      .literal = "[Event:TASK_FINISHED]",
      .parse = ParseEvent<kTaskKeys>,
+     .threadless = true,
      .samples =
          {{"[Event:TASK_FINISHED]: vertexName=Map 1, taskId=task_1700000000000_0007_1_02_000004, "
            "startTime=8, finishTime=9, timeTaken=1, status=SUCCEEDED, successfulAttemptID=null, "

@@ -1,129 +1,166 @@
 #include "parsers/log/literals.h"
 
-#include <hs.h>
-
 #include <algorithm>
-#include <numeric>
-
-#include "parsers/error.h"
-#include "parsers/text.h"
+#include <bit>
+#include <cstring>
+#include <stdexcept>
+#include <string>
 
 namespace tezlens {
 namespace {
 
-[[noreturn]] void Fail(const std::string& cause) {
-  throw Error("cannot start the log scanner", cause,
-              "run tezlens on a processor with SSE4.2 or NEON, and with free memory");
-}
+constexpr size_t kWord = sizeof(uint32_t);
+/// Eight words, for a byte of marks.
+constexpr size_t kRowBytes = 8 * kWord;
+/// Rows that are marked before any mark is looked into, so that marking never branches.
+constexpr size_t kRows = 256;
+/// Anchor::around starts this far before the word.
+constexpr size_t kBefore = 2;
+/// What a miss weighs that only Confirm finds out.
+constexpr uint32_t kLateMiss = 4;
+/// Anchors are chosen again after more misses each time, up to this many. Choosing takes about a
+/// fiftieth of their time.
+constexpr size_t kMostPatience = 1 << 18;
+/// Only one huge line of nothing but literals has this many, and it must not exhaust memory.
+constexpr size_t kMostFound = 1 << 20;
 
-/// Vectorscan matches eight bytes at full speed, and by itself takes a literal's last eight. Those
-/// are often the commonest ("FINISHED", "vertex_"), so the rarest are chosen here instead.
-constexpr size_t kKeyBytes = 8;
-
-/// What most lines of a Tez log are made of. It affects speed only.
-constexpr std::string_view kCommonText =
-    "INFO [Dispatcher thread: Central] impl.VertexImpl: TaskAttemptImpl for vertex: vertex_ "
-    "vertexName= vertexId= taskId=task_ attempt_ container_ AMContainer container_ containerId= "
-    "ContainerLauncherImpl YarnTaskSchedulerService: TaskSchedulerEventHandler [InputInitializer "
-    "initializer parallelism history.HistoryEventHandler: [HISTORY][DAG:dag_][Event:TASK_ATTEMPT_"
-    "FINISHED]: _STARTED]: CONTAINER_ Writing event TASK_STARTED TASK_FINISHED [Event:VERTEX_DATA "
-    "to "
-    "history Transitioned from due to event Processing the event request for task: resource: "
-    "<memory: "
-    "status=SUCCEEDED, diagnostics=, counters=Counters: org.apache.tez.common.counters. "
-    "DAGAppMaster ShuffleVertexManager Received _BYTES_READ= INPUT_RECORDS OUTPUT_ "
-    "numCompletedTasks completed started failed Source task Resolved "
-    "/default-rack events for Sending Assigning Allocation priority splits Number of Starting "
-    "Setting the and tion ing ed TaskParallelism ParallelismSpec DAGName : VertexName: Reducer ";
-
-/// Where the key of `literal` starts: the part that shares least with kCommonText.
-size_t KeyOffset(std::string_view literal) {
-  if (literal.size() <= kKeyBytes) return 0;
-  // For each place in the literal, the longest run from there that is common.
-  std::vector<size_t> runs(literal.size());
-  for (size_t at = 0, run = 0; at < literal.size(); runs[at++] = run) {
-    run -= run > 0 ? 1 : 0;
-    while (run < kKeyBytes && at + run < literal.size() &&
-           Contains(kCommonText, literal.substr(at, run + 1)))
-      ++run;
-  }
-  std::pair<size_t, size_t> best = {SIZE_MAX, 0};
-  for (size_t from = 0; from + kKeyBytes <= literal.size(); ++from) {
-    size_t cost = 0;
-    for (size_t i = 0; i < kKeyBytes; ++i) {
-      const size_t run = std::min(runs[from + i], kKeyBytes - i);
-      cost += run * run * run;
-    }
-    best = std::min(best, {cost, from});
-  }
-  return best.second;
-}
-
-struct Compiled {
-  Compiled() {
-    for (const Message& message : Messages()) {
-      auto known = std::ranges::find(literals, message.literal, &Literal::text);
-      if (known == literals.end())
-        known = literals.insert(known, {message.literal, KeyOffset(message.literal)});
-      known->messages.push_back(&message);
-    }
-    std::vector<const char*> texts;
-    std::vector<size_t> sizes;
-    for (const Literal& literal : literals) {
-      texts.push_back(literal.text.data() + literal.key_offset);
-      sizes.push_back(std::min(literal.text.size(), kKeyBytes));
-    }
-    std::vector<unsigned> ids(literals.size());
-    std::iota(ids.begin(), ids.end(), 0);
-    const std::vector<unsigned> flags(literals.size());
-    hs_compile_error_t* error = nullptr;
-    hs_database_t* compiled = nullptr;
-    if (hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(), ids.size(),
-                             HS_MODE_BLOCK, nullptr, &compiled, &error) != HS_SUCCESS) {
-      Fail(error->message);
-    }
-    database.reset(compiled);
-  }
-
-  std::vector<Literal> literals;
-  std::unique_ptr<hs_database_t, int (*)(hs_database_t*)> database{nullptr, hs_free_database};
-};
-
-const Compiled& AllLiterals() {
-  static const Compiled kCompiled;
-  return kCompiled;
+template <typename Integer>
+Integer Load(const void* bytes) {
+  Integer value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
 }
 
 }  // namespace
 
-LiteralFinder::LiteralFinder()
-    : literals_(AllLiterals().literals.data()), scratch_(nullptr, hs_free_scratch) {
-  hs_scratch_t* scratch = nullptr;
-  if (hs_alloc_scratch(AllLiterals().database.get(), &scratch) != HS_SUCCESS)
-    Fail("no scratch space");
-  scratch_.reset(scratch);
+std::span<const Literal> MessageLiterals() {
+  static const std::vector<Literal> kLiterals = [] {
+    std::vector<Literal> literals;
+    for (const Message& message : Messages()) {
+      auto known = std::ranges::find(literals, message.literal, &Literal::text);
+      if (known == literals.end()) known = literals.insert(known, {message.literal});
+      known->messages.push_back(&message);
+    }
+    return literals;
+  }();
+  return kLiterals;
 }
 
-int LiteralFinder::Collect(unsigned id, unsigned long long, unsigned long long end, unsigned,
-                           void* context) {
-  LiteralFinder& finder = *static_cast<LiteralFinder*>(context);
-  const Literal& literal = finder.literals_[id];
-  const size_t before = literal.key_offset + std::min(literal.text.size(), kKeyBytes);
-  if (end < before || !finder.text_.substr(end - before).starts_with(literal.text)) return 0;
-  std::vector<Found>& found = finder.found_;
-  auto place = found.end();
-  while (place != found.begin() && (place - 1)->at > end - before) --place;
-  found.insert(place, {&literal, end - before});
-  // Only one huge line of nothing but literals has this many, and it must not exhaust memory.
-  return found.size() < (1 << 20) ? 0 : 1;
+LiteralFinder::LiteralFinder(std::span<const Literal> literals) : literals_(literals) {
+  for (const Literal& literal : literals) {
+    if (literal.text.size() < kShortest)
+      throw std::logic_error("too short for a literal: " + std::string(literal.text));
+  }
+  ChooseAnchors();
+}
+
+uint32_t LiteralFinder::SlotOf(const char* word) {
+  return Load<uint32_t>(word) * 0x9E3779B1U >> (32 - kSlotBits);
+}
+
+void LiteralFinder::ChooseAnchors() {
+  table_->used = {};
+  table_->first = {};
+  anchors_.resize(1);
+  for (const Literal& literal : literals_) {
+    const auto misses = [&](size_t offset) {
+      return table_->misses[SlotOf(&literal.text[offset])];
+    };
+    for (size_t alignment = 0; alignment < kWord; ++alignment) {
+      size_t best = alignment;
+      for (size_t offset = best + kWord; offset + kWord <= literal.text.size(); offset += kWord) {
+        if (misses(offset) < misses(best)) best = offset;
+      }
+      AddAnchor(literal, best);
+    }
+  }
+  misses_ = 0;
+  patience_ = std::min(patience_ * 2, kMostPatience);
+}
+
+void LiteralFinder::AddAnchor(const Literal& literal, size_t offset) {
+  std::array<char, sizeof(uint64_t)> around = {};
+  std::array<uint8_t, sizeof(uint64_t)> known = {};
+  for (size_t i = 0; i < around.size(); ++i) {
+    if (offset + i < kBefore || offset + i - kBefore >= literal.text.size()) continue;
+    around[i] = literal.text[offset + i - kBefore];
+    known[i] = 0xFF;
+  }
+  const uint32_t slot = SlotOf(&literal.text[offset]);
+  Anchor anchor{Load<uint64_t>(known.data()), Load<uint64_t>(around.data()), &literal,
+                static_cast<uint16_t>(offset), table_->first[slot]};
+  if (anchor.next != 0) {
+    const Anchor& next = anchors_[anchor.next];
+    anchor.agreed &= next.agreed & ~(next.around ^ anchor.around);
+  }
+  table_->first[slot] = static_cast<uint16_t>(anchors_.size());
+  table_->used[slot] = 1;
+  anchors_.push_back(anchor);
+}
+
+bool LiteralFinder::Confirm(std::string_view text, size_t at) {
+  const size_t known = found_.size();
+  for (uint16_t i = table_->first[SlotOf(&text[at])]; i != 0; i = anchors_[i].next) {
+    const Anchor& anchor = anchors_[i];
+    const std::string_view literal = anchor.literal->text;
+    const size_t start = at - anchor.offset;
+    const size_t last = literal.size() - kWord;
+    if (anchor.offset > at || start + literal.size() > text.size() ||
+        Load<uint32_t>(&text[start + last]) != Load<uint32_t>(&literal[last]) ||
+        std::memcmp(&text[start], literal.data(), last) != 0) {
+      continue;
+    }
+    auto place = found_.end();
+    while (place != found_.begin() &&
+           std::pair(start, anchor.literal) < std::pair((place - 1)->at, (place - 1)->literal)) {
+      --place;
+    }
+    found_.insert(place, {anchor.literal, start});
+  }
+  return found_.size() > known;
+}
+
+void LiteralFinder::Sift(std::string_view text, size_t from, size_t rows) {
+  Table& table = *table_;
+  const char* const bytes = &text[from];
+  std::array<uint8_t, kRows> marks = {};
+  for (size_t row = 0; row < rows; ++row) {
+    unsigned mark = 0;
+#pragma GCC unroll 8
+    for (size_t word = 8; word-- > 0;)
+      mark = 2 * mark + table.used[SlotOf(bytes + row * kRowBytes + word * kWord)];
+    marks[row] = static_cast<uint8_t>(mark);
+  }
+  static_assert(std::endian::native == std::endian::little, "marks are read eight at a time");
+  for (size_t row = 0; row < rows; row += sizeof(uint64_t)) {
+    for (auto left = Load<uint64_t>(&marks[row]); left != 0; left &= left - 1) {
+      const char* const word = bytes + row * kRowBytes + std::countr_zero(left) * kWord;
+      const uint32_t slot = SlotOf(word);
+      const Anchor& anchor = anchors_[table.first[slot]];
+      if (((Load<uint64_t>(word - kBefore) ^ anchor.around) & anchor.agreed) != 0) {
+        ++table.misses[slot];
+        ++misses_;
+      } else if (!Confirm(text, word - text.data())) {
+        table.misses[slot] += kLateMiss;
+        misses_ += kLateMiss;
+      }
+    }
+  }
 }
 
 const std::vector<LiteralFinder::Found>& LiteralFinder::Find(std::string_view text) {
+  // Never within a text, where a literal could slip between its old anchor and its new one.
+  if (misses_ > patience_) ChooseAnchors();
   found_.clear();
-  text_ = text;
-  if (!text.empty())
-    hs_scan(AllLiterals().database.get(), text.data(), text.size(), 0, scratch_.get(), Collect,
-            this);
+  for (size_t at = 0; at + kWord <= text.size() && found_.size() < kMostFound;) {
+    const size_t rows = at == 0 ? 0 : std::min((text.size() - at - kWord) / kRowBytes, kRows);
+    if (rows > 0) {
+      Sift(text, at, rows);
+    } else if (table_->used[SlotOf(&text[at])] != 0) {
+      Confirm(text, at);
+    }
+    at += std::max(rows * kRowBytes, kWord);
+  }
   return found_;
 }
 

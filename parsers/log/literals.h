@@ -1,43 +1,83 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "parsers/log/message.h"
-
-struct hs_scratch;
 
 namespace tezlens {
 
 /// The messages that share a literal.
 struct Literal {
   std::string_view text;
-  size_t key_offset = 0;  ///< Of the part that is searched for.
   std::vector<const Message*> messages;
 };
 
-/// Finds the literals of all messages in one pass, with Vectorscan. For one thread at a time.
+/// The literals of all messages.
+std::span<const Literal> MessageLiterals();
+
+/// Finds many literals in one pass. For one thread at a time.
+///
+/// It reads the text as words of four bytes, and looks each up in a small table. Wherever a literal
+/// of seven bytes or more stands, one of those words lies inside it, so the table needs four words
+/// of each literal, its anchors: one for each way that it can be aligned. Anchors that keep turning
+/// up without their literal are exchanged for others, which changes the speed and never the result.
+///
+/// General matchers look at every byte, as they must allow for short literals. Log messages have
+/// none, and that makes this several times faster on them.
 class LiteralFinder {
  public:
+  static constexpr size_t kShortest = 7;
+
   struct Found {
     const Literal* literal;
     size_t at;
   };
 
-  LiteralFinder();
+  /// `literals` must outlive the finder.
+  explicit LiteralFinder(std::span<const Literal> literals = MessageLiterals());
 
   /// In order of their places. Valid until the next call.
   const std::vector<Found>& Find(std::string_view text);
 
  private:
-  static int Collect(unsigned id, unsigned long long, unsigned long long end, unsigned,
-                     void* context);
+  static constexpr int kSlotBits = 14;
+  static constexpr size_t kSlots = size_t{1} << kSlotBits;
 
-  const Literal* literals_;
-  std::unique_ptr<hs_scratch, int (*)(hs_scratch*)> scratch_;
-  std::string_view text_;
+  struct Anchor {
+    /// The bits around the word that it and the anchors after it in its slot agree on. They turn
+    /// away most near misses with one comparison.
+    uint64_t agreed = 0;
+    uint64_t around = 0;
+    const Literal* literal = nullptr;
+    uint16_t offset = 0;  ///< Of the word in the literal.
+    uint16_t next = 0;    ///< Another anchor in its slot, or 0.
+  };
+
+  struct Table {
+    /// Whether `first` is set. It is read for every word, so it is kept small.
+    std::array<uint8_t, kSlots> used;
+    std::array<uint16_t, kSlots> first;
+    std::array<uint32_t, kSlots> misses;
+  };
+
+  static uint32_t SlotOf(const char* word);
+  void ChooseAnchors();
+  void AddAnchor(const Literal& literal, size_t offset);
+  /// Adds the literals that are anchored on the word at `at`. False if there is none.
+  bool Confirm(std::string_view text, size_t at);
+  /// Looks at `rows` times 32 bytes, which must not be the first or last word of `text`.
+  void Sift(std::string_view text, size_t from, size_t rows);
+
+  std::span<const Literal> literals_;
+  std::vector<Anchor> anchors_;
+  std::unique_ptr<Table> table_ = std::make_unique<Table>();
+  size_t misses_ = 0;  ///< Since the anchors were chosen.
+  size_t patience_ = 1 << 10;
   std::vector<Found> found_;
 };
 

@@ -53,6 +53,8 @@ struct Message {
   /// The literal also occurs in other text: the message counts only right after a prefix, and a
   /// line that fails to parse is not reported.
   bool common = false;
+  /// Its ids say all, so the thread that logged it is not read.
+  bool threadless = false;
   std::vector<Sample> samples;
 };
 

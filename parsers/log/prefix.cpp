@@ -27,8 +27,9 @@ inline bool HasShape(std::string_view text, std::string_view shape) {
 bool StartsWithIsoDate(std::string_view text) { return HasShape(text, "9999-99-99_99:99:99"); }
 
 bool StartsWithLevel(std::string_view text) {
+  if (text.size() < 4 || text[1] < 'A' || text[1] > 'Z') return false;
   return std::ranges::any_of(kLevels, [&](std::string_view level) {
-    return !text.empty() && text[0] == level[0] && text.starts_with(level) &&
+    return text[0] == level[0] && text.starts_with(level) &&
            (text.size() == level.size() || IsSpace(text[level.size()]) ||
             text[level.size()] == ']');
   });
@@ -73,6 +74,13 @@ std::string_view Attribute(std::string_view text, std::string_view opening) {
   return text.substr(0, text.find('"'));
 }
 
+bool HoldsBracketedLevel(std::string_view text) {
+  for (size_t at = 0; (at = text.find('[', at)) != kNpos;) {
+    if (StartsWithLevel(text.substr(++at))) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Layout LayoutOf(std::string_view text) {
@@ -94,12 +102,12 @@ Layout LayoutOf(std::string_view text) {
   return StartsWithLevel(text.substr(level)) ? Layout::kElapsed : Layout::kBare;
 }
 
-Prefix ParsePrefix(std::string_view text) {
+Prefix ParsePrefix(std::string_view text, bool with_thread) {
   Prefix prefix{.layout = LayoutOf(text)};
   if (prefix.layout == Layout::kRfc5424) {
     const std::string_view time = text.substr(text.find(' ') + 1);
     if (StartsWithIsoDate(time)) prefix.time = Milliseconds(Digits(time, 0, 4), time.substr(5));
-    prefix.thread = Attribute(text, " thread=\"");
+    if (with_thread) prefix.thread = Attribute(text, " thread=\"");
     prefix.query_id = Attribute(text, " queryId=\"");
     return prefix;
   }
@@ -108,6 +116,7 @@ Prefix ParsePrefix(std::string_view text) {
   } else if (prefix.layout == Layout::kShortDate) {
     prefix.time = Milliseconds(2000 + Digits(text, 0, 2), text.substr(3));
   }
+  if (!with_thread) return prefix;
   // A layout of the user's own may start with anything, and still name the initializer's thread.
   const size_t from = prefix.layout == Layout::kBare ? text.find("[InputInitializer") : 0;
   if (from != kNpos) prefix.thread = BracketedThread(text.substr(from));
@@ -131,6 +140,13 @@ bool StartsRecord(std::string_view text) {
          text.starts_with("{\"entity") || text.starts_with(kGrepFileMark);
 }
 
+bool HoldsTime(std::string_view text) {
+  for (size_t at = 0; (at = text.find(':', at)) != kNpos; ++at) {
+    if (HasShape(text.substr(at), ":99:")) return true;
+  }
+  return false;
+}
+
 size_t FindGluedRecord(std::string_view line) {
   static const RE2 kStart(
       R"((?:\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[,.]\d{3}|\d\d/\d\d/\d\d \d\d:\d\d:\d\d) +\[?)"
@@ -139,11 +155,11 @@ size_t FindGluedRecord(std::string_view line) {
   // The search starts after the line's own level.
   const Layout layout = LayoutOf(line);
   const size_t from = layout == Layout::kBare ? 1 : 26;
+  if (from > line.size() || layout == Layout::kRfc5424) return kNpos;
+  if (!HoldsTime(line.substr(from)) && !HoldsBracketedLevel(line.substr(from))) return kNpos;
   re2::StringPiece found;
-  if (from > line.size() || layout == Layout::kRfc5424 ||
-      !kStart.Match({line.data(), line.size()}, from, line.size(), RE2::UNANCHORED, &found, 1)) {
+  if (!kStart.Match({line.data(), line.size()}, from, line.size(), RE2::UNANCHORED, &found, 1))
     return kNpos;
-  }
   return found.data() - line.data();
 }
 

@@ -26,19 +26,22 @@ struct Prefix {
 };
 
 /// Starts a line that RepairText made of the file name in grep's prefix.
-constexpr std::string_view kGrepFileMark = "\002grep:";
+constexpr std::string_view kGrepFileMark = "\002grep file:";
 
 /// The layout of the line that `text` starts with.
 Layout LayoutOf(std::string_view text);
 
 /// Reads the text between the start of a line and its message.
-Prefix ParsePrefix(std::string_view text);
+Prefix ParsePrefix(std::string_view text, bool with_thread = true);
 
 /// True if `text` ends as a prefix does, so that a message may start after it.
 bool EndsPrefix(std::string_view text);
 
 /// True if a line that starts with `text` cannot continue the record before it.
 bool StartsRecord(std::string_view text);
+
+/// A quick look for a time of day in `text`, from its first colon on.
+bool HoldsTime(std::string_view text);
 
 /// The offset of the first record that starts inside `line` because a line break was lost, or npos.
 size_t FindGluedRecord(std::string_view line);

@@ -23,7 +23,6 @@ bool HasInvisibleBytes(std::string_view text) {
 
 std::string WithoutInvisibleBytes(std::string_view block) {
   std::string text(block);
-  if (!HasInvisibleBytes(block)) return text;
   static const RE2 kInvisible(R"(\x1b\[[0-9;?]*[A-Za-z]|\xef\xbb\xbf)", RE2::Latin1);
   static const RE2 kNoBreakSpace(R"(\xc2\xa0)", RE2::Latin1);
   RE2::GlobalReplace(&text, kInvisible, "");
@@ -66,6 +65,7 @@ class GrepPrefixes {
       RE2::Consume(&rest, kContext);
       return {rest.data(), rest.size()};
     }
+    if (!IsDigit(line.front()) && !Contains(line, ":")) return line;
     std::string numbered;
     std::string plain;
     if (!RE2::Consume(&rest, kMatch, &numbered, &plain)) return line;
@@ -135,7 +135,7 @@ RepairedText WithoutCutWords(RepairedText in) {
 }
 
 RepairedText SplitGlued(const RepairedText& in) {
-  RepairedText out;
+  RepairedText out = RepairedText::WithRoomFor(in.text);
   std::string_view rest = in.text;
   for (const int32_t number : in.lines) {
     std::string_view line = TakeLine(rest);
@@ -152,8 +152,10 @@ RepairedText SplitGlued(const RepairedText& in) {
 }
 
 RepairedText RepairPasted(std::string_view block, Scanner& scanner) {
-  const std::string text = WithoutInvisibleBytes(block);
-  RepairedText lines;
+  std::string cleaned;
+  const std::string_view text =
+      HasInvisibleBytes(block) ? (cleaned = WithoutInvisibleBytes(block)) : block;
+  RepairedText lines = RepairedText::WithRoomFor(text);
   GrepPrefixes grep;
   int32_t number = 0;
   for (std::string_view rest = text; !rest.empty() || number == 0; ++number) {

@@ -17,6 +17,11 @@ struct RepairedText {
   std::vector<int32_t> lines;  ///< For each line of `text`, the line of the original it starts in.
   std::vector<int32_t> unreadable;  ///< Lines of the original that were left out.
 
+  static RepairedText WithRoomFor(std::string_view text) {
+    RepairedText empty;
+    empty.text.reserve(text.size() + 1);
+    return empty;
+  }
   /// `line` must hold no line break.
   void Add(std::string_view line, int32_t original) {
     text.append(line) += '\n';

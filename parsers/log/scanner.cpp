@@ -5,7 +5,6 @@
 
 #include "parsers/history/document.h"
 #include "parsers/log/blocks.h"
-#include "parsers/log/pattern.h"
 #include "parsers/log/prefix.h"
 #include "parsers/log/repair.h"
 #include "parsers/text.h"
@@ -22,21 +21,18 @@ constexpr int kMaxFailuresInLine = 64;
 
 /// True if a second record starts within `before`, whose first one's prefix it starts with.
 bool HoldsSecondRecord(std::string_view before) {
+  // A record's own time lies in its first 32 bytes.
   if (before.size() > 32 && before[19] == ',' && before.find(',', 32) == kNpos) return false;
-  // A record's own time lies in its first 32 bytes. Looking for another is cheaper than the regex.
-  for (size_t at = 32; before.size() <= kMaxLead && (at = before.find(':', at)) != kNpos; ++at) {
-    if (at + 3 < before.size() && before[at + 3] == ':' && IsDigit(before[at + 1])) {
-      return FindGluedRecord(before) != kNpos;
-    }
-  }
-  return false;
+  return before.size() <= kMaxLead &&
+         HoldsTime(before.substr(std::min<size_t>(32, before.size()))) &&
+         FindGluedRecord(before) != kNpos;
 }
 
 /// One pass over one text, hit by hit.
 class Pass {
  public:
-  Pass(std::string_view text, bool last, FieldWriter& fields)
-      : text_(text), last_(last), fields_(fields) {}
+  Pass(std::string_view text, bool last, RegexParser& regexes, FieldWriter& fields)
+      : text_(text), last_(last), regexes_(regexes), fields_(fields) {}
 
   void Expect(size_t hits) { result_.batch.records().reserve(std::min<size_t>(hits, 1024)); }
 
@@ -109,7 +105,7 @@ class Pass {
       glued_ = true;
       return false;
     }
-    const Prefix prefix = ParsePrefix(before.substr(0, kMaxPrefix));
+    const Prefix prefix = ParsePrefix(before.substr(0, kMaxPrefix), !message.threadless);
     fields_.Clear();
     if (!prefix.query_id.empty() && HomeOf(message.kind) == Home::kQuery) {
       fields_.Set(Field::kQueryId, prefix.query_id);
@@ -127,7 +123,8 @@ class Pass {
             .batch = result_.batch};
     std::vector<Record>& records = result_.batch.records();
     const size_t count = records.size();
-    const size_t size = message.parse != nullptr ? message.parse(hit) : ParseByRegex(message, hit);
+    const size_t size =
+        message.parse != nullptr ? message.parse(hit) : regexes_.Parse(message, hit);
     if (size == 0) {
       result_.batch.Truncate(count);
       return false;
@@ -144,6 +141,7 @@ class Pass {
 
   std::string_view text_;
   bool last_;
+  RegexParser& regexes_;
   FieldWriter& fields_;
   ScannedBlock result_;
   int64_t line_ = 0;
@@ -157,7 +155,7 @@ class Pass {
 }  // namespace
 
 ScannedBlock Scanner::ScanVerbatim(std::string_view text, bool last) {
-  Pass pass(text, last, fields_);
+  Pass pass(text, last, regexes_, fields_);
   const std::vector<LiteralFinder::Found>& hits = finder_.Find(text);
   pass.Expect(hits.size());
   for (const LiteralFinder::Found& found : hits) pass.Visit(found);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "parsers/log/literals.h"
+#include "parsers/log/pattern.h"
 #include "parsers/record.h"
 
 namespace tezlens {
@@ -49,6 +50,7 @@ class Scanner {
 
  private:
   LiteralFinder finder_;
+  RegexParser regexes_;
   FieldWriter fields_;
 };
 

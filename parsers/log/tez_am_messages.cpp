@@ -16,7 +16,6 @@ size_t ParseTaskRequest(Hit& hit) {
   const size_t end = rest.find(',');
   if (end == kNpos || !hit.fields.Set(Field::kMemoryMb, rest.substr(0, end))) return 0;
   hit.record.id = *id;
-  hit.record.thread = {};
   hit.Emit();
   return memory + kMemory.size() + end;
 }
@@ -70,6 +69,7 @@ const RegisterMessages kMessages({
     {.kind = Kind::kTaskRequest,
      .literal = "Allocation request for task: ",
      .parse = ParseTaskRequest,
+     .threadless = true,
      .samples = {{"Allocation request for task: attempt_1700000000000_0007_1_02_000000_0 with "
                   "request: Capability[<memory:1440, vCores:1>]Priority[5]",
                   {{"memory_mb", "1440"}}}}},

@@ -160,7 +160,7 @@ RepairedText UnwrapMessages(const RepairedText& in, Scanner& scanner) {
   const std::vector<std::string_view> lines = Split(in);
   size_t longest = kNarrowest;
   for (const std::string_view line : lines) longest = std::max(longest, line.size());
-  RepairedText out;
+  RepairedText out = RepairedText::WithRoomFor(in.text);
   for (size_t i = 0; i < lines.size();) {
     const Lines paragraph = Paragraph(Lines(lines).subspan(i), scanner);
     if (paragraph.size() == 1) {

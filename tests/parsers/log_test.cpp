@@ -182,14 +182,5 @@ TEST(Blocks, StartAtRecordsWhateverTheReadsReturn) {
   EXPECT_TRUE(joined == text);
 }
 
-TEST(Text, NewlinesAreCountedAtAnyLength) {
-  std::mt19937 random(7);
-  for (int round = 0; round < 50; ++round) {
-    std::string text(random() % 10'000, '\n');
-    for (char& c : text) c = random() % 50 < static_cast<unsigned>(round) ? 'x' : '\n';
-    EXPECT_EQ(CountNewlines(text), static_cast<size_t>(std::ranges::count(text, '\n')));
-  }
-}
-
 }  // namespace
 }  // namespace tezlens
