@@ -10,9 +10,8 @@ namespace {
 constexpr std::chrono::milliseconds kInterval(800);
 /// The lock is left free for this long after a commit, so that a waiting writer gets it.
 constexpr std::chrono::milliseconds kOthersTurn(10);
-/// Small commits reach the disk while the workers scan on, and let SQLite reuse a short log. One
-/// large commit would leave all its writing for the end.
-constexpr size_t kLargestCommit = 2 << 20;
+/// Small commits fit SQLite's cache, and reach the disk while the workers scan on.
+constexpr size_t kLargestCommit = 1 << 20;
 constexpr size_t kSmallestWrite = 512 << 10;
 constexpr size_t kLargestWrite = 24 << 20;
 

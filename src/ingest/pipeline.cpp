@@ -63,15 +63,21 @@ class Pipeline {
       : options_(options), walker_(options.inputs), committer_(database) {}
 
   IngestTotals Run() {
-    working_ = std::min(options_.threads > 0 ? options_.threads : Cores(), kMaxThreads);
-    std::vector<std::jthread> workers(working_);
-    for (std::jthread& worker : workers) worker = std::jthread([this] { Work(); });
+    const int cores = Cores();
+    const int count = std::min(options_.threads > 0 ? options_.threads : cores, kMaxThreads);
+    working_ = count;
+    std::vector<std::jthread> workers(count);
+    for (int i = 0; i < count; ++i) {
+      const bool shares_core = i > 0 && i == cores - 1;
+      workers[i] = std::jthread([this, shares_core] { Work(shares_core); });
+    }
     try {
       Store();
     } catch (...) {
       RequestStop();
       const std::lock_guard lock(mutex_);
       abandoned_ = true;
+      for_core_.notify_one();
       for_workers_.notify_all();
       throw;
     }
@@ -79,11 +85,13 @@ class Pipeline {
   }
 
  private:
-  void Work() {
+  /// The worker on the last core leaves it to the storing thread whenever that has work. Given only
+  /// an equal share, storing falls behind, and then has to finish alone.
+  void Work(bool shares_core) {
     try {
       Scanner scanner;
       BlockBuffer buffer;
-      for (std::shared_ptr<Job> job; (job = Claim(job));) {
+      for (std::shared_ptr<Job> job; (job = Claim(job, shares_core));) {
         Parcel parcel{job, job->issued++,
                       job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
         Release(job, parcel.piece.ends_input);
@@ -102,9 +110,10 @@ class Pipeline {
 
   /// The input to read a block of: the last one, else a new one, else any. Null when all have
   /// ended.
-  std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last) {
+  std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool shares_core) {
     std::unique_lock lock(mutex_);
     for (;; for_workers_.wait(lock)) {
+      if (shares_core) for_core_.wait(lock, [&] { return !storing_ || abandoned_; });
       if (abandoned_) return nullptr;
       if (queued_bytes_ >= kQueueBytes) continue;
       std::shared_ptr<Job> job = last != nullptr && !last->busy ? last : OpenNext();
@@ -150,9 +159,12 @@ class Pipeline {
       std::deque<Parcel> parcels;
       {
         std::unique_lock lock(mutex_);
+        storing_ = false;
+        if (queued_bytes_ < kWakeBytes) for_core_.notify_one();
         for_store_.wait_for(lock, kNap,
                             [&] { return queued_bytes_ >= kWakeBytes || working_ == 0; });
         if (failure_) std::rethrow_exception(failure_);
+        storing_ = true;
         parcels.swap(queue_);
         queued_bytes_ = 0;
         more = working_ > 0;
@@ -204,12 +216,14 @@ class Pipeline {
   std::mutex mutex_;
   std::condition_variable for_workers_;
   std::condition_variable for_store_;
+  std::condition_variable for_core_;
   InputWalker walker_;
   std::vector<std::shared_ptr<Job>> open_;
   std::deque<Parcel> queue_;
   size_t queued_bytes_ = 0;
   int working_ = 0;
   int64_t unchanged_ = 0;
+  bool storing_ = false;
   bool abandoned_ = false;
   std::exception_ptr failure_;
 

@@ -10,8 +10,8 @@ void MergeScopes(Database& into, Database& from) {
   Statement scopes(from, "SELECT key, observations FROM scopes ORDER BY key");
   while (scopes.Step()) {
     Batch& batch = committer.batch();
-    batch.scopes[std::string(scopes.Text(0))] += scopes.Bytes(1);
-    batch.bytes += scopes.Text(0).size() + scopes.Bytes(1).size();
+    batch.scopes[std::string(scopes.Text(0))] += scopes.Text(1);
+    batch.bytes += scopes.Text(0).size() + scopes.Text(1).size();
     committer.Tick();
   }
   committer.Commit();

@@ -95,10 +95,11 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
                 "give --db a database that `tezlens ingest` made, or the name of a new file");
   }
   auto database = std::make_unique<Database>(UriOf(path), SQLITE_OPEN_READWRITE, path);
-  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 16384");
+  // A scope takes some kilobytes, and smaller pages would be left a third empty.
+  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768");
   EnterWalMode(*database);
   database->Execute(
-      "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 128");
+      "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 128");
   BringUpToDate(*database);
   return database;
 }

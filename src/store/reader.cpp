@@ -51,7 +51,7 @@ std::map<int64_t, std::string> TaskBlobs(Database& database, std::mutex& turn,
   Statement& select =
       database.Cached("SELECT key, observations FROM scopes WHERE key >= ? AND key < ?");
   for (select.With(from, to); select.Step();)
-    slices.emplace(std::stoll(std::string(select.Text(0).substr(from.size()))), select.Bytes(1));
+    slices.emplace(std::stoll(std::string(select.Text(0).substr(from.size()))), select.Text(1));
   return slices;
 }
 

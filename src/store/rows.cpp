@@ -13,6 +13,8 @@
 namespace tezlens {
 namespace {
 
+constexpr std::optional<int64_t> kNextId;
+
 /// Gives each source that a check cites a number, as paths are long and checks many.
 class Citations {
  public:
@@ -127,17 +129,26 @@ void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool
 void WriteTasks(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
   const std::string_view dag_id = std::string_view(key).substr(0, key.find('/'));
   const int64_t slice = std::stoll(key.substr(key.rfind('/') + 1));
-  if (!is_new)
-    database.Cached("DELETE FROM task_rows WHERE dag_id = ? AND slice = ?").Run(dag_id, slice);
+  if (!is_new) {
+    database
+        .Cached(R"(DELETE FROM task_rows WHERE id
+            BETWEEN (SELECT first_id FROM task_slices WHERE dag_id = ?1 AND slice = ?2)
+            AND (SELECT last_id FROM task_slices WHERE dag_id = ?1 AND slice = ?2))")
+        .Run(dag_id, slice);
+  }
   const std::vector<VertexTask> tasks = DeriveTasks(scopes, scopes.Load(key));
-  InsertRows(database, "task_rows", 11, tasks.size(), [&](Statement& insert, size_t row) {
+  InsertRows(database, "task_rows", 10, tasks.size(), [&](Statement& insert, size_t row) {
     const Task& task = tasks[row].task;
     const bool waited = task.scheduled_at && task.started_at >= task.scheduled_at;
-    insert.Add(dag_id, slice, tasks[row].vertex, task.index, task.state, task.started_at,
+    insert.Add(kNextId, tasks[row].vertex, task.index, task.state, task.started_at,
                task.duration_ms(),
                waited ? std::optional(*task.started_at - *task.scheduled_at) : std::nullopt,
                task.bytes_read, task.split_bytes, task.shuffle_bytes);
   });
+  database
+      .Cached(R"(INSERT OR REPLACE INTO task_slices
+          VALUES (?, ?, last_insert_rowid() + 1 - ?, last_insert_rowid()))")
+      .Run(dag_id, slice, tasks.size());
 }
 
 }  // namespace

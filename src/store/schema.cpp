@@ -17,9 +17,9 @@ CREATE TABLE finding_rows (
 CREATE TABLE cache_state (version INTEGER);
 )";
 
-constexpr const char* kTables[] = {"needs",         "query_rows",   "dag_rows",   "vertex_rows",
-                                   "grouping_rows", "pruning_rows", "check_rows", "headroom_rows",
-                                   "task_rows",     "cited_sources"};
+constexpr const char* kTables[] = {"needs",         "query_rows",   "dag_rows",     "vertex_rows",
+                                   "grouping_rows", "pruning_rows", "check_rows",   "headroom_rows",
+                                   "task_slices",   "task_rows",    "cited_sources"};
 constexpr const char* kViews[] = {"queries", "dags",  "vertices", "groupings", "headroom",
                                   "pruning", "tasks", "checks",   "findings",  "sources"};
 
@@ -72,11 +72,15 @@ CREATE TABLE headroom_rows (
   application_id TEXT, place INTEGER, attempt INTEGER, read_at TEXT, headroom_mb INTEGER,
   PRIMARY KEY (application_id, place)) WITHOUT ROWID;
 
+-- Tasks are most of all rows, and SQLite adds a row fastest at the end of a table. So those of a
+-- slice stand together, and are found through it.
+CREATE TABLE task_slices (
+  dag_id TEXT, slice INTEGER, first_id INTEGER, last_id INTEGER,
+  PRIMARY KEY (dag_id, slice)) WITHOUT ROWID;
 CREATE TABLE task_rows (
-  dag_id TEXT, slice INTEGER, vertex_index INTEGER, task_index INTEGER, state TEXT,
+  id INTEGER PRIMARY KEY, vertex_index INTEGER, task_index INTEGER, state TEXT,
   started_at INTEGER, duration_ms INTEGER, wait_ms INTEGER, bytes_read INTEGER,
-  split_bytes INTEGER, shuffle_bytes INTEGER,
-  PRIMARY KEY (dag_id, slice, vertex_index, task_index)) WITHOUT ROWID;
+  split_bytes INTEGER, shuffle_bytes INTEGER);
 
 -- A console shows a compile error with no query id; hive.log has the same error with one.
 CREATE VIEW queries AS
@@ -124,11 +128,11 @@ CREATE VIEW pruning AS
 
 CREATE VIEW tasks AS
   SELECT printf('task%s_%02d_%06d', substr(dag_id, 4), vertex_index, task_index) AS task_id, dag_id,
-    (SELECT vertex FROM vertex_rows v WHERE v.dag_id = t.dag_id AND v.vertex_index = t.vertex_index)
+    (SELECT vertex FROM vertex_rows v WHERE v.dag_id = s.dag_id AND v.vertex_index = t.vertex_index)
       AS vertex,
     state, strftime('%Y-%m-%dT%H:%M:%fZ', started_at / 1000.0, 'unixepoch') AS started_at,
     duration_ms, wait_ms, bytes_read, split_bytes, shuffle_bytes
-  FROM task_rows t;
+  FROM task_slices s CROSS JOIN task_rows t ON t.id BETWEEN s.first_id AND s.last_id;
 
 CREATE VIEW checks AS
   SELECT dag_id, vertex, step, logged, recomputed,

@@ -11,7 +11,7 @@ constexpr int kApplicationId = 0x54455A4C;
 constexpr int kFormatVersion = 1;
 /// Covers all other tables and the views, which are made anew from the observations if it differs.
 /// Raise it when deriving gives other rows.
-constexpr int kCacheVersion = 1;
+constexpr int kCacheVersion = 2;
 
 void CreateStoredTables(Database& database);
 

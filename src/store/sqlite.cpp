@@ -81,9 +81,7 @@ std::optional<int64_t> Statement::Integer(int column) const {
   return sqlite3_column_int64(handle_, column);
 }
 
-std::string_view Statement::Text(int column) const { return Bytes(column); }
-
-std::string_view Statement::Bytes(int column) const {
+std::string_view Statement::Text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(handle_, column));
   return {bytes, static_cast<size_t>(sqlite3_column_bytes(handle_, column))};
 }

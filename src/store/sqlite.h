@@ -62,10 +62,10 @@ class Statement {
     value ? Bind(*value) : Bind(std::string_view());
   }
 
-  /// Columns of the current row, valid until the next Step. NULL reads as empty text.
+  /// Columns of the current row, valid until the next Step. A blob reads as text, and NULL as
+  /// empty text.
   std::optional<int64_t> Integer(int column) const;
   std::string_view Text(int column) const;
-  std::string_view Bytes(int column) const;
 
   sqlite3_stmt* handle() const { return handle_; }
 

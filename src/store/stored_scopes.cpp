@@ -5,7 +5,7 @@ namespace tezlens {
 std::optional<std::string> ReadScope(Database& database, const std::string& key) {
   Statement& select = database.Cached("SELECT observations FROM scopes WHERE key = ?").With(key);
   std::optional<std::string> blob;
-  if (select.Step()) blob = select.Bytes(0);
+  if (select.Step()) blob = select.Text(0);
   select.Reset();
   return blob;
 }

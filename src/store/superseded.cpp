@@ -35,7 +35,7 @@ std::vector<std::string> SupersededScopes(Database& database, const std::string&
   Statement& anonymous = database.Cached(kAnonymous);
   for (anonymous.With(Blob{source}); anonymous.Step();) {
     Run& run = runs[std::string(anonymous.Text(0))];
-    run.blob = anonymous.Bytes(1);
+    run.blob = anonymous.Text(1);
     run.observations = ReadObservations(run.blob);
     // Line 0 is the note of the application that attribution adds.
     std::erase_if(run.observations, [](const Observation& o) { return o.line == 0; });
@@ -50,7 +50,7 @@ std::vector<std::string> SupersededScopes(Database& database, const std::string&
   Statement& all =
       database.Cached("SELECT key, observations FROM scopes WHERE instr(observations, ?)");
   for (all.With(Blob{source}); all.Step();) {
-    for (const Observation& copy : ReadObservations(all.Bytes(1))) {
+    for (const Observation& copy : ReadObservations(all.Text(1))) {
       if (copy.source != source) continue;
       for (auto [at, end] = by_line.equal_range(copy.line); at != end; ++at) {
         const auto [run, i] = at->second;
