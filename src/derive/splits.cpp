@@ -122,22 +122,28 @@ void ReadCounts(Scopes& scopes, const Run& run, Vertex& vertex) {
   AddTo(vertex.input_splits, splits);
 }
 
-void SumGroupings(Vertex& vertex) {
-  Number estimated;
-  Number splits;
+/// Unknown unless every source group logs it: a part would pass for the whole.
+Number SumOf(const Vertex& vertex, Number Grouping::*member) {
+  if (vertex.source_groups > std::ssize(vertex.groupings)) return {};
+  Number sum;
   for (const Grouping& grouping : vertex.groupings) {
-    AddTo(estimated, grouping.estimated_tasks);
-    AddTo(splits, grouping.input_splits);
-    AddTo(vertex.desired_splits, grouping.desired_splits);
-    AddTo(vertex.total_length, grouping.total_length);
+    if (!(grouping.*member)) return {};
+    AddTo(sum, grouping.*member);
   }
+  return sum;
+}
+
+void SumGroupings(Vertex& vertex) {
+  const Number estimated = SumOf(vertex, &Grouping::estimated_tasks);
+  vertex.desired_splits = SumOf(vertex, &Grouping::desired_splits);
+  vertex.total_length = SumOf(vertex, &Grouping::total_length);
   if (vertex.groupings.size() == 1) {
     Grouping& only = vertex.groupings.front();
     vertex.length_per_group = only.length_per_group;
     if (vertex.route == Route::kTezGrouping) only.estimated_tasks = vertex.estimated_tasks;
   }
   Update(vertex.estimated_tasks, estimated);
-  Default(vertex.input_splits, splits);
+  Default(vertex.input_splits, SumOf(vertex, &Grouping::input_splits));
 }
 
 bool IsOfManager(const Run& run) {

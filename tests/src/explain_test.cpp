@@ -239,6 +239,21 @@ TEST(Explain, BadInputGetsACauseARemedyAndItsCode) {
   }
 }
 
+TEST(Explain, OneSourceGroupsSizeIsNotTheWholeVertexs) {
+  const std::string log =
+      Rewritten(Events(), "(.*\\|: )Number of split groups: 890\n",
+                "\\1Estimated number of tasks: 5 for bucket 2\n"
+                "\\1Grouping splits in Tez\n"
+                "\\1Using original number of splits: 2 desired splits: 5\n"
+                "\\1Original split count is 2 grouped split count is 2, for bucket: 2\n");
+  const Json vertex = VertexNamed(ExplainText(log), "Map 1");
+  EXPECT_EQ(vertex["groupings"].at(0)["total_length"].integer(), 180'038'369'205);
+  EXPECT_EQ(vertex["estimated_tasks"].integer(), 819);
+  EXPECT_TRUE(vertex["total_length"].is_null());
+  const std::string cut = Rewritten(Events(), "split generation: 2", "split generation: 3");
+  EXPECT_TRUE(VertexNamed(ExplainText(cut), "Map 1")["total_length"].is_null());
+}
+
 TEST(Explain, TextFromLogsStaysText) {
   const std::string log = Rewritten(Events(), "select count", "select \x07\x1b]0;x count");
   EXPECT_NE(RunCli({"explain"}, log).out.find("select \\x07\\x1b]0;x count"), std::string::npos);
