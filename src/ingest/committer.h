@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "src/store/batch.h"
-#include "src/store/checkpointer.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {
@@ -12,7 +11,7 @@ namespace tezlens {
 /// Writes a batch to the database as it fills, and commits at least once a second.
 class Committer {
  public:
-  explicit Committer(Database& database) : database_(database), checkpointer_(database) {}
+  explicit Committer(Database& database) : database_(database) {}
 
   Batch& batch() { return batch_; }
   /// Call it between blocks, and now and then while waiting for input.
@@ -25,7 +24,6 @@ class Committer {
   void Write();
 
   Database& database_;
-  Checkpointer checkpointer_;
   Batch batch_;
   std::optional<Transaction> transaction_;
   Clock::time_point committed_at_ = Clock::now();

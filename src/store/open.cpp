@@ -7,9 +7,9 @@
 
 #include <cstring>
 #include <filesystem>
-#include <thread>
 
 #include "parsers/error.h"
+#include "src/store/logged_database.h"
 #include "src/store/schema.h"
 #include "src/store/writer.h"
 
@@ -60,18 +60,6 @@ void BringUpToDate(Database& database) {
   transaction.Commit();
 }
 
-/// SQLite does not wait for the lock that this needs, so two new ingests may have to take turns.
-void EnterWalMode(Database& database) {
-  for (int tries = 0; tries < 500; ++tries) {
-    const int code =
-        sqlite3_exec(database.handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
-    if (code == SQLITE_OK) return;
-    if (code != SQLITE_BUSY) break;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  database.Fail();
-}
-
 std::unique_ptr<Database> TemporaryCopy(Database& database) {
   auto copy = std::make_unique<Database>("", SQLITE_OPEN_READWRITE, database.name());
   sqlite3_backup* backup = sqlite3_backup_init(copy->handle(), "main", database.handle(), "main");
@@ -94,12 +82,11 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
     throw Error("cannot use the database " + path, "file is not a database",
                 "give --db a database that `tezlens ingest` made, or the name of a new file");
   }
-  auto database = std::make_unique<Database>(UriOf(path), SQLITE_OPEN_READWRITE, path);
+  auto database = std::make_unique<LoggedDatabase>(UriOf(path), path);
   // A scope takes some kilobytes, and smaller pages would be left a third empty.
   if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768");
-  EnterWalMode(*database);
-  database->Execute(
-      "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 128");
+  database->EnterWalMode();
+  database->Execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000");
   BringUpToDate(*database);
   return database;
 }

@@ -82,7 +82,7 @@ class Database {
   Database(const std::string& uri, int flags, std::string name);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  ~Database();
+  virtual ~Database();
 
   void Execute(const std::string& sql);
   /// The statement for `sql`, prepared on first use. `sql` must be a literal.

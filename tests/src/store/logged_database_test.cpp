@@ -1,8 +1,7 @@
-#include "src/store/checkpointer.h"
-
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <thread>
 
 #include "src/store/open.h"
 #include "tests/support/files.h"
@@ -17,23 +16,21 @@ void AddMebibytes(Database& database, int count) {
     database.Execute("INSERT INTO scopes VALUES (hex(randomblob(8)), zeroblob(1 << 20))");
 }
 
-TEST(Checkpointer, CopiesTheLogWhileTheWriterIsAway) {
+TEST(LoggedDatabase, CopiesTheLogWhileTheWriterIsAway) {
   const TempDir dir;
   const std::string path = dir.path("runs.db");
   const std::unique_ptr<Database> database = OpenForWriting(path);
-  const Checkpointer checkpointer(*database);
   AddMebibytes(*database, 2);
   for (int tries = 0; tries < 6000 && std::filesystem::file_size(path) < kMiB; ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   EXPECT_GE(std::filesystem::file_size(path), kMiB);
 }
 
-TEST(Checkpointer, ABusyWritersLogStaysShortAndNothingIsLost) {
+TEST(LoggedDatabase, ABusyWritersLogStaysShortAndNothingIsLost) {
   const TempDir dir;
   const std::string path = dir.path("runs.db");
   {
     const std::unique_ptr<Database> database = OpenForWriting(path);
-    const Checkpointer checkpointer(*database);
     AddMebibytes(*database, 60);
     EXPECT_LT(std::filesystem::file_size(path + "-wal"), 30 * kMiB);
   }

@@ -1,4 +1,4 @@
-#include "src/store/checkpointer.h"
+#include "src/store/logged_database.h"
 
 #include <sqlite3.h>
 
@@ -23,45 +23,48 @@ void Copy(Database& database) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Database& writer)
-    : writer_(writer),
-      path_(sqlite3_db_filename(writer.handle(), "main")),
-      page_bytes_(writer.Scalar("PRAGMA page_size").value_or(0)),
-      own_interval_(writer.Scalar("PRAGMA wal_autocheckpoint").value_or(0)) {
+LoggedDatabase::LoggedDatabase(const std::string& uri, const std::string& name)
+    : Database(uri, SQLITE_OPEN_READWRITE, name), uri_(uri) {}
+
+void LoggedDatabase::EnterWalMode() {
+  // SQLite does not wait for the lock that this needs, so two new ingests may have to take turns.
+  for (int tries = 0;; ++tries) {
+    const int code = sqlite3_exec(handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    if (code == SQLITE_OK) break;
+    if (code != SQLITE_BUSY || tries == 500) Fail();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  page_bytes_ = Scalar("PRAGMA page_size").value_or(0);
   const auto hook = [](void* self, sqlite3* /*handle*/, const char* /*name*/, int pages) {
-    static_cast<Checkpointer*>(self)->Committed(pages);
+    static_cast<LoggedDatabase*>(self)->Committed(pages);
     return SQLITE_OK;
   };
-  sqlite3_wal_hook(writer.handle(), hook, this);
+  sqlite3_wal_hook(handle(), hook, this);
 }
 
-Checkpointer::~Checkpointer() {
-  sqlite3_wal_autocheckpoint(writer_.handle(), static_cast<int>(own_interval_));
-}
-
-void Checkpointer::Committed(int pages) {
+void LoggedDatabase::Committed(int pages) {
   if (pages < asked_at_) asked_at_ = 0;
   if (pages * page_bytes_ >= kLongestLog) {
     const std::lock_guard lock(copying_);
-    Copy(writer_);
+    Copy(*this);
   } else if ((pages - asked_at_) * page_bytes_ >= kCopyBytes) {
     asked_at_ = pages;
-    if (!thread_.joinable()) thread_ = std::jthread(std::bind_front(&Checkpointer::Work, this));
+    if (!thread_.joinable()) thread_ = std::jthread(std::bind_front(&LoggedDatabase::Work, this));
     const std::lock_guard lock(mutex_);
     wanted_ = true;
     wake_.notify_one();
   }
 }
 
-bool Checkpointer::Wait(const std::stop_token& stop) {
+bool LoggedDatabase::Wait(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   return wake_.wait(lock, stop, [&] { return std::exchange(wanted_, false); }) &&
          !stop.stop_requested();
 }
 
-void Checkpointer::Work(const std::stop_token& stop) {
+void LoggedDatabase::Work(const std::stop_token& stop) {
   try {
-    Database database(path_, SQLITE_OPEN_READWRITE, path_);
+    Database database(uri_, SQLITE_OPEN_READWRITE, name());
     // A connection learns of the log when it first reads.
     database.Scalar("PRAGMA user_version");
     while (Wait(stop)) {
