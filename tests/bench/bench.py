@@ -25,7 +25,7 @@ SHARED = ROOT.parent / "shared"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tezlens"
 LITERALS = shlex.quote(str(SHARED / "tools/peer-literals.txt"))
 VIEWS = ("dags", "vertices", "tasks")
-CASES = ("file", "tree", "pipe", "gzip", "sessions", "memory")
+CASES = ("file", "tree", "pipe", "gzip", "sessions", "memory", "lnav")
 
 Counts = dict[str, int]
 
@@ -166,9 +166,9 @@ def compare_lnav(bench: Bench, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)} and lnav; all but lnav")
+    parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; all by default")
     parser.add_argument("--mib", type=int, default=1024, help="size of each corpus")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--tezlens", default=str(ROOT / "build/tezlens"))
     args = parser.parse_args()
     cases = args.cases or CASES
@@ -180,31 +180,38 @@ def main() -> None:
     version = subprocess.check_output([rg, "--version"], text=True).splitlines()[0]
     print(f"{version}; {len(os.sched_getaffinity(0))} cores; medians of {args.rounds} runs")
     search = f"{rg} -n -F -f {LITERALS}"
-    file, tree, packed, sessions = (
-        folder / f"{name}-{args.mib}" for name in ("file", "tree", "gzip", "sessions"))
+    file, tree, sessions = (folder / f"{name}-{args.mib}" for name in ("file", "tree", "sessions"))
+    packed = file.with_suffix(".gz")
     counts = cached(file, lambda path: make_corpus(path, args.mib))
 
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         bench = Bench(args.tezlens, Path(scratch), args.rounds)
+        grep = f"LC_ALL=C grep -an -F -f {LITERALS}"
 
         def plain(title: str, path: Path, expected: Counts) -> None:
             bench.compare(title, expected, f"{bench.ingest} {path}",
                           {"ripgrep": f"{search} {path}", "only read": f"wc -l {path}",
-                           "grep": f"LC_ALL=C grep -an -F -f {LITERALS} {path}"})
+                           "grep": f"{grep} {path}"})
 
         if "file" in cases:
             plain("One file", file, counts)
         if "tree" in cases:
             cached(tree, lambda path: make_corpus(path, args.mib, "--tree"))
+            unpack_tree = f"find {tree} -type f -exec gzip -dcf {{}} +"
             bench.compare("A tree of gzip files", counts, f"{bench.ingest} {tree}",
-                          {"ripgrep -z": f"{search} -z {tree}"})
+                          {"ripgrep -z": f"{search} -z {tree}",
+                           "only read": f"{unpack_tree} | wc -l",
+                           "grep": f"{unpack_tree} | {grep}"})
         if "pipe" in cases:
             bench.compare("A pipe", counts, f"cat {file} | {bench.ingest}",
-                          {"ripgrep": f"cat {file} | {search}", "only read": f"cat {file} | wc -l"})
+                          {"ripgrep": f"cat {file} | {search}", "only read": f"cat {file} | wc -l",
+                           "grep": f"cat {file} | {grep}"})
         if "gzip" in cases:
             cached(packed, lambda path: compress(path, file, counts))
             bench.compare("One gzip file", counts, f"{bench.ingest} {packed}",
-                          {"ripgrep": f"gzip -dc < {packed} | {search}"})
+                          {"ripgrep -z": f"{search} -z {packed}",
+                           "only read": f"gzip -dc {packed} | wc -l",
+                           "grep": f"gzip -dc {packed} | {grep}"})
         if "sessions" in cases:
             expected = cached(sessions, lambda path: make_sessions(path, args.mib))
             plain("Whole sessions", sessions, expected)
