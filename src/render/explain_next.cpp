@@ -46,9 +46,10 @@ void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& argumen
   if (!arguments.empty()) command += " " + arguments;
   if (!dag.anonymous) command += " --id " + dag.id;
   // A name from a log must not be able to end its quotes in a command that will be pasted.
-  if (dag.vertices.size() > 1 && !widest->name.empty() &&
-      widest->name.find('\'') == std::string::npos) {
+  if (!widest->name.empty() && widest->name.find('\'') == std::string::npos) {
     command += " --vertex '" + widest->name + "'";
+  } else if (!widest->id.empty()) {
+    command += " --vertex " + widest->id;
   }
   out << "\nFor another count:  " << Printable(command) << " " << FittingOptions(*widest) << "\n";
 }
