@@ -258,6 +258,11 @@ Comparison CompareWith(const Vertex& before, const Vertex& after) {
   for (const Vertex* vertex : {&before, &after}) {
     if (const auto bytes = LoggedBytesPerReducer(*vertex)) shared.Set(kBytesPerReducerKey, *bytes);
   }
+  // So is auto-reduce.
+  if (ShownAutoReduce(before).value_or(ShownAutoReduce(after) == true) &&
+      ShownAutoReduce(after).value_or(true)) {
+    shared.Set(kAutoReduceKey, "true");
+  }
   const Model a(before, shared);
   const Model b(after, shared);
   const int64_t tasks_before = before.tasks.value_or(0);

@@ -11,6 +11,9 @@
 namespace tezlens {
 namespace {
 
+/// S3A's, the smallest default of any file system.
+constexpr int64_t kSmallestBlock = 32 << 20;
+
 int64_t Scaled(int64_t value, double factor) {
   return factor == 1 ? value : java::Cast<int64_t>(static_cast<double>(value) * factor);
 }
@@ -110,6 +113,8 @@ MapModel::MapModel(const Vertex& vertex, const SettingValues& known)
     : route_(vertex.route),
       tasks_(Within(vertex.tasks, 0)),
       limited_by_(vertex.limited_by),
+      recut_(!vertex.orc && route_ != Route::kTezGrouping),
+      shows_cutting_(vertex.input_files && vertex.input_splits > *vertex.input_files),
       honours_min_size_(HonoursMinSize(vertex)) {
   const SettingValues settings = KnownSettings(vertex, known);
   ReadSettings(vertex, settings);
@@ -211,7 +216,10 @@ void MapModel::ReadCalls(const Vertex& vertex) {
   }
   if (calls_.empty()) {
     logged_.total_length = Within(vertex.total_length, 0, kMostBytes);
-    if (vertex.input_splits != 0) missing_ = "the log lacks Tez's line \"Desired numSplits\"";
+    if (vertex.input_splits != 0) {
+      missing_ =
+          "the log lacks Tez's line \"Desired numSplits\", which `yarn logs -applicationId ID` has";
+    }
     return;
   }
   if (route_ == Route::kBucketJoin && made != tasks_) {
@@ -240,7 +248,7 @@ void MapModel::FitPacking(const Vertex& vertex) {
                              .splits = call.splits,
                              .made = call.made,
                              .block_size = block_size_,
-                             .recut = !vertex.orc && route_ != Route::kTezGrouping,
+                             .recut = recut_,
                              // The line gained this field in the release that Hive 2 came with.
                              .sorted_odds = grouping.node_local_only ? 0.9 : 0.5};
     if (vertex.input_files && Within(vertex.input_splits, 1)) {
@@ -388,16 +396,29 @@ std::string MapModel::GuessedSizeNote() const {
 }
 
 /// Takes out of a prediction all that came from the guess at the input's size.
-Prediction MapModel::WithoutSize(Prediction guessed) const {
-  const int64_t most = std::max(LoggedSplits(), guessed.splits.value_or(0));
+Prediction MapModel::WithoutSize(const MapInputs& inputs, Prediction guessed) const {
+  const auto hint = [](const MapInputs& in) {
+    return SlotsTimesWaves(in.slots.value_or(0), in.config.waves);
+  };
+  const int64_t splits = LoggedSplits();
+  int64_t most = splits;
+  if (recut_ && (inputs.MinSplitSize() < logged_.MinSplitSize() || hint(inputs) > hint(logged_))) {
+    // A file is cut into blocks, or else the whole input into as many pieces as Hive's hint.
+    const int64_t block = block_size_.value_or(kSmallestBlock);
+    most = Scaled(splits, std::max(1.0, 1.0 * std::max(logged_.MinSplitSize(), block) /
+                                            std::max(inputs.MinSplitSize(), block)));
+    most = java::Add(most, std::max<int64_t>(hint(inputs), 0));
+  }
+  most = std::max(most, guessed.splits.value_or(0));
   if (!guessed.tasks || most <= 1) return guessed;
   guessed.tasks = {std::clamp<int64_t>(guessed.tasks->best, 1, most), 1, most};
   guessed.range_only = true;
   guessed.limited_by = Limit::kUnknown;
   guessed.wanted.reset();
-  guessed.notes.push_back(
-      fmt::format("The input's size is not logged, so its {} may make any count in this range{}.",
-                  Counted(most, "split"), calls_.size() == 1 ? "; --listing would narrow it" : ""));
+  guessed.notes.push_back(fmt::format(
+      "The input's size is not logged, so its {}{} may make any count in this range{}.",
+      Counted(splits, "split"), most > splits ? ", which these settings may cut finer," : "",
+      calls_.size() == 1 ? "; --listing would narrow it" : ""));
   return guessed;
 }
 
@@ -409,6 +430,13 @@ void MapModel::NoteRecutting(Prediction& prediction) const {
         fmt::format("Slots, waves and min-size also set where Hive cuts files: the log's {} would "
                     "be about {}.",
                     Counted(LoggedSplits(), "split"), Commas(*prediction.splits)));
+    if (!shows_cutting_ && prediction.tasks->high > LoggedSplits()) {
+      prediction.tasks->Cover(Estimate::Exactly(std::min(prediction.tasks->low, LoggedSplits())));
+      prediction.notes.push_back(
+          fmt::format("The log does not show that the files can be split. If not, as with gzip "
+                      "text, there are at most {}.",
+                      Counted(LoggedSplits(), "task")));
+    }
   } else if (prediction.tasks->high > *prediction.splits) {
     prediction.notes.push_back(
         fmt::format("The range goes past {} because these settings would cut the files finer, "
@@ -429,7 +457,7 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
   if (inputs == logged_ && tasks_) return result;
   result.notes.insert(result.notes.end(), notes_.begin(), notes_.end());
   if (!counter && total_unbounded_ && inputs.config.split_count <= 0) {
-    return WithoutSize(std::move(result));
+    return WithoutSize(inputs, std::move(result));
   }
   if (!counter) NoteRecutting(result);
 

@@ -75,6 +75,9 @@ class MapModel {
   bool total_known() const { return total_known_; }
   /// The least and most that the input can total. Empty if the log states all of it.
   const std::vector<int64_t>& possible_totals() const { return possible_totals_; }
+  /// The raw splits of the logged run, and whether any file was cut into several.
+  int64_t LoggedSplits() const;
+  bool shows_cutting() const { return shows_cutting_; }
   /// What the log lacks for a model, if anything.
   const std::string& missing() const { return missing_; }
 
@@ -94,14 +97,15 @@ class MapModel {
   void ReadCalls(const Vertex& vertex);
   void FitPacking(const Vertex& vertex);
   PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
-  int64_t LoggedSplits() const;
   std::string GuessedSizeNote() const;
-  Prediction WithoutSize(Prediction guessed) const;
+  Prediction WithoutSize(const MapInputs& inputs, Prediction guessed) const;
   void NoteRecutting(Prediction& prediction) const;
 
   Route route_;
   std::optional<int64_t> tasks_;
   Limit limited_by_;
+  bool recut_;  ///< The raw splits follow the settings.
+  bool shows_cutting_;
   MapInputs logged_;
   SizeLimit min_size_;
   SizeLimit max_size_;

@@ -40,6 +40,22 @@ std::optional<int64_t> LoggedBytesPerReducer(const Vertex& vertex) {
   return reduction.target_bytes;
 }
 
+std::optional<bool> ShownAutoReduce(const Vertex& vertex) {
+  const Reduction& reduction = vertex.reduction;
+  if (reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone)
+    return true;
+  if (!vertex.planned_tasks) return std::nullopt;
+  // Only auto-reduce makes Hive plan more than it estimated.
+  if (reduction.origin == Reduction::Origin::kEstimated && reduction.estimate &&
+      *vertex.planned_tasks > *reduction.estimate) {
+    return true;
+  }
+  // From Hive 2.3 it is turned off for a vertex that could not shrink far.
+  const bool small = *vertex.planned_tasks < kDefaultMaxFactor / kDefaultMinFactor;
+  if (!reduction.auto_parallel.has_value() || (small && !reduction.estimate)) return std::nullopt;
+  return false;
+}
+
 ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
     : tasks_(vertex.tasks), limited_by_(vertex.limited_by) {
   const Reduction& reduction = vertex.reduction;
@@ -49,9 +65,8 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
   settings.Read(kAutoReduceKey, logged_.auto_parallel);
   settings.Read(kMinFactorKey, logged_.min_factor);
   settings.Read(kMaxFactorKey, logged_.max_factor);
-  if (reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone) {
-    logged_.auto_parallel = true;
-  }
+  const std::optional<bool> shown_auto = ShownAutoReduce(vertex);
+  logged_.auto_parallel |= shown_auto == true;
   if (const auto bytes = LoggedBytesPerReducer(vertex)) {
     logged_.bytes_per_reducer = *bytes;
   }
@@ -66,7 +81,7 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
   if (!LoggedBytesPerReducer(vertex)) {
     assume(kBytesPerReducerKey, Commas(logged_.bytes_per_reducer));
   }
-  if (!reduction.auto_parallel.has_value() && reduction.decision == Reduction::Decision::kNone) {
+  if (!shown_auto.has_value()) {
     assume(kAutoReduceKey, logged_.auto_parallel ? "true" : "false");
   }
   logged_.expected_bytes =

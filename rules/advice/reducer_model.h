@@ -30,6 +30,8 @@ struct ReducerInputs {
 };
 
 std::optional<int64_t> LoggedBytesPerReducer(const Vertex& vertex);
+/// Whether Hive had auto-reduce on, if the log shows it. Tez only says if it was on for the vertex.
+std::optional<bool> ShownAutoReduce(const Vertex& vertex);
 
 class ReducerModel {
  public:

@@ -18,6 +18,7 @@ struct Lever {
   /// Adds the settings that ask Tez for `wanted` groups.
   std::function<void(int64_t wanted, SettingValues&)> pull;
   std::string reason;
+  bool cuts_finer = false;
 };
 
 int64_t Miss(const TargetAdvice& advice, int64_t target) {
@@ -78,7 +79,8 @@ std::vector<Lever> MapLevers(const MapModel& model, const Change& base, const Pr
            set.Set(kWavesKey, fmt::format("{:.4g}", (wanted + 0.5) / slots));
          },
          "More waves and a lower min-size make Hive cut the files finer. The count will move with "
-         "the headroom."});
+         "the headroom.",
+         true});
   }
   return levers;
 }
@@ -106,18 +108,27 @@ TargetAdvice Search(const Lever& lever, int64_t target, const Change& base,
   return best;
 }
 
-std::string WhyOutOfReach(const Vertex& vertex, int64_t target, const Prediction& closest) {
+std::string HowToGetMoreSplits(const Vertex& vertex, const MapModel& model, int64_t target) {
+  if (vertex.orc) {
+    return fmt::format(
+        "ORC is cut at stripes: lower mapreduce.input.fileinputformat.split.maxsize under the ETL "
+        "strategy, or rewrite the table as {} files or more.",
+        Commas(target));
+  }
+  if (model.shows_cutting())
+    return fmt::format("Rewrite the data as {} files or more.", Commas(target));
+  return fmt::format(
+      "Nothing shows that its files can be split, and gzip text cannot: rewrite the data as {} "
+      "files or more, or in a splittable format.",
+      Commas(target));
+}
+
+std::string WhyOutOfReach(const Vertex& vertex, const MapModel& model, int64_t target,
+                          const Prediction& closest) {
   const int64_t tasks = closest.tasks ? closest.tasks->best : 0;
   if (tasks < target && tasks >= closest.splits.value_or(0)) {
-    return fmt::format(
-        "A task needs at least one split, and this input gives {}. {}", Counted(tasks, "split"),
-        vertex.orc ? fmt::format("ORC is cut at stripes: lower "
-                                 "mapreduce.input.fileinputformat.split.maxsize under the ETL "
-                                 "strategy, or rewrite the table as {} files or more.",
-                                 Commas(target))
-                   : fmt::format("Its files seem not to be splittable, as gzip text is not: "
-                                 "rewrite the data as {} files or more, or in a splittable format.",
-                                 Commas(target)));
+    return fmt::format("A task needs at least one split, and this input gives {}. {}",
+                       Counted(tasks, "split"), HowToGetMoreSplits(vertex, model, target));
   }
   if (tasks > target && vertex.groupings.size() > 1) {
     return fmt::format(
@@ -127,6 +138,24 @@ std::string WhyOutOfReach(const Vertex& vertex, int64_t target, const Prediction
   }
   return "Groups are made of whole splits, host by host, so the count moves in steps and this is "
          "the nearest. Smaller splits would make the steps finer.";
+}
+
+int64_t Tolerance(int64_t target) { return std::max<int64_t>(target / 10, 1); }
+
+/// More tasks than there were files hang on whether those can be split, which small files do not
+/// show. Returns the settings that get there if so, unless the log speaks against it.
+std::optional<TargetAdvice> IfSplittable(const Lever& finer, TargetAdvice best, int64_t target,
+                                         const Change& base, const Predictor& predict) {
+  if (best.prediction.exact) return std::nullopt;
+  if (Miss(best, target) > target / 10) {
+    Change change = base;
+    finer.pull(target, change.set);
+    best = {change.set, predict(change), false, finer.reason};
+  }
+  if (!best.prediction.tasks || best.prediction.tasks->high < target - target / 10)
+    return std::nullopt;
+  best.if_splittable = true;
+  return best;
 }
 
 TargetAdvice AdviseReducer(const ReducerModel& model, int64_t target, const Change& base,
@@ -146,7 +175,8 @@ TargetAdvice AdviseMap(const Vertex& vertex, const MapModel& model, int64_t targ
                        const Change& base, const Predictor& predict) {
   const Prediction now = predict(base);
   TargetAdvice best;
-  for (const Lever& lever : MapLevers(model, base, now)) {
+  const std::vector<Lever> levers = MapLevers(model, base, now);
+  for (const Lever& lever : levers) {
     TargetAdvice found = Search(lever, target, base, predict);
     // A later lever must do clearly better.
     if (best.set.empty() || Miss(found, target) < Miss(best, target) - target / 50) {
@@ -158,8 +188,12 @@ TargetAdvice AdviseMap(const Vertex& vertex, const MapModel& model, int64_t targ
     const std::string& why = best.prediction.missing + best.prediction.failure;
     return {base.set, best.prediction, false, "No settings can be advised: " + why + "."};
   }
-  if (Miss(best, target) > std::max<int64_t>(target / 10, 1)) {
-    best.reason = WhyOutOfReach(vertex, target, best.prediction);
+  if (levers.back().cuts_finer && !model.shows_cutting() &&
+      target - target / 10 > model.LoggedSplits()) {
+    if (auto advice = IfSplittable(levers.back(), best, target, base, predict)) return *advice;
+  }
+  if (Miss(best, target) > Tolerance(target)) {
+    best.reason = WhyOutOfReach(vertex, model, target, best.prediction);
     if (now.tasks && now.tasks->best == best.prediction.tasks->best) {
       return {base.set, now, false, best.reason};
     }
@@ -168,7 +202,7 @@ TargetAdvice AdviseMap(const Vertex& vertex, const MapModel& model, int64_t targ
 }
 
 TargetAdvice Judged(TargetAdvice advice, int64_t target) {
-  advice.reached = Miss(advice, target) <= std::max<int64_t>(target / 10, 1);
+  advice.reached = Miss(advice, target) <= Tolerance(target);
   return advice;
 }
 

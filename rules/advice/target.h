@@ -13,6 +13,8 @@ struct TargetAdvice {
   bool reached = false;  ///< The best estimate is within a tenth of the target, or one task.
   /// Why these settings; or, if the target is out of reach, why, and what would reach it.
   std::string reason;
+  /// The settings reach the target only if files that the log shows whole can be cut.
+  bool if_splittable = false;
 };
 
 /// The settings that bring a checked vertex closest to `target` tasks, from its log alone.

@@ -80,10 +80,23 @@ std::string FewSplits(const Vertex& v) {
   if (v.input_splits == 0) return "There was nothing to read: no splits, so no tasks.";
   const auto g = std::ranges::find_if(
       v.groupings, [](const Grouping& each) { return each.unreached.has_value(); });
-  return fmt::format(
-      "The input set this count: Tez wanted {}, but there {} only {}, and it never cuts one.",
-      Counted(*g->unreached, "group"), g->input_splits == 1 ? "was" : "were",
-      Counted(g->input_splits.value_or(0), "split"));
+  const std::string splits = Counted(g->input_splits.value_or(0), "split");
+  const std::string_view verb = g->input_splits == 1 ? "was" : "were";
+  const std::string wanted = Counted(*g->unreached, "group");
+  std::string answer =
+      g->input_splits == *g->unreached
+          ? fmt::format("The input set this count: there {} only {}, and Tez never cuts one.", verb,
+                        splits)
+          : fmt::format(
+                "The input set this count: Tez wanted {}, but there {} only {}, and it never cuts "
+                "one.",
+                wanted, verb, splits);
+  if (g->adjustment != Adjustment::kMinSize || g->all_localhost.value_or(false) || !g->min_size ||
+      g->estimated_tasks == *g->unreached) {
+    return answer;
+  }
+  return fmt::format("{} Also, min-size of {} cut the request to {}.", answer,
+                     HumanBytes(*g->min_size), wanted);
 }
 
 }  // namespace

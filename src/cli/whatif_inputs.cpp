@@ -25,6 +25,12 @@ SettingValues ParseAssignments(const std::vector<std::string>& assignments) {
     const std::string_view given = Trimmed(text.substr(0, equals));
     const std::string_view value = Trimmed(text.substr(equals + 1));
     const std::string_view key = ModelledKey(given);
+    if (given.ends_with("split.maxsize") || given == "mapred.max.split.size") {
+      throw Error(what,
+                  "text and Parquet splits ignore this setting, and whatif does not model ORC's",
+                  fmt::format("--set {}={}, which limits what a task reads", kMaxSizeKey, value),
+                  kExitUsage);
+    }
     if (key.empty()) {
       const std::string_view nearest = NearestKey(given);
       throw Error(what, fmt::format("{} is not a setting that whatif models", given),

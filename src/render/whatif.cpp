@@ -174,8 +174,12 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
     const std::string aim =
         fmt::format("{}{}", Counted(question.target_tasks.value_or(0), "task"),
                     planned ? "" : " in " + VertexLabel(*answer.vertices[0].vertex));
-    out << (answer.advice->reached ? "-- For " + aim + ". " : "-- Cannot reach " + aim + ". ")
-        << Printable(answer.advice->reason) << "\n";
+    const TargetAdvice& advice = *answer.advice;
+    const bool missed = !advice.reached && !advice.if_splittable && advice.prediction.tasks;
+    out << (missed ? "-- Cannot reach " : "-- For ") << aim
+        << (advice.if_splittable ? ", only if its files can be split, as gzip text cannot. " : ". ")
+        << Printable(advice.reason) << "\n";
+    if (missed && answer.set != question.change.set) out << "-- These settings come closest:\n";
   }
   if (!answer.set.empty()) out << answer.set.Statements("\n") << "\n";
   if (answer.advice || !answer.set.empty()) out << "\n";
@@ -211,6 +215,7 @@ void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
       json.BeginObject()
           .Member("tasks", question.target_tasks)
           .Member("reached", answer.advice->reached)
+          .Member("if_splittable", answer.advice->if_splittable)
           .Member("reason", answer.advice->reason)
           .EndObject();
     } else {

@@ -306,6 +306,39 @@ TEST(Whatif, GivesOnlyARangeWhereTheSizeIsNotLogged) {
   }
 }
 
+TEST(Whatif, ARangeWithoutASizeAllowsForFinerSplits) {
+  // The same files, slots and limits make 7 tasks in auto-reduce's second DAG.
+  const CliResult result = RunCli({"whatif", Sample("failures"), "--id", "dag_1798195067847_0010_2",
+                                   "--set", "tez.grouping.min-size=51200"});
+  EXPECT_THAT(result.out, HasSubstr("1 to 11 tasks"));
+}
+
+TEST(Whatif, MoreTasksThanFilesAreNeitherPromisedNorRuledOut) {
+  const std::string out = RunCli({"whatif", "--target-tasks", "20000"}, EventsLog()).out;
+  EXPECT_THAT(out, HasSubstr("For 20,000 tasks in Map 1, only if its files can be split"));
+  EXPECT_THAT(out, HasSubstr("SET tez.grouping.split-waves=41.75;"));
+
+  const TempDir dir;
+  const std::string listing = dir.Write("files.txt", S3Listing(EventFiles()));
+  const std::string gzipped = RunCli({"whatif", "--target-tasks", "20000", "--listing", listing},
+                                     EventsLog(690'176, Replayed(EventFiles(), {})))
+                                  .out;
+  EXPECT_THAT(gzipped, HasSubstr("Cannot reach 20,000 tasks"));
+  EXPECT_THAT(gzipped, HasSubstr("These settings come closest:\nSET "));
+}
+
+TEST(Whatif, DoesNotTakeAMaximumForAMisspeltMinimum) {
+  const CliResult result =
+      RunCli({"whatif", "--set", "mapreduce.input.fileinputformat.split.maxsize=9"}, EventsLog());
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("--set tez.grouping.max-size=9"));
+}
+
+TEST(Whatif, TheCommandThatExplainSuggestsIsAboutTheVertexShown) {
+  EXPECT_THAT(RunCli({"explain", Sample("join"), "--vertex", "Map 4"}).out,
+              HasSubstr(" --vertex 'Map 4' --target-tasks"));
+}
+
 TEST(Whatif, SaysWhyTheRawSplitsMove) {
   EXPECT_THAT(RunCli({"whatif", "--target-tasks", "20000"}, EventsLog()).out,
               HasSubstr("goes past 8,646 splits because these settings would cut the files finer"));

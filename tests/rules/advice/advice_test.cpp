@@ -251,6 +251,35 @@ TEST(Target, CutsSplittableFilesFinerToReachMoreTasksThanSplits) {
   EXPECT_NEAR(Simulate(table, Changed(few_slots, {advice.set})).tasks(), 500, 50);
 }
 
+TEST(Target, SmallFilesAreNotTakenToBeSplittable) {
+  const TargetAdvice advice = AdviseTarget(LoggedVertex(EvenTable(70, kMiB), {}), 100);
+
+  EXPECT_TRUE(advice.if_splittable);
+  EXPECT_LE(advice.prediction.tasks.value_or(Estimate::Exactly(100)).low, 70);
+}
+
+TEST(Reducer, ADoubledEstimateShowsAutoReduceThoughTezHadItOff) {
+  Vertex doubled{.name = "Reducer 2", .route = Route::kReducer};
+  doubled.tasks = doubled.planned_tasks = 6;
+  doubled.reduction.auto_parallel = false;
+  Vertex unseen = doubled;
+  doubled.reduction.origin = Reduction::Origin::kEstimated;
+  doubled.reduction.estimate = 3;
+  Vertex reduced = unseen;
+  reduced.reduction.auto_parallel = true;
+  reduced.planned_tasks = 4;
+  reduced.tasks = 1;
+
+  EXPECT_EQ(MakePredictor(doubled, {})(Setting(kAutoReduceKey, "false")).tasks,
+            Estimate::Exactly(3));
+  for (const Vertex& later : {doubled, unseen}) {
+    const Comparison comparison = Compare(reduced, later);
+    EXPECT_EQ(std::ranges::count(comparison.causes, kAutoReduceKey, &Cause::input), 0);
+    EXPECT_EQ(std::ranges::count(comparison.no_effect, kAutoReduceKey, &Cause::input), 0);
+    EXPECT_EQ(comparison.unaccounted, 0);
+  }
+}
+
 TEST(Listing, IsExactForSplittableFilesOnceItReproducesTheLog) {
   SimulatedTable table = EvenTable(300, 900 * kMiB);
   table.splittable = true;
