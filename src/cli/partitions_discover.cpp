@@ -90,6 +90,7 @@ class DiscoverCommand : public Command {
       options_.sizes ? PrintSizes(discovery.contents) : PrintNames(discovery.contents);
     }
     PrintDiscoveryNotes(discovery, verbose_);
+    NoteAboveTable(discovery, FoldersInPlaceOfPartitions(discovery));
     PrintNote(DiscoverySummary(discovery));
     if (options_.sizes) PrintNote(SizeSummary(discovery));
     return kExitDone;

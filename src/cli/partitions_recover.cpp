@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <iostream>
 
 #include "rules/units.h"
@@ -30,6 +31,22 @@ void Require(bool holds, const std::string& cause, const std::string& remedy) {
 void RequireAtMost(const std::string& option, std::optional<int64_t> value, int64_t most) {
   Require(!value || (*value >= 1 && *value <= most), option + " is out of range",
           "give a number from 1 to " + Commas(most));
+}
+
+/// Throws if the location holds no partition but the folder of `table`, or of its database: all
+/// known partitions would seem gone.
+void RequireNotAboveTable(const Recovery& recovery, const std::vector<std::string>& table) {
+  if (recovery.plan.missing.empty()) return;
+  const std::string url = recovery.discovery.location.url();
+  for (const std::string& folder : FoldersInPlaceOfPartitions(recovery.discovery)) {
+    const bool of_database = boost::iequals(folder, fmt::format("{}.db", table.front()));
+    if (!of_database && !boost::iequals(folder, table.back())) continue;
+    throw Error("cannot compare the partitions",
+                fmt::format("no partition folder was found directly in {}", url),
+                fmt::format("give the table's own folder, most likely {}/{}{}{}", url, folder,
+                            of_database ? "/" : "", of_database ? table.back() : ""),
+                kExitUsage);
+  }
 }
 
 class RecoverCommand : public Command {
@@ -109,6 +126,7 @@ class RecoverCommand : public Command {
                                                              : DdlWriter::kHive;
     const Recovery recovery =
         PlanFromFile(known_, options_, dialect == DdlWriter::kAthena ? 1024 : 256);
+    RequireNotAboveTable(recovery, table);
     const DdlWriter ddl(table, recovery.discovery.columns, dialect, options_.batch);
     const auto write = [&](const DdlWriter::Sink& sink) {
       ddl.Add(recovery.location, recovery.plan.add, sink);
@@ -183,11 +201,16 @@ class RecoverCommand : public Command {
     print("withheld", recovery.plan.withheld);
     print("check", recovery.plan.warnings);
     print("kept", recovery.elsewhere, "it is stored at ");
-    for (const std::string_view name : recovery.plan.missing) {
-      notes.Add("missing", name,
-                live() ? "its directory is gone" : "its directory is gone, or elsewhere");
-    }
+    // A location that the metastore gave is not in doubt.
+    const std::vector<std::string> folders = options_.location.empty()
+                                                 ? std::vector<std::string>()
+                                                 : FoldersInPlaceOfPartitions(recovery.discovery);
+    const char* reason = !folders.empty() ? "it is not directly in this location"
+                         : live()         ? "its directory is gone"
+                                          : "its directory is gone, or elsewhere";
+    for (const std::string_view name : recovery.plan.missing) notes.Add("missing", name, reason);
     notes.End();
+    NoteAboveTable(recovery.discovery, folders);
   }
 
   void PrintSummary(const Recovery& recovery) const {

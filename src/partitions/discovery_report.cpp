@@ -77,6 +77,26 @@ std::string ShownName(std::string_view name) {
   return kTerminal ? Printable(name) : std::string(name);
 }
 
+std::vector<std::string> FoldersInPlaceOfPartitions(const Discovery& discovery) {
+  if (!discovery.contents.partitions.empty()) return {};
+  std::vector<std::string> folders;
+  for (const SkippedPath& skipped : discovery.contents.skipped) {
+    // A directory of the first column shows that the table does start here.
+    if (skipped.depth > 0) return {};
+    if (skipped.reason == SkipReason::kNoKey)
+      folders.push_back(skipped.path.substr(0, skipped.path.size() - 1));
+  }
+  return folders;
+}
+
+void NoteAboveTable(const Discovery& discovery, const std::vector<std::string>& folders) {
+  if (folders.empty()) return;
+  PrintNote(fmt::format(
+      "no partition folder was found directly in {0}; if the table is in a subfolder, give that{1} "
+      "{0}/{2}",
+      discovery.location.url(), folders.size() == 1 ? ":" : ", such as", folders.front()));
+}
+
 void PrintDiscoveryNotes(const Discovery& discovery, bool verbose) {
   const TableContents& contents = discovery.contents;
   NoteList notes(verbose);

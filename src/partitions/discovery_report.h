@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "src/partitions/discovery.h"
 #include "src/render/json.h"
@@ -26,6 +27,12 @@ Option VerboseOption(bool* verbose);
 
 /// A name for stdout: exact in a pipe or file, and harmless on a terminal.
 std::string ShownName(std::string_view name);
+
+/// The plain folders directly in a location that holds no partition. Any suggests that it lies
+/// above the table.
+std::vector<std::string> FoldersInPlaceOfPartitions(const Discovery& discovery);
+/// Says that the location holds no partition folder, and which of `folders` to try.
+void NoteAboveTable(const Discovery& discovery, const std::vector<std::string>& folders);
 
 /// Prints what was skipped and why, and whatever else casts doubt on the result.
 void PrintDiscoveryNotes(const Discovery& discovery, bool verbose);

@@ -53,6 +53,29 @@ TEST(PartitionsOracle, DiscoveryGivesSparksNamesAndNoDiff) {
   }
 }
 
+TEST(PartitionsDiscover, SuggestsASubfolderOfALocationAboveTheTable) {
+  const CliResult result = OnListing({"events/d=1/f"}, {"discover"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_TRUE(Has(result.err,
+                  "no partition folder was found directly in s3://b/t; if the table is in a "
+                  "subfolder, give that: s3://b/t/events\n"));
+  EXPECT_TRUE(Has(OnListing({"a/d=1/f", "b/f"}, {"discover"}).err, "such as s3://b/t/a\n"));
+  EXPECT_FALSE(Has(OnListing({"events/f", "d=1/f"}, {"discover"}).err, "no partition folder"));
+}
+
+TEST(PartitionsRecover, CallsNothingGoneFromAboveTheTable) {
+  const CliResult named = Recover({"other/d=1/f", "t/d=1/f"}, "d=1\n");
+  EXPECT_EQ(named.status, 2);
+  EXPECT_TRUE(Has(named.err, "no partition folder was found directly in s3://b/t\n"));
+  EXPECT_TRUE(Has(named.err, "most likely s3://b/t/t\n"));
+  EXPECT_TRUE(Has(Recover({"db.db/t/d=1/f"}, "d=1\n").err, "most likely s3://b/t/db.db/t\n"));
+
+  const CliResult unnamed = Recover({"other/d=1/f"}, "d=1\n");
+  EXPECT_EQ(unnamed.status, 0);
+  EXPECT_TRUE(Has(unnamed.err, "give that: s3://b/t/other\n"));
+  EXPECT_FALSE(Has(unnamed.err, "gone"));
+}
+
 TEST(PartitionsDiscover, SaysWhyEachDirectoryWasSkipped) {
   const TempDir dir;
   for (const char* path : {"a=1/b=1/f", "A=2/B=x:y/deep/f", "a=1/b=2/_SUCCESS", "_SUCCESS",
