@@ -21,6 +21,11 @@ void Attribute(Finding& finding, const Dag& dag, const std::string& shape) {
   finding.shape = Clipped(shape, kShapeBytes);
 }
 
+void Classify(Finding& finding, const Rule& rule) {
+  finding.rule = rule.id;
+  finding.severity = rule.severity;
+}
+
 }  // namespace
 
 Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(sink)) {
@@ -37,12 +42,10 @@ void Auditor::Add(const Dag& dag) {
   for (const Vertex& vertex : dag.vertices) {
     ++vertices_;
     const TaskTimes times(vertex, InputsReadyAt(dag, vertex));
-    const Subject subject{dag, vertex, times, shape_id};
+    Subject subject{dag, vertex, times, shape_id};
+    std::vector<Finding> findings;
     for (Run& run : runs_) {
-      if (run.tracker) {
-        run.tracker->Observe(subject, run.coverage);
-        continue;
-      }
+      if (run.tracker) continue;
       const Judgement judgement = run.rule.judge(subject, run.rule);
       if (judgement.result == Judgement::kUnknown) {
         ++run.coverage.missing[judgement.missing];
@@ -50,11 +53,18 @@ void Auditor::Add(const Dag& dag) {
         ++run.coverage.judged;
       }
       if (!judgement.finding) continue;
-      Finding& finding = *judgement.finding;
+      Classify(findings.emplace_back(std::move(*judgement.finding)), run.rule);
+    }
+    const std::string lead = Reconcile(findings, vertex);
+    subject.count_advised_by = lead;
+    for (Run& run : runs_) {
+      if (run.tracker) run.tracker->Observe(subject, run.coverage);
+    }
+    for (Finding& finding : findings) {
       Attribute(finding, dag, shape);
       finding.vertex = vertex.name;
       finding.container_ms = times.container_ms;
-      Emit(finding, run.rule, shape.empty() ? StableHash(dag.id) : shape_id);
+      Emit(finding, shape.empty() ? StableHash(dag.id) : shape_id);
     }
   }
 }
@@ -66,15 +76,14 @@ void Auditor::Finish(const DagLookup& lookup) {
     run.tracker->Finish(find, run.coverage, [&](Finding finding, uint64_t identity) {
       find(std::string(finding.dag_id),
            [&](const Dag& dag) { Attribute(finding, dag, ShapeOf(dag)); });
-      Emit(finding, run.rule, identity);
+      Classify(finding, run.rule);
+      Emit(finding, identity);
     });
   }
 }
 
-void Auditor::Emit(Finding& finding, const Rule& rule, uint64_t identity) {
-  finding.rule = rule.id;
-  finding.severity = rule.severity;
-  const std::string key = fmt::format("{}\n{}\n{}", rule.id, finding.kind, finding.vertex);
+void Auditor::Emit(Finding& finding, uint64_t identity) {
+  const std::string key = fmt::format("{}\n{}\n{}", finding.rule, finding.kind, finding.vertex);
   finding.fingerprint = fmt::format("{:016x}", StableHash(key, identity));
   Defer(finding);
   sink_(finding);

@@ -34,7 +34,7 @@ class Auditor {
   int64_t vertices() const { return vertices_; }
 
  private:
-  void Emit(Finding& finding, const Rule& rule, uint64_t identity);
+  void Emit(Finding& finding, uint64_t identity);
 
   Sink sink_;
   std::vector<Run> runs_;

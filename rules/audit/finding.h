@@ -54,7 +54,7 @@ struct OpenQuestion {
     kSettingsFor,  ///< Which settings give `number` tasks?
     kCountWith,    ///< How many tasks does the remedy give?
     kCountAt,      ///< How many tasks would vertex `name` have at a headroom of `number` MB?
-    kDifference,   ///< Why has the DAG `name` another count?
+    kDifference,   ///< Why has the DAG `name` another count? Advise too, if `number` is 0.
   };
 
   Kind kind = kNone;

@@ -6,6 +6,7 @@
 
 #include "rules/advice/compare.h"
 #include "rules/advice/target.h"
+#include "rules/model/settings.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -46,7 +47,7 @@ void AnswerSettingsFor(Finding& finding, const Vertex& vertex, int64_t target) {
   Recommend(finding, advice.set, advice.prediction);
 }
 
-void AnswerDifference(Finding& finding, const Vertex& fewest, const Vertex& most) {
+void AnswerDifference(Finding& finding, const Vertex& fewest, const Vertex& most, bool advise) {
   const Comparison comparison = Compare(fewest, most);
   if (comparison.causes.empty()) {
     finding.message += " The logs do not show why.";
@@ -58,11 +59,14 @@ void AnswerDifference(Finding& finding, const Vertex& fewest, const Vertex& most
                     cause.Values());
   }
   finding.message += '.';
+  if (!advise) return;
   const std::string_view first = comparison.causes.front().input;
   if (first == "headroom_mb" || first == "available_slots") {
     finding.advice += " To hold the count, let the size limits set it, not the headroom.";
     const TargetAdvice advice = AdviseTarget(fewest, most.tasks.value_or(1));
     if (!advice.set.empty()) Recommend(finding, advice.set, advice.prediction);
+  } else if (first == kSplitCountKey) {
+    finding.advice += fmt::format(" Unless it is meant, set {} back to 0 in every run.", first);
   } else if (!ModelledKey(first).empty()) {
     finding.advice += fmt::format(" To hold the count, set {} in the query's own script.", first);
   }
@@ -92,6 +96,36 @@ void AdviseSetting(Finding& finding, std::string_view key, std::string value) {
   finding.question = {OpenQuestion::kCountWith};
 }
 
+std::string Reconcile(std::vector<Finding>& findings, const Vertex& vertex) {
+  const int64_t tasks = vertex.tasks.value_or(0);
+  const auto aims = [&](const Finding& finding) {
+    return finding.question.kind == OpenQuestion::kSettingsFor && finding.question.number != tasks;
+  };
+  std::vector<Finding*> advising;
+  for (Finding& finding : findings) {
+    if (aims(finding) || Advised(finding).contains(kSplitCountKey)) advising.push_back(&finding);
+  }
+  if (advising.empty()) return "";
+  // Settings that were searched for beat one that is fixed.
+  const Finding& lead = **std::ranges::max_element(advising, {}, [&](const Finding* finding) {
+    return std::pair(finding->severity, aims(*finding));
+  });
+  for (Finding* other : advising) {
+    if (other == &lead) continue;
+    const bool same_way = aims(lead) && aims(*other) &&
+                          (lead.question.number > tasks) == (other->question.number > tasks);
+    other->advice = fmt::format("{}{}{}", same_way ? other->advice : "", same_way ? " " : "",
+                                FollowRule(lead.rule));
+    other->remedy = {};
+    other->question = {};
+  }
+  return lead.rule;
+}
+
+std::string FollowRule(std::string_view rule) {
+  return fmt::format("For the count, follow the advice of {} on this vertex.", rule);
+}
+
 void Answer(Finding& finding, const DagLookup& lookup) {
   const OpenQuestion question = std::exchange(finding.question, {});
   if (question.kind == OpenQuestion::kNone) return;
@@ -111,8 +145,9 @@ void Answer(Finding& finding, const DagLookup& lookup) {
     Recommend(finding, Advised(finding), Predict(vertex, {Advised(finding)}));
   });
   if (!first) return;
-  WithVertex(lookup, question.name, name,
-             [&](const Vertex& second) { AnswerDifference(finding, *first, second); });
+  WithVertex(lookup, question.name, name, [&](const Vertex& second) {
+    AnswerDifference(finding, *first, second, question.number == 0);
+  });
 }
 
 void Defer(Finding& finding) {

@@ -28,6 +28,8 @@ struct Subject {
   const Vertex& vertex;
   const TaskTimes& times;
   uint64_t shape_id;  ///< 0 if the query is unknown.
+  /// For trackers: the rule whose finding advises on this vertex's count, if one does.
+  std::string_view count_advised_by;
 };
 
 /// A rule's answer for one vertex.

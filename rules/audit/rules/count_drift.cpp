@@ -30,12 +30,13 @@ The query's time and cost then depend on the moment at which its session started
 
 If the headroom differed, pin the group length with `tez.grouping.min-size` and
 `tez.grouping.max-size`; the finding gives values. If a setting differed, set it in the query's own
-script. `tezlens diff` compares the two runs in full.
+script, but set `tez.grouping.split-count` back to 0. `tezlens diff` compares the two runs in full.
 )";
 
 struct Run {
   std::shared_ptr<const std::string> dag_id;
   int64_t tasks = 0;
+  const std::string* advised_by = nullptr;  ///< The rule that advises on its count, if any.
 };
 
 /// Runs of one vertex on inputs of like size.
@@ -79,6 +80,10 @@ Finding Describe(const Runs& runs, const std::string& name, const DagLookup& loo
                             *runs.fewest.dag_id, *runs.most.dag_id),
       .question = {OpenQuestion::kDifference, 0, *runs.most.dag_id},
       .container_ms = runs.container_ms};
+  if (runs.fewest.advised_by != nullptr) {
+    finding.advice += " " + FollowRule(*runs.fewest.advised_by);
+    finding.question.number = 1;
+  }
   for (const Run* run : {&runs.fewest, &runs.most}) {
     WithVertex(lookup, *run->dag_id, name, [&](const Vertex& vertex) {
       const std::string which = run == &runs.most ? " there" : " here";
@@ -110,7 +115,10 @@ class History : public Tracker {
     }
     if (!dag_id_ || *dag_id_ != subject.dag.id)
       dag_id_ = std::make_shared<std::string>(subject.dag.id);
-    const Run run{dag_id_, *vertex.tasks};
+    const Run run{dag_id_, *vertex.tasks,
+                  subject.count_advised_by.empty()
+                      ? nullptr
+                      : &*names_.emplace(subject.count_advised_by).first};
     const Series series{subject.shape_id, *names_.insert(vertex.name).first};
     classes_[{series, SizeClass(size->value)}].Add(
         {1, size->value, size->value, run, run, subject.times.container_ms});
@@ -166,7 +174,7 @@ class History : public Tracker {
   double ratio_;
   double min_difference_;
   std::shared_ptr<const std::string> dag_id_;  ///< The current DAG's, for its vertices to share.
-  std::set<std::string> names_;
+  std::set<std::string> names_;                ///< Of vertices and rules, for runs to share.
   std::map<std::pair<Series, int64_t>, Runs> classes_;
 };
 

@@ -25,7 +25,7 @@ that is less.
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
-  const auto& [dag, vertex, times, shape_id] = subject;
+  const auto& [dag, vertex, times, shape_id, advised_by] = subject;
   if (vertex.tasks.value_or(1) == 0) return Judgement::NotApplicable();
   const double slow = rule["median_minutes"] * kMinute;
   if (!times.known) {

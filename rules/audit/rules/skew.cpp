@@ -49,7 +49,7 @@ void WeighInputs(Finding& finding, const Vertex& vertex, const TaskTimes& times)
 }
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
-  const auto& [dag, vertex, times, shape_id] = subject;
+  const auto& [dag, vertex, times, shape_id, advised_by] = subject;
   const double slow = rule["seconds"] * kSecond;
   if (vertex.tasks && *vertex.tasks < rule["min_tasks"]) return Judgement::NotApplicable();
   if (!times.known || times.timed < rule["min_tasks"]) {

@@ -26,7 +26,7 @@ a minute. A scan cannot have more tasks than splits: rewrite large gzip files in
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
-  const auto& [dag, vertex, times, shape_id] = subject;
+  const auto& [dag, vertex, times, shape_id, advised_by] = subject;
   if (!vertex.tasks) return Judgement::Unknown(kNoTaskCount);
   if (*vertex.tasks <= 0) return Judgement::NotApplicable();
   const double slow = rule["median_minutes"] * kMinute;

@@ -366,6 +366,39 @@ TEST(AuditRules, CountDriftNamesTheCause) {
       Unjudged(Audit("count-drift", Runs({{340, size}, {170, size}, {300, size * 5 / 4 + 1}}))));
 }
 
+/// The findings of all rules, by rule, before any question is answered.
+std::map<std::string, Finding> AuditAll(const std::vector<Dag>& dags) {
+  std::map<std::string, Finding> findings;
+  Auditor auditor([&](const Finding& finding) { findings[finding.rule] = finding; }, AuditRules());
+  for (const Dag& dag : dags) auditor.Add(dag);
+  auditor.Finish({});
+  return findings;
+}
+
+TEST(AuditRules, OneFindingAdvisesOnAVertexsCount) {
+  Vertex scan = ScanOf(9000, 400 * kGiB, 2000, 100);
+  scan.groupings[0].adjustment = Adjustment::kSplitCount;
+  RunTasks(scan, std::vector<int64_t>(2000, 3'600'000));
+  const auto findings = AuditAll({DagOf({scan})});
+
+  EXPECT_GT(findings.at("long-tasks").question.number, 2000);
+  for (const char* rule : {"many-waves", "forced-count"}) {
+    EXPECT_EQ(findings.at(rule).advice,
+              "For the count, follow the advice of long-tasks on this vertex.");
+    EXPECT_TRUE(findings.at(rule).remedy.set.empty());
+  }
+}
+
+TEST(AuditRules, CountDriftAgreesWithForcedCount) {
+  std::vector<Dag> dags = Runs({{340, 40 * kGiB}, {170, 40 * kGiB}, {300, 40 * kGiB}});
+  dags[1].vertices[0].groupings[0].adjustment = Adjustment::kSplitCount;
+  const auto findings = AuditAll(dags);
+
+  EXPECT_THAT(findings.at("forced-count").advice, HasSubstr("SET tez.grouping.split-count=0;"));
+  EXPECT_THAT(findings.at("count-drift").advice, HasSubstr("follow the advice of forced-count"));
+  EXPECT_EQ(findings.at("count-drift").question.number, 1);
+}
+
 TEST(AuditRules, CountDriftIsNotFooledByGrowthOrByOtherQueries) {
   std::vector<std::pair<int64_t, int64_t>> growing;
   for (int64_t tasks = 100; tasks < 400; tasks += 5)
