@@ -19,6 +19,7 @@ namespace tezlens {
 namespace {
 
 constexpr size_t kSqlWidth = 300;
+constexpr int64_t kLeastWaitMs = 1000;
 
 void Append(std::string& list, std::string_view item, std::string_view separator = ", ") {
   if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
@@ -60,20 +61,43 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
   table.Print(out);
 }
 
-void PrintOverview(std::ostream& out, const std::vector<const Vertex*>& vertices) {
+/// How long a vertex ran on after the last vertex that feeds it had ended. Empty unless the log
+/// shows that it waited for that.
+std::optional<int64_t> TimeAfterInputs(const Dag& dag, const Vertex& vertex) {
+  if (!vertex.started_at || !vertex.duration_ms) return std::nullopt;
+  int64_t waited_ms = 0;
+  for (const std::string& name : vertex.upstream) {
+    const auto source = std::ranges::find(dag.vertices, name, &Vertex::name);
+    if (source == dag.vertices.end() || !source->started_at || !source->duration_ms)
+      return std::nullopt;
+    waited_ms =
+        std::max(waited_ms, *source->started_at + *source->duration_ms - *vertex.started_at);
+  }
+  if (waited_ms < kLeastWaitMs) return std::nullopt;
+  return std::max<int64_t>(*vertex.duration_ms - waited_ms, 0);
+}
+
+void PrintOverview(std::ostream& out, const Dag& dag, const std::vector<const Vertex*>& vertices) {
   Table table("llrr");
   table.Add({"Vertex", "Table", "Tasks", "Time", "Limited by", "Verdict"});
+  bool any_waited = false;
   for (const Vertex* vertex : vertices) {
     std::string limit(Name(vertex->limited_by));
     std::ranges::replace(limit, '_', ' ');
+    std::string remark = vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : "";
+    if (const std::optional<int64_t> after_ms = TimeAfterInputs(dag, *vertex)) {
+      any_waited = true;
+      if (!vertex->failed())
+        remark = fmt::format("ended {} after its inputs", HumanDuration(*after_ms));
+    }
     table.Add({VertexLabel(*vertex), TablesOf(*vertex),
                vertex->tasks ? Commas(*vertex->tasks) : "?",
                vertex->duration_ms ? HumanDuration(*vertex->duration_ms) : "",
-               limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict),
-               vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : ""});
+               limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict), remark});
   }
   out << '\n';
   table.Print(out);
+  if (any_waited) out << "A vertex's time includes waiting for the vertices that feed it.\n";
 }
 
 void PrintMissing(std::ostream& out, const Dag& dag) {
@@ -124,7 +148,7 @@ void PrintDag(std::ostream& out, const Dag& dag, const ExplainContext& context) 
     return std::tuple(v->state == "FAILED", v->duration_ms);
   });
   PrintHeading(out, dag);
-  if (vertices.size() > 1) PrintOverview(out, vertices);
+  if (vertices.size() > 1) PrintOverview(out, dag, vertices);
   for (const Vertex* vertex : vertices) PrintVertex(out << '\n', *vertex, context);
   PrintMissing(out, dag);
   PrintNextStep(out, dag, context.arguments);
