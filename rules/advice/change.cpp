@@ -7,12 +7,12 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "rules/facts.h"
 #include "rules/model/settings.h"
 #include "rules/number.h"
+#include "rules/spelling.h"
 
 namespace tezlens {
 namespace {
@@ -83,20 +83,6 @@ std::optional<int64_t> ParseSize(std::string_view text, int unit_bits) {
   return static_cast<int64_t>(size);
 }
 
-size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j < row.size(); ++j) {
-      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 void SettingValues::Presume(std::string_view key, std::string value) {
@@ -156,6 +142,13 @@ std::string_view ModelledKey(std::string_view key) {
     if (key == setting.key || (!key.empty() && key == setting.alias)) return setting.key;
   }
   return {};
+}
+
+std::vector<std::string> ModelledKeys() {
+  std::vector<std::string> keys;
+  keys.reserve(kModelled.size());
+  for (const Modelled& setting : kModelled) keys.emplace_back(setting.key);
+  return keys;
 }
 
 std::string_view NearestKey(std::string_view key) {

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace tezlens {
 
@@ -54,6 +55,7 @@ SettingValues KnownSettings(const Vertex& vertex, const SettingValues& known);
 
 /// The modelled setting that `key` or an alias of it names, or empty.
 std::string_view ModelledKey(std::string_view key);
+std::vector<std::string> ModelledKeys();
 
 /// The modelled setting that `key` is most likely a slip for, or empty if none is close.
 std::string_view NearestKey(std::string_view key);

@@ -31,7 +31,7 @@ class AuditCommand : public Command {
             {"tezlens audit logs/", "tezlens audit --db runs.db --since 7d --queue etl",
              "tezlens audit --db runs.db --since 24h --baseline known.json --fail-on warning"},
             logs_.Options(filter_.Options({
-                {"--rule", "ID", "Only this rule; may be repeated", &rules_},
+                {"--rule", "RULE", "Only this rule; may be repeated", &rules_},
                 {"--config", "FILE", "Thresholds, as `tezlens rules --format toml` prints them",
                  &config_},
                 {"--baseline", "FILE", "Hide repeats of the findings in this earlier JSON output",

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "rules/spelling.h"
 #include "src/cli/command.h"
 
 namespace tezlens {
@@ -51,6 +52,25 @@ void AddCommand(CLI::App& app, Entry& entry) {
   if (&parent != &app) parent.footer("Examples:\n  " + spec.examples.front());
 }
 
+/// The command or option that the first word which `parser` could not place is a slip for.
+std::string Meant(const CLI::App& parser) {
+  const std::vector<std::string> unplaced = parser.remaining();
+  if (unplaced.empty()) {
+    const auto chosen = parser.get_subcommands();
+    return chosen.empty() ? "" : Meant(*chosen.front());
+  }
+  const std::string word = unplaced.front().substr(0, unplaced.front().find('='));
+  std::vector<std::string> names;
+  if (!word.starts_with('-')) {
+    for (const CLI::App* command : parser.get_subcommands({})) names.push_back(command->get_name());
+    return NearestWord(word, names);
+  }
+  for (const CLI::Option* option : parser.get_options())
+    names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+  const std::string name = NearestWord(word.substr(word.starts_with("--") ? 2 : 1), names);
+  return name.empty() ? "" : "--" + name;
+}
+
 }  // namespace
 
 ExitCode RunCommandLine(int argc, const char* const* argv) {
@@ -75,8 +95,10 @@ ExitCode RunCommandLine(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     const std::string name = chosen.empty() ? "" : chosen.front()->get_name() + " ";
-    throw Error("cannot understand the command line", error.what(), "tezlens " + name + "--help",
-                kExitUsage);
+    const std::string meant = Meant(app);
+    const std::string guess = meant.empty() ? "" : "did you mean " + meant + "? See ";
+    throw Error("cannot understand the command line", error.what(),
+                guess + "tezlens " + name + "--help", kExitUsage);
   }
   for (const Entry& entry : entries) {
     if (entry.parser->parsed()) return entry.command->Run();

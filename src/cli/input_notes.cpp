@@ -4,8 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "parsers/log/blocks.h"
+#include "parsers/query_id.h"
+#include "parsers/text.h"
+#include "parsers/tez_id.h"
 #include "rules/units.h"
 #include "src/render/terminal.h"
 
@@ -27,7 +31,34 @@ int64_t SizeOnDisk(const std::vector<std::string>& inputs) {
   return total;
 }
 
+/// `error`, with a better remedy if it is about an input that is an id.
+Error Reworded(const Error& error, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (!std::string_view(error.what()).ends_with(input)) continue;
+    const std::string remedy = RemedyForId(input);
+    if (!remedy.empty()) return {error.what(), error.cause(), remedy, error.code()};
+  }
+  return error;
+}
+
 }  // namespace
+
+std::string RemedyForId(const std::string& input) {
+  std::error_code unknown;
+  if (Contains(input, "/") || std::filesystem::exists(input, unknown)) return "";
+  if (!AccountOf(input).empty()) {
+    return fmt::format(
+        "that is a query id, not a path: `tezlens explain LOGS --id {0}`, or `tezlens explain --db "
+        "FILE --id {0}`",
+        input);
+  }
+  const std::optional<TezId> id = TezId::Parse(input);
+  if (!id || Contains(input, ".") || !IsDigit(input.back())) return "";
+  return fmt::format(
+      "that is an id, not a path: `yarn logs -applicationId {} | tezlens explain`, or `tezlens "
+      "explain --db FILE --id {}`",
+      id->ApplicationId(), id->dag >= 0 ? id->DagId() : id->ApplicationId());
+}
 
 InputNotes::InputNotes(IngestOptions& options, bool endless)
     : options_(options), endless_(endless) {
@@ -63,7 +94,7 @@ void InputNotes::Add(const InputReport& report) {
   if (!report.skipped.empty())
     PrintNote(fmt::format("skipped {}: {}", report.name, report.skipped));
   if (report.damaged) {
-    for (const Error& error : report.errors) PrintError(error);
+    for (const Error& error : report.errors) PrintError(Reworded(error, options_.inputs));
   } else if (!report.errors.empty()) {
     ++binary_;
     not_text_ = report.errors.front();

@@ -8,6 +8,9 @@
 
 namespace tezlens {
 
+/// What to do if `input` is no file but a Tez or Hive id. Empty otherwise.
+std::string RemedyForId(const std::string& input);
+
 /// Tells the user, on stderr, of inputs that were not read in full, and on a terminal how far the
 /// reading has come.
 class InputNotes {

@@ -20,8 +20,11 @@ std::vector<Option> Logs::Options(std::vector<Option> others) {
 Database& Logs::Open() {
   if (!db.empty()) {
     if (!inputs.empty()) {
+      const std::string for_id = RemedyForId(inputs.front());
       throw Error("cannot read both logs and a database", "INPUT and --db were both given",
-                  "add the logs first: tezlens ingest --db " + db + " " + inputs.front(),
+                  for_id.empty()
+                      ? "add the logs first: tezlens ingest --db " + db + " " + inputs.front()
+                      : for_id,
                   kExitUsage);
     }
     database_ = OpenForReading(db);

@@ -1,7 +1,13 @@
+#include <fmt/format.h>
+#include <re2/re2.h>
 #include <sqlite3.h>
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include <iostream>
 
+#include "rules/spelling.h"
 #include "src/cli/command.h"
 #include "src/render/csv.h"
 #include "src/render/json.h"
@@ -14,6 +20,10 @@ namespace {
 
 /// Columns are aligned over this many rows at a time, so that memory stays bounded.
 constexpr int kPageRows = 10'000;
+
+constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "vertices", "groupings",
+                                                     "headroom", "pruning", "tasks",    "checks",
+                                                     "findings", "sources"};
 
 /// Lets through what only reads. ATTACH would create a file.
 int Authorize(void*, int action, const char*, const char* argument, const char*, const char*) {
@@ -28,6 +38,41 @@ int Authorize(void*, int action, const char*, const char* argument, const char*,
 bool IsNumber(const Statement& row, int column) {
   const int type = sqlite3_column_type(row.handle(), column);
   return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+/// The views in the FROM clauses of `query`. Elsewhere, `tasks` is a column.
+std::vector<std::string> ViewsIn(std::string query) {
+  static const RE2 kWord(R"('[^']*'|(\w+))", RE2::Latin1);
+  static const RE2 kOtherClause("select|where|on|using|group|having|order");
+  for (char& c : query) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::vector<std::string> views;
+  bool in_from = false;
+  re2::StringPiece rest(query);
+  for (std::string word; RE2::FindAndConsume(&rest, kWord, &word);) {
+    in_from = word == "from" || word == "join" || (in_from && !RE2::FullMatch(word, kOtherClause));
+    if (in_from && std::ranges::count(kViews, word) > std::ranges::count(views, word))
+      views.push_back(word);
+  }
+  return views;
+}
+
+/// The columns of the views that `query` names, if `cause` is an unknown column. Empty otherwise.
+std::string ColumnRemedy(Database& database, const std::string& query, const std::string& cause) {
+  if (!cause.starts_with("no such column") && !cause.starts_with("cannot join using column"))
+    return "";
+  std::vector<std::string> all;
+  std::vector<std::string> lists;
+  for (const std::string& view : ViewsIn(query)) {
+    const Statement rows(database, fmt::format("SELECT * FROM {}", view));
+    std::vector<std::string> names(sqlite3_column_count(rows.handle()));
+    for (int i = 0; i < std::ssize(names); ++i) names[i] = sqlite3_column_name(rows.handle(), i);
+    lists.push_back(fmt::format("{} has the columns {}", view, fmt::join(names, ", ")));
+    all.insert(all.end(), names.begin(), names.end());
+  }
+  const std::string given = cause.substr(cause.find_last_of(" .") + 1);
+  const std::string meant = NearestWord(given, all);
+  const std::string guess = meant.empty() || meant == given ? "" : "did you mean " + meant + "? ";
+  return fmt::format("{}{}", guess, fmt::join(lists, "; "));
 }
 
 class SqlCommand : public Command {
@@ -62,17 +107,18 @@ class SqlCommand : public Command {
     } catch (const Error& error) {
       // Only the database's own troubles come with a remedy.
       if (!error.remedy().empty()) throw;
-      Refuse(error.cause() == "not authorized" ? "only reading is allowed" : error.cause());
+      Refuse(error.cause() == "not authorized" ? "only reading is allowed" : error.cause(),
+             ColumnRemedy(*database, query_, error.cause()));
     }
     return kExitDone;
   }
 
  private:
-  [[noreturn]] static void Refuse(const std::string& cause) {
-    throw Error("cannot run the query", cause,
-                "SELECT from the views: queries, dags, vertices, groupings, headroom, pruning, "
-                "tasks, checks, findings, sources",
-                kExitUsage);
+  [[noreturn]] static void Refuse(const std::string& cause, const std::string& remedy = "") {
+    throw Error(
+        "cannot run the query", cause,
+        remedy.empty() ? fmt::format("SELECT from the views: {}", fmt::join(kViews, ", ")) : remedy,
+        kExitUsage);
   }
 
   void Vet(Database& database, const Statement& rows) const {
