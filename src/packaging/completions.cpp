@@ -3,6 +3,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
 
+#include "rules/advice/change.h"
+#include "rules/audit/rule.h"
 #include "src/packaging/manual.h"
 
 namespace tezlens {
@@ -15,6 +17,7 @@ _tezlens() {{
   case "${{COMP_WORDS[*]:1:COMP_CWORD-1}} " in
 {}  esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+  [[ ${{COMPREPLY[0]-}} != *= ]] || compopt -o nospace 2>/dev/null
 }}
 complete -o default -F _tezlens tezlens
 )sh";
@@ -45,27 +48,48 @@ std::string Quoted(const std::string& text) {
   return "'" + boost::replace_all_copy(text, "'", "'\\''") + "'";
 }
 
+bool TakesSetting(const Option& option) { return option.value == "KEY=VALUE"; }
+
+/// The words to offer as an option's value: its choices, or those that the value's name stands for.
+std::vector<std::string> ValuesOf(const Option& option) {
+  std::vector<std::string> values = TakesSetting(option) ? ModelledKeys() : option.choices;
+  if (option.value == "RULE") {
+    for (const Rule& rule : AuditRules()) values.emplace_back(rule.id);
+  }
+  return values;
+}
+
 std::string BashCase(const CommandSpec& command) {
   std::string names = "--help";
   std::string values;
+  std::string positional;
   for (const Option& option : command.options) {
-    if (IsPositional(option)) continue;
+    std::string words;
+    for (const std::string& value : ValuesOf(option))
+      words +=
+          fmt::format("{}{}{}", words.empty() ? "" : " ", value, TakesSetting(option) ? "=" : "");
+    if (IsPositional(option)) {
+      positional += words;
+      continue;
+    }
     names += " " + boost::replace_all_copy(option.name, ",", " ");
-    if (option.choices.empty()) continue;
-    values +=
-        fmt::format("        {}) words='{}' ;;\n", boost::replace_all_copy(option.name, ",", " | "),
-                    fmt::join(option.choices, " "));
+    if (words.empty()) continue;
+    values += fmt::format("        {}) words='{}' ;;\n",
+                          boost::replace_all_copy(option.name, ",", " | "), words);
   }
   return fmt::format(
       "    '{} '*)\n      case $previous in\n{}"
-      "        *) [[ $current != -* ]] || words='{}' ;;\n      esac\n      ;;\n",
-      command.name, values, names);
+      "        *) [[ $current == -* ]] && words='{}' || words='{}' ;;\n      esac\n      ;;\n",
+      command.name, values, names, positional);
 }
 
 /// One argument of zsh's `_arguments`.
 std::string ZshArgument(const Option& option) {
-  std::string action = fmt::format("({})", fmt::join(option.choices, " "));
-  if (option.choices.empty()) {
+  const std::vector<std::string> values = ValuesOf(option);
+  std::string action = fmt::format("({})", fmt::join(values, " "));
+  if (TakesSetting(option)) {
+    action = fmt::format("{{compadd -S = -- {}}}", fmt::join(values, " "));
+  } else if (values.empty()) {
     const bool is_number = std::holds_alternative<std::optional<int64_t>*>(option.target);
     action = is_number ? " " : "_files";
   }

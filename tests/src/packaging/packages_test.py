@@ -98,11 +98,20 @@ class Installed(Case):
         self.assertEqual(self.bash_offers("explain", "log", "--format", "j"), ["json"])
         self.assertEqual(self.bash_offers("explain", "sam"), [])
 
+    def test_bash_completes_rules_and_settings(self):
+        self.assertEqual(self.bash_offers("rules", "sma"), ["small-files"])
+        self.assertEqual(self.bash_offers("audit", "--rule", "sma"), ["small-files"])
+        self.assertEqual(self.bash_offers("whatif", "--set", "tez.grouping.split-w"),
+                         ["tez.grouping.split-waves="])
+
     def test_zsh_completes_commands_options_choices_and_files(self):
         self.need("zsh")
         for typed, line in [("mer", "merge"), ("partitions rec", "partitions recover"),
                             ("partitions recover --metas", "partitions recover --metastore"),
                             ("explain --format j", "explain --format json"),
+                            ("rules sma", "rules small-files"),
+                            ("audit --rule sma", "audit --rule small-files"),
+                            ("whatif --set dfs.b", "whatif --set dfs.blocksize="),
                             ("ingest --db x CMakeL", "ingest --db x CMakeLists.txt")]:
             self.assertEqual(self.zsh_makes_of(typed), line)
 
