@@ -38,7 +38,12 @@ void Recommend(Finding& finding, const SettingValues& set, const Prediction& pre
 void AnswerSettingsFor(Finding& finding, const Vertex& vertex, int64_t target) {
   if (target == vertex.tasks.value_or(0)) return;
   const TargetAdvice advice = AdviseTarget(vertex, target);
-  if (!advice.reached) {
+  if (advice.if_splittable) {
+    finding.advice += fmt::format(
+        " About {} would suit. Settings get there only if the files can be split; gzip text must "
+        "be rewritten as that many files.",
+        Counted(target, "task"));
+  } else if (!advice.reached) {
     finding.advice +=
         fmt::format(" About {} would suit. {}", Counted(target, "task"), advice.reason);
   }

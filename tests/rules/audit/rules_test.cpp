@@ -245,6 +245,13 @@ TEST(AuditRules, LongTasks) {
   EXPECT_TRUE(Quiet(Audit("long-tasks", Timed(Scan(14), Durations(24, 30 * kMinute - 1)))));
 }
 
+TEST(AuditRules, AdviceOfMoreTasksThanFilesNamesItsCondition) {
+  Vertex scan = Scan(14);
+  SetInput(scan, 48, 48 * (20 * kMiB), 24);
+  EXPECT_THAT(Fired(Audit("long-tasks", Timed(scan, Durations(24, 30 * kMinute)))).advice,
+              HasSubstr("only if the files can be split"));
+}
+
 TEST(AuditRules, AdvicePointsTheRightWayUnderOtherThresholds) {
   const auto target = [](std::string_view id, std::string_view name, double value) {
     Rule rule = *std::ranges::find(AuditRules(), id, &Rule::id);
