@@ -36,7 +36,10 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 pkg_check_modules(PARSING REQUIRED IMPORTED_TARGET re2 libisal libarchive liblzma libzstd pugixml)
-pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET sqlite3 libxxhash)
+pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET libxxhash)
+# Debian's shared SQLite calls its own functions through the loader's table, which costs an ingest 5%.
+find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
+target_link_libraries(PkgConfig::STORAGE INTERFACE ${SQLITE_LIBRARY} ${CMAKE_DL_LIBS})
 
 # Object libraries, because an archive would drop the files that only register themselves.
 function(tezlens_layer name)

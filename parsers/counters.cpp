@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <stdexcept>
 
 #include "parsers/places.h"
 #include "parsers/text.h"
@@ -29,18 +30,19 @@ constexpr uint64_t EndOf(std::string_view name) {
 }
 
 /// A quick look at the end of a counter's name, which rules out most.
-bool MayBeKept(std::string_view name) {
-  static constexpr auto kEnds = [] {
-    std::array<uint64_t, std::size(kCounters) + 1> ends = {EndOf(kRead)};
-    for (size_t i = 1; i < ends.size(); ++i) ends[i] = EndOf(kCounters[i - 1].first);
+inline bool MayBeKept(std::string_view name) {
+  constexpr auto kSlotOf = [](uint64_t end) { return end * 0xFF51AFD7ED558CCD >> 58; };
+  static constexpr auto kEnds = [&] {
+    std::array<uint64_t, 64> ends = {};
+    ends[kSlotOf(EndOf(kRead))] = EndOf(kRead);
+    for (const auto& counter : kCounters) {
+      uint64_t& slot = ends[kSlotOf(EndOf(counter.first))];
+      if (slot != 0) throw std::logic_error("two counters share a slot: change the multiplier");
+      slot = EndOf(counter.first);
+    }
     return ends;
   }();
-  if (name.size() < sizeof(uint64_t)) return false;
-  const uint64_t end = EndOf(name);
-  bool kept = false;
-#pragma GCC unroll 8
-  for (const uint64_t known : kEnds) kept |= end == known;
-  return kept;
+  return name.size() >= sizeof(uint64_t) && kEnds[kSlotOf(EndOf(name))] == EndOf(name);
 }
 
 }  // namespace
@@ -57,6 +59,7 @@ std::optional<Field> CounterSums::FieldOf(std::string_view name) {
     if (scheme.back() == ':') scheme.remove_suffix(1);
     if (scheme.find('_') == kNpos && scheme != "FILE") return Field::kBytesRead;
   }
+#pragma GCC unroll 8
   for (const auto& [known, field] : kCounters) {
     if (known == name) return field;
   }

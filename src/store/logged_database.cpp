@@ -14,7 +14,7 @@ namespace {
 constexpr int64_t kCopyBytes = 1 << 20;
 /// The log starts over only if it is all copied between two transactions, which a busy writer never
 /// leaves time for. So at this length the writer copies the rest itself.
-constexpr int64_t kLongestLog = 12 << 20;
+constexpr int64_t kLongestLog = 8 << 20;
 
 /// A failure loses nothing, as the pages stay in the log, and the next commit meets its cause.
 void Copy(Database& database) {
