@@ -127,7 +127,7 @@ class Deb(Case):
         self.assertTrue((self.folder / "usr/share/zsh/vendor-completions/_tezlens").exists())
         depends = re.findall(r"[\w.+-]+", run("dpkg-deb", "--field", deb, "Depends"))
         libraries = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", program))
-        self.assertIn("libsqlite3.so.0", libraries)
+        self.assertIn("libarchive.so.13", libraries)
         for library in libraries:
             owners = re.findall(r"^[^:]+", run("dpkg-query", "--search", f"*/{library}"), re.M)
             self.assertTrue(set(owners) & set(depends), library)
