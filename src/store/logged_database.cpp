@@ -3,7 +3,7 @@
 #include <sqlite3.h>
 
 #include <functional>
-#include <utility>
+#include <optional>
 
 #include "parsers/error.h"
 
@@ -40,39 +40,52 @@ void LoggedDatabase::EnterWalMode() {
     return SQLITE_OK;
   };
   sqlite3_wal_hook(handle(), hook, this);
+  const auto before_commit = [](void* self) {
+    auto& database = *static_cast<LoggedDatabase*>(self);
+    database.was_copying_ = database.copying_;
+    return SQLITE_OK;
+  };
+  sqlite3_commit_hook(handle(), before_commit, this);
 }
 
 void LoggedDatabase::Committed(int pages) {
   if (pages < asked_at_) asked_at_ = 0;
   if (pages * page_bytes_ >= kLongestLog) {
-    const std::lock_guard lock(copying_);
+    WaitUntil(false);
     Copy(*this);
-  } else if ((pages - asked_at_) * page_bytes_ >= kCopyBytes) {
-    asked_at_ = pages;
-    if (!thread_.joinable()) thread_ = std::jthread(std::bind_front(&LoggedDatabase::Work, this));
-    const std::lock_guard lock(mutex_);
-    wanted_ = true;
-    wake_.notify_one();
+    asked_at_ = 0;
+    return;
   }
+  // A copy is asked for only with a commit that no earlier one can have taken. One that starts on a
+  // log that is all copied can miss the writer starting the log over, and SQLite then loses pages.
+  if (was_copying_ || (pages - asked_at_) * page_bytes_ < kCopyBytes) return;
+  asked_at_ = pages;
+  if (!thread_.joinable()) thread_ = std::jthread(std::bind_front(&LoggedDatabase::Work, this));
+  SetCopying(true);
 }
 
-bool LoggedDatabase::Wait(const std::stop_token& stop) {
+void LoggedDatabase::SetCopying(bool copying) {
+  const std::lock_guard lock(mutex_);
+  copying_ = copying;
+  changed_.notify_all();
+}
+
+bool LoggedDatabase::WaitUntil(bool copying, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  return wake_.wait(lock, stop, [&] { return std::exchange(wanted_, false); }) &&
-         !stop.stop_requested();
+  return changed_.wait(lock, stop, [&] { return copying_ == copying; }) && !stop.stop_requested();
 }
 
 void LoggedDatabase::Work(const std::stop_token& stop) {
-  try {
-    Database database(uri_, SQLITE_OPEN_READWRITE, name());
-    // A connection learns of the log when it first reads.
-    database.Scalar("PRAGMA user_version");
-    while (Wait(stop)) {
-      const std::lock_guard lock(copying_);
-      Copy(database);
+  for (std::optional<Database> database; WaitUntil(true, stop); SetCopying(false)) {
+    try {
+      // A connection learns of the log when it first reads.
+      if (!database)
+        database.emplace(uri_, SQLITE_OPEN_READWRITE, name()).Scalar("PRAGMA user_version");
+      Copy(*database);
+    } catch (const Error&) {
+      // The writer still copies the log at its limit, and when it closes.
+      database.reset();
     }
-  } catch (const Error&) {
-    // The writer still copies the log at its limit, and when it closes.
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -20,18 +21,19 @@ class LoggedDatabase : public Database {
  private:
   /// `pages` is the length of the log.
   void Committed(int pages);
-  /// True when a copy is asked for, false at the end.
-  bool Wait(const std::stop_token& stop);
+  void SetCopying(bool copying);
+  /// False if `stop` came first.
+  bool WaitUntil(bool copying, const std::stop_token& stop = {});
   void Work(const std::stop_token& stop);
 
   std::string uri_;
   int64_t page_bytes_ = 0;
-  int asked_at_ = 0;  ///< The length of the log when a copy was last asked for.
+  int asked_at_ = 0;          ///< The length of the log when a copy was last asked for.
+  bool was_copying_ = false;  ///< When the last commit began.
 
-  std::mutex copying_;
   std::mutex mutex_;
-  std::condition_variable_any wake_;
-  bool wanted_ = false;
+  std::condition_variable_any changed_;
+  std::atomic<bool> copying_ = false;  ///< From when a copy is asked for until it has ended.
   std::jthread thread_;
 };
 
