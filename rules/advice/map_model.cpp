@@ -86,6 +86,11 @@ Estimate GuessLength(const GroupingConfig& config, int64_t requested) {
   return {std::min(Scaled(least, 2), most), least, most};
 }
 
+/// The number of splits that Hive asks the input format for.
+int64_t HintOf(const MapInputs& inputs) {
+  return SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
+}
+
 void AddTo(std::optional<int64_t>& sum, int64_t value) { sum = sum.value_or(0) + value; }
 
 }  // namespace
@@ -265,11 +270,10 @@ void MapModel::FitPacking(const Vertex& vertex) {
 PackingTerms MapModel::Terms(const MapInputs& inputs, const Call& call) const {
   const int64_t all = inputs.total_length.value_or(0);
   const int64_t logged_all = logged_.total_length.value_or(0);
-  const int64_t hint = SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
   return {.total_length = calls_.size() == 1 || logged_all == 0
                               ? all
                               : Scaled(call.total_length, 1.0 * all / logged_all),
-          .split_goal = all / std::max<int64_t>(hint, 1),
+          .split_goal = all / std::max<int64_t>(HintOf(inputs), 1),
           .min_split_size = inputs.MinSplitSize(),
           .locations = call.terms.locations,
           .files_scale = inputs.files_scale,
@@ -397,17 +401,15 @@ std::string MapModel::GuessedSizeNote() const {
 
 /// Takes out of a prediction all that came from the guess at the input's size.
 Prediction MapModel::WithoutSize(const MapInputs& inputs, Prediction guessed) const {
-  const auto hint = [](const MapInputs& in) {
-    return SlotsTimesWaves(in.slots.value_or(0), in.config.waves);
-  };
   const int64_t splits = LoggedSplits();
   int64_t most = splits;
-  if (recut_ && (inputs.MinSplitSize() < logged_.MinSplitSize() || hint(inputs) > hint(logged_))) {
+  if (recut_ &&
+      (inputs.MinSplitSize() < logged_.MinSplitSize() || HintOf(inputs) > HintOf(logged_))) {
     // A file is cut into blocks, or else the whole input into as many pieces as Hive's hint.
     const int64_t block = block_size_.value_or(kSmallestBlock);
     most = Scaled(splits, std::max(1.0, 1.0 * std::max(logged_.MinSplitSize(), block) /
                                             std::max(inputs.MinSplitSize(), block)));
-    most = java::Add(most, std::max<int64_t>(hint(inputs), 0));
+    most = java::Add(most, std::max<int64_t>(HintOf(inputs), 0));
   }
   most = std::max(most, guessed.splits.value_or(0));
   if (!guessed.tasks || most <= 1) return guessed;
@@ -431,7 +433,7 @@ void MapModel::NoteRecutting(Prediction& prediction) const {
                     "be about {}.",
                     Counted(LoggedSplits(), "split"), Commas(*prediction.splits)));
     if (!shows_cutting_ && prediction.tasks->high > LoggedSplits()) {
-      prediction.tasks->Cover(Estimate::Exactly(std::min(prediction.tasks->low, LoggedSplits())));
+      prediction.tasks->Cover(Estimate::Exactly(LoggedSplits()));
       prediction.notes.push_back(
           fmt::format("The log does not show that the files can be split. If not, as with gzip "
                       "text, there are at most {}.",

@@ -25,6 +25,10 @@ Estimate FromEstimate(int64_t estimate, const ReducerInputs& inputs) {
       planned, WantedReducers(*inputs.expected_bytes, inputs.bytes_per_reducer, least)));
 }
 
+bool TezHadAutoReduceOn(const Reduction& reduction) {
+  return reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone;
+}
+
 int64_t Times(double reducers, int64_t bytes) {
   return java::Cast<int64_t>(reducers * static_cast<double>(bytes));
 }
@@ -34,16 +38,13 @@ int64_t Times(double reducers, int64_t bytes) {
 std::optional<int64_t> LoggedBytesPerReducer(const Vertex& vertex) {
   const Reduction& reduction = vertex.reduction;
   // With auto-reduce off, Tez logs its own default, which Hive never used.
-  const bool on =
-      reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone;
-  if (!on || reduction.target_bytes <= 0) return std::nullopt;
+  if (!TezHadAutoReduceOn(reduction) || reduction.target_bytes <= 0) return std::nullopt;
   return reduction.target_bytes;
 }
 
 std::optional<bool> ShownAutoReduce(const Vertex& vertex) {
   const Reduction& reduction = vertex.reduction;
-  if (reduction.auto_parallel == true || reduction.decision != Reduction::Decision::kNone)
-    return true;
+  if (TezHadAutoReduceOn(reduction)) return true;
   if (!vertex.planned_tasks) return std::nullopt;
   // Only auto-reduce makes Hive plan more than it estimated.
   if (reduction.origin == Reduction::Origin::kEstimated && reduction.estimate &&

@@ -3,7 +3,6 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <iostream>
 
@@ -14,16 +13,13 @@
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 #include "src/store/open.h"
+#include "src/store/schema.h"
 
 namespace tezlens {
 namespace {
 
 /// Columns are aligned over this many rows at a time, so that memory stays bounded.
 constexpr int kPageRows = 10'000;
-
-constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "vertices", "groupings",
-                                                     "headroom", "pruning", "tasks",    "checks",
-                                                     "findings", "sources"};
 
 /// Lets through what only reads. ATTACH would create a file.
 int Authorize(void*, int action, const char*, const char* argument, const char*, const char*) {

@@ -20,8 +20,6 @@ CREATE TABLE cache_state (version INTEGER);
 constexpr const char* kTables[] = {"needs",         "query_rows",   "dag_rows",     "vertex_rows",
                                    "grouping_rows", "pruning_rows", "check_rows",   "headroom_rows",
                                    "task_slices",   "task_rows",    "cited_sources"};
-constexpr const char* kViews[] = {"queries", "dags",  "vertices", "groupings", "headroom",
-                                  "pruning", "tasks", "checks",   "findings",  "sources"};
 
 // Rows are keyed by their ids, so that a view's order does not depend on that of the ingests.
 constexpr const char* kCache = R"(
@@ -157,7 +155,8 @@ void CreateStoredTables(Database& database) {
 }
 
 void ResetCache(Database& database) {
-  for (const char* view : kViews) database.Execute(fmt::format("DROP VIEW IF EXISTS {}", view));
+  for (const std::string_view view : kViews)
+    database.Execute(fmt::format("DROP VIEW IF EXISTS {}", view));
   for (const char* table : kTables) database.Execute(fmt::format("DROP TABLE IF EXISTS {}", table));
   database.Execute(kCache);
   database.Execute(

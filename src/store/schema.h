@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "src/store/sqlite.h"
 
 namespace tezlens {
@@ -12,6 +15,10 @@ constexpr int kFormatVersion = 1;
 /// Covers all other tables and the views, which are made anew from the observations if it differs.
 /// Raise it when deriving gives other rows.
 constexpr int kCacheVersion = 2;
+
+constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "vertices", "groupings",
+                                                     "headroom", "pruning", "tasks",    "checks",
+                                                     "findings", "sources"};
 
 void CreateStoredTables(Database& database);
 
