@@ -135,12 +135,6 @@ uint64_t Fields::Presence() const {
   return bits;
 }
 
-std::optional<int64_t> Fields::Number(Field field) const {
-  std::string_view value = Find(field);
-  if (value.empty()) return std::nullopt;
-  return TakeNumber(value);
-}
-
 std::string_view Fields::Text(Field field) const {
   std::string_view value = Find(field);
   return TakeText(value);
@@ -162,7 +156,7 @@ void FieldWriter::SetText(Field field, std::string_view text) {
   std::string valid;
   if (!IsAscii(text)) text = valid = utf8::replace_invalid(text);
   char* const at = PutNumber(Open(field, kLongestNumber + text.size()), std::ssize(text));
-  size_ = std::ranges::copy(text, at).out - packed_.data();
+  size_ = at + text.copy(at, text.size()) - packed_.data();
 }
 
 bool FieldWriter::Set(Field field, std::string_view text) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "parsers/varint.h"
+
 namespace tezlens {
 
 /// The values that a record can hold. As with Kind, the numbers are stored, and the range is the
@@ -93,9 +95,23 @@ class Fields {
   Fields() = default;
   explicit Fields(std::string_view packed) : packed_(packed) {}
 
-  std::optional<int64_t> Number(Field field) const;
+  std::optional<int64_t> Number(Field field) const {
+    std::string_view value = Find(field);
+    if (value.empty()) return std::nullopt;
+    return TakeNumber(value);
+  }
   /// Empty if absent.
   std::string_view Text(Field field) const;
+  /// Calls `visit` with each field that is a number, and its value. One pass costs less than
+  /// asking for several.
+  template <typename Visit>
+  void ForEachNumber(const Visit& visit) const {
+    for (std::string_view rest = packed_; !rest.empty();) {
+      const auto field = static_cast<Field>(rest.front());
+      rest.remove_prefix(1);
+      IsText(field) ? void(TakeText(rest)) : visit(field, TakeNumber(rest));
+    }
+  }
   /// The bits of all fields that are there. Several fields share a bit.
   uint64_t Presence() const;
   static constexpr uint64_t Bit(Field field) {

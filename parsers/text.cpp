@@ -16,24 +16,30 @@ size_t
 CountNewlines(std::string_view text) {
   using Lanes = int8_t __attribute__((vector_size(32)));
   using Words = uint64_t __attribute__((vector_size(32)));
-  // Eight lanes of at most this many add up within a byte.
-  constexpr size_t kMaxSteps = 31;
+  if (text.size() < sizeof(Lanes)) return std::ranges::count(text, '\n');
+  constexpr Lanes kPlaces = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
+                             16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
+  // With the odd bytes, a lane then holds at most 127.
+  constexpr size_t kMaxSteps = 126;
+  const size_t odd = text.size() % sizeof(Lanes);
+  Lanes bytes;
+  std::memcpy(&bytes, text.data(), sizeof bytes);
+  Lanes sums = -((bytes == '\n') & (kPlaces < static_cast<int8_t>(odd)));
   size_t count = 0;
-  while (text.size() >= sizeof(Lanes)) {
+  for (text.remove_prefix(odd); !text.empty(); sums = Lanes{}) {
     const size_t steps = std::min(text.size() / sizeof(Lanes), kMaxSteps);
-    Lanes sums = {};
 #pragma GCC unroll 4
     for (size_t i = 0; i < steps; ++i) {
-      Lanes bytes;
-      std::memcpy(&bytes, text.data() + i * sizeof(Lanes), sizeof(Lanes));
+      std::memcpy(&bytes, text.data() + i * sizeof(Lanes), sizeof bytes);
       sums -= bytes == '\n';
     }
     Words words;
     std::memcpy(&words, &sums, sizeof words);
-    for (int i = 0; i < 4; ++i) count += words[i] * 0x0101010101010101 >> 56;
+    words = (words + (words >> 8)) & 0x00FF00FF00FF00FF;
+    count += (words[0] + words[1] + words[2] + words[3]) * 0x0001000100010001 >> 48;
     text.remove_prefix(steps * sizeof(Lanes));
   }
-  return count + std::ranges::count(text, '\n');
+  return count;
 }
 
 std::string WithoutSecrets(std::string_view text) {

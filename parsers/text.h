@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,20 +36,39 @@ inline std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
+/// The number that the eight bytes at `digits` spell, if all are digits.
+inline std::optional<int64_t> EightDigits(const char* digits) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t lanes = 0;
+  std::memcpy(&lanes, digits, sizeof lanes);
+  lanes ^= 0x3030303030303030;
+  // A lane of 0 to 9 stays below 16 when 6 is added.
+  if (((lanes | (lanes + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0) != 0) return std::nullopt;
+  // Each step joins neighbours, into lanes of twice the width.
+  lanes = (lanes * 10 + (lanes >> 8)) & 0x00FF00FF00FF00FF;
+  lanes = (lanes * 100 + (lanes >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>(lanes * 10000 + (lanes >> 32));
+}
+
 /// Takes a number off the start of `text`, as std::from_chars reads it. A log line holds dozens, so
-/// those that cannot overflow are spared its checks.
-inline std::optional<int64_t> TakeInteger(std::string_view& text) {
+/// those that cannot overflow are spared its checks. Out of line, g++ passes the result through
+/// memory, which takes longer than reading the digits.
+[[gnu::always_inline]] inline std::optional<int64_t> TakeInteger(std::string_view& text) {
   constexpr size_t kSafeDigits = 18;
   const char* at = text.data();
   const char* const most = at + std::min(text.size(), kSafeDigits);
-  int64_t number = 0;
+  const std::optional<int64_t> head = text.size() < 8 ? std::nullopt : EightDigits(at);
+  int64_t number = head.value_or(0);
+  if (head) at += 8;
   for (uint64_t digit = 0; at < most && (digit = static_cast<uint8_t>(*at) - uint64_t{'0'}) < 10;
        ++at)
     number = number * 10 + static_cast<int64_t>(digit);
   size_t size = at - text.data();
   if (size == 0 || size == kSafeDigits) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    int64_t checked = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), checked);
     if (error != std::errc()) return std::nullopt;
+    number = checked;
     size = end - text.data();
   }
   text.remove_prefix(size);

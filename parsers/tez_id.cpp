@@ -23,7 +23,7 @@ constexpr std::array<Form, 7> kForms = {{{"task_", 3, false},
                                          {"appattempt_", 1, true},
                                          {"container_", 1, true}}};
 
-inline bool TakePart(std::string_view& text, int32_t& part) {
+[[gnu::always_inline]] inline bool TakePart(std::string_view& text, int32_t& part) {
   if (!text.starts_with('_')) return false;
   text.remove_prefix(1);
   const int64_t number = TakeInteger(text).value_or(-1);

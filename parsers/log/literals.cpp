@@ -14,7 +14,7 @@ constexpr size_t kWord = sizeof(uint32_t);
 constexpr size_t kRowBytes = 8 * kWord;
 /// Rows that are marked before any mark is looked into, so that marking never branches.
 constexpr size_t kRows = 256;
-/// Anchor::around starts this far before the word.
+/// A slot's context starts this far before the word.
 constexpr size_t kBefore = 2;
 /// What a miss weighs that only Confirm finds out.
 constexpr uint32_t kLateMiss = 4;
@@ -87,12 +87,15 @@ void LiteralFinder::AddAnchor(const Literal& literal, size_t offset) {
     known[i] = 0xFF;
   }
   const uint32_t slot = SlotOf(&literal.text[offset]);
-  Anchor anchor{Load<uint64_t>(known.data()), Load<uint64_t>(around.data()), &literal,
-                static_cast<uint16_t>(offset), table_->first[slot]};
-  if (anchor.next != 0) {
-    const Anchor& next = anchors_[anchor.next];
-    anchor.agreed &= next.agreed & ~(next.around ^ anchor.around);
+  Context context{Load<uint64_t>(known.data()), Load<uint64_t>(around.data())};
+  if (table_->used[slot] != 0) {
+    const Context& others = table_->contexts[slot];
+    context.agreed &= others.agreed & ~(others.bits ^ context.bits);
   }
+  table_->contexts[slot] = context;
+  const Anchor anchor{&literal, literal.text,
+                      Load<uint32_t>(&literal.text[literal.text.size() - kWord]),
+                      static_cast<uint16_t>(offset), table_->first[slot]};
   table_->first[slot] = static_cast<uint16_t>(anchors_.size());
   table_->used[slot] = 1;
   anchors_.push_back(anchor);
@@ -102,11 +105,11 @@ bool LiteralFinder::Confirm(std::string_view text, size_t at) {
   const size_t known = found_.size();
   for (uint16_t i = table_->first[SlotOf(&text[at])]; i != 0; i = anchors_[i].next) {
     const Anchor& anchor = anchors_[i];
-    const std::string_view literal = anchor.literal->text;
+    const std::string_view literal = anchor.text;
     const size_t start = at - anchor.offset;
     const size_t last = literal.size() - kWord;
     if (anchor.offset > at || start + literal.size() > text.size() ||
-        Load<uint32_t>(&text[start + last]) != Load<uint32_t>(&literal[last]) ||
+        Load<uint32_t>(&text[start + last]) != anchor.last_word ||
         std::memcmp(&text[start], literal.data(), last) != 0) {
       continue;
     }
@@ -123,7 +126,8 @@ bool LiteralFinder::Confirm(std::string_view text, size_t at) {
 void LiteralFinder::Sift(std::string_view text, size_t from, size_t rows) {
   Table& table = *table_;
   const char* const bytes = &text[from];
-  std::array<uint8_t, kRows> marks = {};
+  std::array<uint8_t, kRows + sizeof(uint64_t)> marks;
+  std::fill_n(&marks[rows], sizeof(uint64_t), 0);
   for (size_t row = 0; row < rows; ++row) {
     unsigned mark = 0;
 #pragma GCC unroll 8
@@ -136,8 +140,8 @@ void LiteralFinder::Sift(std::string_view text, size_t from, size_t rows) {
     for (auto left = Load<uint64_t>(&marks[row]); left != 0; left &= left - 1) {
       const char* const word = bytes + row * kRowBytes + std::countr_zero(left) * kWord;
       const uint32_t slot = SlotOf(word);
-      const Anchor& anchor = anchors_[table.first[slot]];
-      if (((Load<uint64_t>(word - kBefore) ^ anchor.around) & anchor.agreed) != 0) {
+      const Context& context = table.contexts[slot];
+      if (((Load<uint64_t>(word - kBefore) ^ context.bits) & context.agreed) != 0) {
         ++table.misses[slot];
         ++misses_;
       } else if (!Confirm(text, word - text.data())) {

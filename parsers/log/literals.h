@@ -49,18 +49,24 @@ class LiteralFinder {
   static constexpr size_t kSlots = size_t{1} << kSlotBits;
 
   struct Anchor {
-    /// The bits around the word that it and the anchors after it in its slot agree on. They turn
-    /// away most near misses with one comparison.
-    uint64_t agreed = 0;
-    uint64_t around = 0;
     const Literal* literal = nullptr;
+    std::string_view text;  ///< The literal's, and its last word, kept here to spare two loads.
+    uint32_t last_word = 0;
     uint16_t offset = 0;  ///< Of the word in the literal.
     uint16_t next = 0;    ///< Another anchor in its slot, or 0.
+  };
+
+  /// The bits in and around the word that all anchors of a slot agree on. They turn away most near
+  /// misses with one comparison.
+  struct Context {
+    uint64_t agreed;
+    uint64_t bits;
   };
 
   struct Table {
     /// Whether `first` is set. It is read for every word, so it is kept small.
     std::array<uint8_t, kSlots> used;
+    std::array<Context, kSlots> contexts;
     std::array<uint16_t, kSlots> first;
     std::array<uint32_t, kSlots> misses;
   };

@@ -110,15 +110,16 @@ class Pass {
     if (!prefix.query_id.empty() && HomeOf(message.kind) == Home::kQuery) {
       fields_.Set(Field::kQueryId, prefix.query_id);
     }
+    const Record record{.kind = message.kind,
+                        .origin = message.origin,
+                        .time = prefix.time,
+                        .line = line_,
+                        .thread = prefix.thread};
     Hit hit{.text = text_.substr(start),
             .line = text_.substr(start, line_end_ - start),
             .before = before,
             .prefixed = prefix.layout != Layout::kBare,
-            .record = {.kind = message.kind,
-                       .origin = message.origin,
-                       .time = prefix.time,
-                       .line = line_,
-                       .thread = prefix.thread},
+            .record = record,
             .fields = fields_,
             .batch = result_.batch};
     std::vector<Record>& records = result_.batch.records();

@@ -118,7 +118,8 @@ void PutRecord(std::string& blob, const Record& record, int64_t ordinal, bool wh
                     (id.task >= 0 ? kHasTask : 0) | (ordinal > 0 ? kHasOrdinal : 0) |
                     (whole_id && id.has_application() ? kHasDag : 0) | (record.open ? kOpen : 0) |
                     static_cast<int>(record.origin) * kOriginUnit;
-  char bytes[96] = {static_cast<char>(record.kind)};
+  char bytes[96];
+  bytes[0] = static_cast<char>(record.kind);
   char* end = PutNumber(PutNumber(bytes + 1, flags), record.line);
   if ((flags & kHasTime) != 0) end = PutNumber(end, record.time);
   if ((flags & kHasThread) != 0) {
@@ -142,13 +143,14 @@ std::vector<Observation> ReadObservations(std::string_view blob) {
   all.reserve(blob.size() / 32);
   Observation header;
   while (!blob.empty()) {
-    header.kind = static_cast<Kind>(blob.front());
+    const auto kind = static_cast<Kind>(blob.front());
     blob.remove_prefix(1);
-    if (header.kind == Kind::kIgnored) {
+    if (kind == Kind::kIgnored) {
       header.source = TakeText(blob);
       header.id.attempt = static_cast<int32_t>(TakeNumber(blob));
     } else {
-      TakeRecord(blob, all.emplace_back(header));
+      all.emplace_back(header).kind = kind;
+      TakeRecord(blob, all.back());
     }
   }
 

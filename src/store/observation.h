@@ -23,7 +23,8 @@ struct Observation : Record {
   uint64_t presence = UINT64_MAX;
 
   std::optional<int64_t> Number(Field field) const {
-    return (presence & Fields::Bit(field)) == 0 ? std::nullopt : fields.Number(field);
+    if ((presence & Fields::Bit(field)) == 0) return std::nullopt;
+    return fields.Number(field);
   }
   std::string_view Text(Field field) const {
     return (presence & Fields::Bit(field)) == 0 ? std::string_view() : fields.Text(field);
