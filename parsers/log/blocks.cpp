@@ -15,6 +15,7 @@ namespace {
 constexpr std::chrono::milliseconds kPatience(400);
 /// A record of several lines is kept in one block up to this size.
 constexpr size_t kMaxRecordBytes = 4 << 20;
+constexpr size_t kPageBytes = 4096;
 
 size_t LastNewline(std::string_view text) {
   const void* found = memrchr(text.data(), '\n', text.size());
@@ -30,14 +31,20 @@ size_t LastRecordStart(std::string_view text) {
   return 0;
 }
 
-BlockBuffer::BlockBuffer() : small_(new char[2 * kBlockBytes]) {}
+BlockBuffer::BlockBuffer() : small_(new char[2 * kBlockBytes + kPageBytes]) {}
+
+void BlockBuffer::StartWith(std::string_view text) {
+  start_ = (0 - reinterpret_cast<uintptr_t>(small_.get()) - text.size()) % kPageBytes;
+  if (text.size() > kBlockBytes) Enlarge(0);
+  text.copy(data(), text.size());
+}
 
 void BlockBuffer::Enlarge(size_t size) {
   static std::mutex one_at_a_time;
   if (large_) return;
   turn_ = std::unique_lock(one_at_a_time);
   large_.reset(new char[kMaxLineBytes + kBlockBytes]);
-  std::memcpy(large_.get(), small_.get(), size);
+  std::memcpy(large_.get(), small_.get() + start_, size);
 }
 
 void BlockBuffer::Shrink() {
@@ -94,8 +101,7 @@ Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled,
 Block BlockReader::Next(BlockBuffer& buffer) {
   Block block;
   size_t size = carried_.size();
-  if (size > kBlockBytes) buffer.Enlarge(0);
-  carried_.copy(buffer.data(), size);
+  buffer.StartWith(carried_);
   size_t cut = 0;
   for (size_t searched = 0; cut == 0;) {
     if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);

@@ -27,8 +27,11 @@ class BlockBuffer {
  public:
   BlockBuffer();
 
-  char* data() const { return large_ ? large_.get() : small_.get(); }
+  char* data() const { return large_ ? large_.get() : small_.get() + start_; }
   size_t capacity() const { return large_ ? kMaxLineBytes + kBlockBytes : 2 * kBlockBytes; }
+  /// Starts a block with `text`, placed so that the next read lands on a page boundary. The kernel
+  /// copies faster to there, on AMD processors up to three times.
+  void StartWith(std::string_view text);
   /// Keeps the first `size` bytes. Waits until no other buffer is large.
   void Enlarge(size_t size);
   /// Call when done with a block.
@@ -36,6 +39,7 @@ class BlockBuffer {
 
  private:
   std::unique_ptr<char[]> small_;
+  size_t start_ = 0;
   std::unique_lock<std::mutex> turn_;
   std::unique_ptr<char[]> large_;
 };

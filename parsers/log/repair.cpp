@@ -16,6 +16,8 @@ namespace {
 constexpr size_t kAlwaysRepaired = 4 << 10;
 constexpr size_t kSeenWhole = 64 << 10;
 constexpr size_t kSample = 4 << 10;
+constexpr std::string_view kYarnFrames[] = {"Log",
+                                            "End of LogType:", "Container: ", "====", "****"};
 
 bool HasInvisibleBytes(std::string_view text) {
   return Contains(text, "\x1b") || Contains(text, "\xc2\xa0") || Contains(text, "\xef\xbb\xbf");
@@ -35,6 +37,11 @@ bool IsStamped(std::string_view line) {
   if (line.size() < 21 || line[10] != 'T' || LayoutOf(line) != Layout::kIsoDate) return false;
   const std::string_view stamp = line.substr(0, line.find(' '));
   return stamp.ends_with('Z') || (stamp.size() > 24 && stamp[stamp.size() - 3] == ':');
+}
+
+/// True for a line that `yarn logs` puts between two files.
+bool IsYarnFrame(std::string_view line) {
+  return std::ranges::any_of(kYarnFrames, [&](auto start) { return line.starts_with(start); });
 }
 
 /// Takes off what kubectl or a mail client put before a line.
@@ -184,6 +191,7 @@ bool LooksPasted(std::string_view block) {
   while (!sample.empty()) {
     const std::string_view line = TakeLine(sample);
     if (line.empty() || line.front() == '\t' || line.starts_with("{\"entity")) continue;
+    if (!whole && IsYarnFrame(line)) continue;
     ++lines;
     if (LayoutOf(line) != Layout::kIsoDate || IsStamped(line) ||
         (lines == 1 && line.size() > 1000 && FindGluedRecord(line) != kNpos)) {

@@ -6,6 +6,7 @@
 
 #include "parsers/log/blocks.h"
 #include "parsers/log/prefix.h"
+#include "parsers/log/repair.h"
 #include "parsers/log/scanner.h"
 #include "parsers/query_id.h"
 #include "parsers/text.h"
@@ -120,6 +121,20 @@ TEST(Scanner, ACountThatWasWrappedIsReadWhole) {
   EXPECT_EQ(scanned.batch.records().front().fields.Number(Field::kGroups), 890);
 }
 
+TEST(Repair, TheLinesBetweenYarnsFilesAreNoSignOfPasting) {
+  const std::string frame =
+      "End of LogType:stderr\n*******\n\nContainer: container_1700000000000_0007_01_000001 on n\n"
+      "LogAggregationType: AGGREGATED\n=======\nLogType:syslog\nLogLength:9\nLogContents:\n";
+  const auto block = [&](const std::string& indent) {
+    std::string text = frame + frame;
+    while (text.size() < kBlockBytes)
+      text += fmt::format("{}2024-01-02 03:04:05,678 [INFO] [main] |a.B|: {:200}\n", indent, "x");
+    return text;
+  };
+  EXPECT_FALSE(LooksPasted(block("")));
+  EXPECT_TRUE(LooksPasted(block("    ")));
+}
+
 TEST(Secrets, AreTakenOutAndColumnsAreNot) {
   EXPECT_EQ(WithoutSecrets("TBLPROPERTIES('hive.sql.dbcp.password'='hunter2')"),
             "TBLPROPERTIES('hive.sql.dbcp.password'=***)");
@@ -159,6 +174,18 @@ class Trickle : public Stream {
   std::string_view text_;
   std::mt19937 random_;
 };
+
+TEST(Blocks, KeepWhatTheyStartWithWhenEnlarged) {
+  BlockBuffer buffer;
+  for (const size_t size : {size_t{1}, size_t{4096}, size_t{5000}, kBlockBytes, kBlockBytes + 1}) {
+    const std::string text = std::string(size - 1, 'x') + "y";
+    buffer.StartWith(text);
+    std::fill(buffer.data() + size, buffer.data() + 2 * kBlockBytes, 'z');
+    buffer.Enlarge(size);
+    EXPECT_TRUE(std::string_view(buffer.data(), size) == text) << size;
+    buffer.Shrink();
+  }
+}
 
 TEST(Blocks, StartAtRecordsWhateverTheReadsReturn) {
   std::string text;
