@@ -83,11 +83,13 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
                 "give --db a database that `tezlens ingest` made, or the name of a new file");
   }
   auto database = std::make_unique<LoggedDatabase>(UriOf(path), path);
-  // A scope takes some kilobytes, and smaller pages would be left a third empty.
-  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768");
+  // A scope takes some kilobytes, and smaller pages would be left a third empty. Empty tables are
+  // not worth waiting for the disk.
+  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
   database->EnterWalMode();
-  database->Execute("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000");
+  database->Execute("PRAGMA cache_size = -8000");
   BringUpToDate(*database);
+  database->Execute("PRAGMA synchronous = NORMAL");
   return database;
 }
 

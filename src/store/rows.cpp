@@ -50,52 +50,64 @@ void InsertRows(Database& database, const char* table, int columns, size_t count
   }
 }
 
-void WriteVertex(Database& database, const Dag& dag, int64_t place, const Vertex& v) {
-  // As a double, 1.7f would read 1.7000000476837158.
-  const auto waves = v.waves ? std::optional(std::stod(fmt::format("{}", *v.waves))) : std::nullopt;
-  const Counters& c = v.counters;
-  database
-      .Cached(
-          "INSERT INTO vertex_rows VALUES "
-          "(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
-      .Run(dag.id, place, v.name, v.index, v.id, v.state, v.diagnostics, Name(v.route),
-           v.inputs.empty() ? std::string_view() : v.inputs.front().table, v.input_files,
-           v.input_splits, v.headroom_mb, v.headroom_age_ms, v.task_memory_mb, v.available_slots,
-           waves, v.estimated_tasks, v.desired_splits, v.length_per_group, v.total_length,
-           v.planned_tasks, v.tasks, Name(v.limited_by), Name(v.verdict), v.started_at, v.init_ms,
-           v.duration_ms, v.failed_attempts, c.bytes_read, c.split_bytes, c.input_records,
-           c.output_bytes, c.shuffle_bytes, c.cpu_ms, c.gc_ms);
+/// Inserts a row for each of the `parts` of each vertex, and returns how many. `bind` adds the
+/// values of one.
+template <typename Part, typename Bind>
+size_t InsertParts(Database& database, const char* table, int columns, const Dag& dag,
+                   std::vector<Part> Vertex::*parts, const Bind& bind) {
+  std::vector<std::pair<const Vertex*, const Part*>> all;
+  for (const Vertex& vertex : dag.vertices) {
+    for (const Part& part : vertex.*parts) all.emplace_back(&vertex, &part);
+  }
+  InsertRows(database, table, columns, all.size(), [&](Statement& insert, size_t row) {
+    bind(insert, row, all[row].first->name, *all[row].second);
+  });
+  return all.size();
+}
+
+void WriteVertices(Database& database, const Dag& dag) {
+  InsertRows(database, "vertex_rows", 35, dag.vertices.size(), [&](Statement& insert, size_t row) {
+    const Vertex& v = dag.vertices[row];
+    // As a double, 1.7f would read 1.7000000476837158.
+    const auto waves =
+        v.waves ? std::optional(std::stod(fmt::format("{}", *v.waves))) : std::nullopt;
+    const Counters& c = v.counters;
+    insert.Add(dag.id, row, v.name, v.index, v.id, v.state, v.diagnostics, Name(v.route),
+               v.inputs.empty() ? std::string_view() : v.inputs.front().table, v.input_files,
+               v.input_splits, v.headroom_mb, v.headroom_age_ms, v.task_memory_mb,
+               v.available_slots, waves, v.estimated_tasks, v.desired_splits, v.length_per_group,
+               v.total_length, v.planned_tasks, v.tasks, Name(v.limited_by), Name(v.verdict),
+               v.started_at, v.init_ms, v.duration_ms, v.failed_attempts, c.bytes_read,
+               c.split_bytes, c.input_records, c.output_bytes, c.shuffle_bytes, c.cpu_ms, c.gc_ms);
+  });
 }
 
 void WriteDag(Database& database, const std::string& key, const Dag& dag) {
-  database.Cached("INSERT INTO dag_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
+  WriteVertices(database, dag);
+  InsertParts(database, "grouping_rows", 10, dag, &Vertex::groupings,
+              [&](Statement& insert, size_t row, std::string_view vertex, const Grouping& g) {
+                insert.Add(dag.id, row, vertex, g.bucket, g.input_splits, g.estimated_tasks,
+                           g.desired_splits, g.total_length, g.length_per_group, g.Made());
+              });
+  InsertParts(database, "pruning_rows", 9, dag, &Vertex::pruning,
+              [&](Statement& insert, size_t row, std::string_view vertex, const Pruning& p) {
+                insert.Add(dag.id, row, vertex, p.alias, Name(p.kind), p.filter, p.directories_kept,
+                           p.directories_pruned, p.waited_ms);
+              });
+  Citations citations(database);
+  const size_t checks = InsertParts(
+      database, "check_rows", 11, dag, &Vertex::steps,
+      [&](Statement& insert, size_t /*row*/, std::string_view vertex, const Step& s) {
+        const std::optional<int64_t> source = citations.Of(s.logged.at);
+        insert.Add(kNextId, vertex, s.name, s.bucket, s.logged, s.recomputed, s.low, s.high,
+                   Name(s.result), source, source ? std::optional(s.logged.at.line) : std::nullopt);
+      });
+  database
+      .Cached(R"(INSERT INTO dag_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,
+          last_insert_rowid() + 1 - ?, last_insert_rowid()))")
       .Run(dag.id, dag.application_id, dag.query_id, dag.name, dag.sql, dag.user, dag.queue,
            dag.state, StartTime(dag), dag.duration_ms, dag.diagnostics, dag.attempt,
-           dag.tez_version, dag.counters.bytes_read, dag.counters.cpu_ms, key, dag.when());
-  Statement& grouping = database.Cached("INSERT INTO grouping_rows VALUES (?,?,?,?,?,?,?,?,?,?)");
-  Statement& pruning = database.Cached("INSERT INTO pruning_rows VALUES (?,?,?,?,?,?,?,?,?)");
-  std::vector<std::pair<const Vertex*, const Step*>> steps;
-  Citations citations(database);
-  int64_t place = 0;
-  for (const Vertex& v : dag.vertices) {
-    WriteVertex(database, dag, place++, v);
-    for (const Grouping& g : v.groupings) {
-      grouping.Run(dag.id, place++, v.name, g.bucket, g.input_splits, g.estimated_tasks,
-                   g.desired_splits, g.total_length, g.length_per_group, g.Made());
-    }
-    for (const Pruning& p : v.pruning) {
-      pruning.Run(dag.id, place++, v.name, p.alias, Name(p.kind), p.filter, p.directories_kept,
-                  p.directories_pruned, p.waited_ms);
-    }
-    for (const Step& step : v.steps) steps.emplace_back(&v, &step);
-  }
-  InsertRows(database, "check_rows", 12, steps.size(), [&](Statement& insert, size_t row) {
-    const Step& s = *steps[row].second;
-    const std::optional<int64_t> source = citations.Of(s.logged.at);
-    insert.Add(dag.id, row, steps[row].first->name, s.name, s.bucket, s.logged, s.recomputed, s.low,
-               s.high, Name(s.result), source,
-               source ? std::optional(s.logged.at.line) : std::nullopt);
-  });
+           dag.tez_version, dag.counters.bytes_read, dag.counters.cpu_ms, key, dag.when(), checks);
 }
 
 void WriteHeadroom(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
@@ -117,9 +129,10 @@ void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool
            query.id.starts_with(kAnonymousPrefix) && query.sql.empty());
   if (!is_new) {
     std::vector<std::string> old;
-    Statement& select =
-        database.Cached("SELECT dag_id FROM dag_rows WHERE query_id = ? AND scope = ?")
-            .With(query.id, key);
+    Statement& select = database
+                            .Cached(R"(SELECT dag_id FROM dag_rows
+            WHERE query_id = ? AND dag_id GLOB 'anon_*' AND scope = ?)")
+                            .With(query.id, key);
     while (select.Step()) old.emplace_back(select.Text(0));
     for (const std::string& dag_id : old) DeleteDagRows(database, dag_id);
   }
@@ -155,9 +168,11 @@ void WriteTasks(Database& database, Scopes& scopes, const std::string& key, bool
 
 void DeleteDagRows(Database& database, std::string_view dag_id) {
   for (const char* sql :
-       {"DELETE FROM dag_rows WHERE dag_id = ?", "DELETE FROM vertex_rows WHERE dag_id = ?",
+       {R"(DELETE FROM check_rows WHERE id
+            BETWEEN (SELECT first_check FROM dag_rows WHERE dag_id = ?1)
+            AND (SELECT last_check FROM dag_rows WHERE dag_id = ?1))",
+        "DELETE FROM dag_rows WHERE dag_id = ?", "DELETE FROM vertex_rows WHERE dag_id = ?",
         "DELETE FROM grouping_rows WHERE dag_id = ?", "DELETE FROM pruning_rows WHERE dag_id = ?",
-        "DELETE FROM check_rows WHERE dag_id = ?",
         "DELETE FROM headroom_rows WHERE application_id = ?"}) {
     database.Cached(sql).Run(dag_id);
   }

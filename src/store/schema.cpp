@@ -34,7 +34,8 @@ CREATE INDEX query_errors ON query_rows (error) WHERE error IS NOT NULL;
 CREATE TABLE dag_rows (
   dag_id TEXT PRIMARY KEY, application_id TEXT, query_id TEXT, name TEXT, sql TEXT, user TEXT,
   queue TEXT, state TEXT, started_at TEXT, duration_ms INTEGER, diagnostics TEXT, attempt INTEGER,
-  tez_version TEXT, bytes_read INTEGER, cpu_ms INTEGER, scope TEXT, time INTEGER) WITHOUT ROWID;
+  tez_version TEXT, bytes_read INTEGER, cpu_ms INTEGER, scope TEXT, time INTEGER,
+  first_check INTEGER, last_check INTEGER) WITHOUT ROWID;
 CREATE INDEX dags_of_application ON dag_rows (application_id);
 CREATE INDEX dags_of_query ON dag_rows (query_id);
 CREATE INDEX dags_by_time ON dag_rows (time);
@@ -60,18 +61,17 @@ CREATE TABLE pruning_rows (
   directories_kept INTEGER, directories_pruned INTEGER, waited_ms INTEGER,
   PRIMARY KEY (dag_id, place)) WITHOUT ROWID;
 
-CREATE TABLE check_rows (
-  dag_id TEXT, place INTEGER, vertex TEXT, step TEXT, bucket INTEGER, logged INTEGER,
-  recomputed INTEGER, low INTEGER, high INTEGER, result TEXT, source INTEGER, line INTEGER,
-  PRIMARY KEY (dag_id, place)) WITHOUT ROWID;
-CREATE TABLE cited_sources (id INTEGER PRIMARY KEY, source TEXT UNIQUE);
-
 CREATE TABLE headroom_rows (
   application_id TEXT, place INTEGER, attempt INTEGER, read_at TEXT, headroom_mb INTEGER,
   PRIMARY KEY (application_id, place)) WITHOUT ROWID;
 
--- Tasks are most of all rows, and SQLite adds a row fastest at the end of a table. So those of a
--- slice stand together, and are found through it.
+-- Checks and tasks are most of all rows, and SQLite adds a row fastest at the end of a table. So
+-- the checks of a DAG and the tasks of a slice stand together, and are found through it.
+CREATE TABLE check_rows (
+  id INTEGER PRIMARY KEY, vertex TEXT, step TEXT, bucket INTEGER, logged INTEGER,
+  recomputed INTEGER, low INTEGER, high INTEGER, result TEXT, source INTEGER, line INTEGER);
+CREATE TABLE cited_sources (id INTEGER PRIMARY KEY, source TEXT UNIQUE);
+
 CREATE TABLE task_slices (
   dag_id TEXT, slice INTEGER, first_id INTEGER, last_id INTEGER,
   PRIMARY KEY (dag_id, slice)) WITHOUT ROWID;
@@ -137,7 +137,7 @@ CREATE VIEW checks AS
     CASE result WHEN 'mismatch' THEN 'mismatch' WHEN 'unknown' THEN 'incomplete'
       ELSE 'consistent' END AS verdict,
     (SELECT source FROM cited_sources WHERE id = c.source) AS source, line, result, bucket, low, high
-  FROM check_rows c;
+  FROM dag_rows d CROSS JOIN check_rows c ON c.id BETWEEN d.first_check AND d.last_check;
 
 CREATE VIEW findings AS
   SELECT rule, severity, application_id, dag_id, vertex, message, evidence, advice, audited_at

@@ -239,6 +239,16 @@ class Inputs(IngestCase):
             self.ingest(logs)
         self.assertEqual(contents(self.db, True), self.clean(logs, positions=True))
 
+    def test_rows_that_are_derived_again_leave_none_behind(self):
+        lines = am_log("session").splitlines(keepends=True)
+        log = self.folder / "am.log"
+        for end in (len(lines) // 3, len(lines) // 2, len(lines)):
+            log.write_bytes(b"".join(lines[:end]))
+            self.ingest(log)
+        for view, table in (("checks", "check_rows"), ("tasks", "task_rows")):
+            self.assertGreater(self.count(view), 0)
+            self.assertEqual(self.count(view), self.count(table))
+
     def test_an_id_that_was_cut_leaves_no_row_behind(self):
         path = self.folder / "log"
         for text, end in (((SAMPLES / "join" / "hive.log").read_bytes(), b"Query ID = hive_20"),
