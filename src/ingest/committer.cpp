@@ -8,23 +8,20 @@ namespace tezlens {
 namespace {
 
 constexpr std::chrono::milliseconds kInterval(800);
-/// The lock is left free for this long after a commit, so that a waiting writer gets it.
+/// The lock is left free for this long once or twice in each interval, so that a waiting writer
+/// gets it.
 constexpr std::chrono::milliseconds kOthersTurn(10);
-/// Small commits fit SQLite's cache, and reach the disk while the workers scan on.
-constexpr size_t kLargestCommit = 1 << 20;
 constexpr size_t kSmallestWrite = 512 << 10;
 constexpr size_t kLargestWrite = 24 << 20;
 
 }  // namespace
 
-void Committer::Tick() {
-  if (Clock::now() - committed_at_ >= kInterval || uncommitted_ >= kLargestCommit) {
-    Commit();
-  } else if (Clock::now() - committed_at_ >= kOthersTurn &&
-             batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
-                 std::max(threshold_, kSmallestWrite)) {
+void Committer::Tick(size_t commit_bytes) {
+  if (Clock::now() < resume_at_) return;
+  if (batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
+      std::max(threshold_, std::min(kSmallestWrite, commit_bytes)))
     Write();
-  }
+  if (Clock::now() - committed_at_ >= kInterval || uncommitted_ >= commit_bytes) Commit();
 }
 
 void Committer::Write() {
@@ -37,10 +34,12 @@ void Committer::Write() {
 
 void Committer::Commit() {
   Write();
+  if (transaction_ && on_commit_) on_commit_();
   if (transaction_) transaction_->Commit();
   transaction_.reset();
   uncommitted_ = 0;
   committed_at_ = Clock::now();
+  if (committed_at_ - resume_at_ >= kInterval / 2) resume_at_ = committed_at_ + kOthersTurn;
 }
 
 }  // namespace tezlens

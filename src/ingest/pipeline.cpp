@@ -1,5 +1,5 @@
-// Workers read and scan blocks, of several inputs or of one. The calling thread puts each input's
-// blocks back in order, attributes their records and stores them.
+// Workers read and scan blocks, of several inputs or of one. Whichever has an input's next block
+// attributes its records, while they are still in its core's cache. The calling thread stores them.
 
 #include "src/ingest/pipeline.h"
 
@@ -7,49 +7,32 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <deque>
 #include <filesystem>
 #include <thread>
 
-#include "src/ingest/attribution.h"
 #include "src/ingest/committer.h"
-#include "src/ingest/reading.h"
+#include "src/ingest/job.h"
+#include "src/ingest/pace.h"
 
 namespace tezlens {
 namespace {
 
 /// Beyond this the one storing thread is the limit, and more workers only cost memory.
 constexpr int kMaxThreads = 16;
-/// Scanned blocks that may wait to be stored.
-constexpr size_t kQueueBytes = 16 << 20;
-/// The storing thread is woken for this much, or when it has slept for kNap.
+/// Records that may wait to be stored, and as much again for blocks that are ahead of their turn.
+constexpr size_t kQueueBytes = 4 << 20;
+/// The storing thread is woken for this much, or when it has slept for kNap. Each time it has to
+/// fill its core's caches anew.
 constexpr size_t kWakeBytes = 1 << 20;
-constexpr std::chrono::milliseconds kNap(20);
+constexpr std::chrono::milliseconds kNap(50);
 
-struct Job;
+/// What the workers have made since the storing thread last looked.
+struct Delivery {
+  Batch batch;
+  uint64_t bytes_read = 0;
+  std::vector<std::shared_ptr<Job>> ended;
 
-struct Parcel {
-  std::shared_ptr<Job> job;
-  int64_t number = 0;
-  Piece piece;
-  ScannedBlock scanned;
-
-  size_t memory() const {
-    return 4096 + scanned.batch.memory() + scanned.rejected.size() * sizeof(RejectedLine);
-  }
-};
-
-struct Job {
-  InputFile file;
-  // Guarded by the pipeline's mutex; `reading` belongs to the worker that set `busy`.
-  std::optional<Reading> reading;
-  bool busy = false;
-  int64_t issued = 0;
-  // The storing thread's.
-  InputReport report;
-  std::map<int64_t, Parcel> early;
-  int64_t next = 0;
-  std::optional<Attribution> attribution;
+  size_t memory() const { return batch.bytes + ended.size() * sizeof(Job); }
 };
 
 int Cores() {
@@ -60,7 +43,7 @@ int Cores() {
 class Pipeline {
  public:
   Pipeline(Database& database, const IngestOptions& options)
-      : options_(options), walker_(options.inputs), committer_(database) {}
+      : options_(options), walker_(options.inputs), committer_(database, [this] { LendCore(); }) {}
 
   IngestTotals Run() {
     const int cores = Cores();
@@ -85,19 +68,17 @@ class Pipeline {
   }
 
  private:
-  /// The worker on the last core leaves it to the storing thread whenever that has work. Given only
-  /// an equal share, storing falls behind, and then has to finish alone.
   void Work(bool shares_core) {
     try {
       Scanner scanner;
       BlockBuffer buffer;
       for (std::shared_ptr<Job> job; (job = Claim(job, shares_core));) {
-        Parcel parcel{job, job->issued++,
-                      job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
+        const int64_t number = job->issued++;
+        Parcel parcel{job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
         Release(job, parcel.piece.ends_input);
         if (parcel.piece.has_block) parcel.scanned = scanner.Scan(parcel.piece.block);
         buffer.Shrink();
-        Deliver(std::move(parcel));
+        Deliver(job, number, std::move(parcel));
       }
     } catch (...) {
       const std::lock_guard lock(mutex_);
@@ -113,9 +94,9 @@ class Pipeline {
   std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool shares_core) {
     std::unique_lock lock(mutex_);
     for (;; for_workers_.wait(lock)) {
-      if (shares_core) for_core_.wait(lock, [&] { return !storing_ || abandoned_; });
+      if (shares_core) LeaveCore(lock);
       if (abandoned_) return nullptr;
-      if (queued_bytes_ >= kQueueBytes) continue;
+      if (std::max(delivery_.memory(), early_bytes_) >= kQueueBytes) continue;
       std::shared_ptr<Job> job = last != nullptr && !last->busy ? last : OpenNext();
       const auto idle = std::ranges::find(open_, false, &Job::busy);
       if (job == nullptr && idle != open_.end()) job = *idle;
@@ -124,20 +105,36 @@ class Pipeline {
     }
   }
 
+  /// The worker on the last core leaves it to the storing thread whenever that has work. Given only
+  /// an equal share, storing falls behind, and then has to finish alone. Woken by this worker, it
+  /// gets this core; woken by another, it may queue for that one's while this one is idle.
+  void LeaveCore(std::unique_lock<std::mutex>& lock) {
+    if (store_ == kNapping && delivery_.memory() >= WakeBytes()) {
+      store_ = kWorking;
+      for_store_.notify_one();
+    }
+    for_core_.wait(lock, [&] { return store_ != kWorking || abandoned_; });
+  }
+
+  size_t WakeBytes() const { return std::min(kWakeBytes, pace_.CommitBytes(stored_bytes_)); }
+
   std::shared_ptr<Job> OpenNext() {
     while (std::optional<InputFile> file = StopRequested() ? std::nullopt : walker_.Next()) {
       std::string name = SourceName(options_, *file);
       if (!file->stamp.empty() && options_.is_unchanged && options_.is_unchanged(*file, name)) {
         ++unchanged_;
         stored_bytes_ += file->size.value_or(0);
+        pace_.AddUnchanged(file->size.value_or(0));
         continue;
       }
+      if (file->skipped.empty()) pace_.AddInput(file->size);
       auto job = open_.emplace_back(std::make_shared<Job>());
       if (file->skipped.empty()) job->reading.emplace(*file, name, stored_bytes_);
       job->report = {.name = std::move(name), .named = file->named, .skipped = file->skipped};
       job->file = std::move(*file);
       return job;
     }
+    pace_.EndInputs();
     return nullptr;
   }
 
@@ -147,66 +144,70 @@ class Pipeline {
     for_workers_.notify_all();
   }
 
-  void Deliver(Parcel parcel) {
-    const std::lock_guard lock(mutex_);
-    queued_bytes_ += parcel.memory();
-    queue_.push_back(std::move(parcel));
-    if (queued_bytes_ >= kWakeBytes) for_store_.notify_one();
+  /// Leaves a parcel that is ahead of its turn for the worker that has the one before.
+  void Deliver(const std::shared_ptr<Job>& job, int64_t number, Parcel parcel) {
+    std::unique_lock lock(mutex_);
+    early_bytes_ += parcel.memory();
+    job->early.emplace(number, std::move(parcel));
+    while (auto next = job->early.extract(job->next)) {
+      early_bytes_ -= next.mapped().memory();
+      lock.unlock();
+      job->Attribute(next.mapped());
+      lock.lock();
+      ++job->next;
+      pace_.AddRecords(job->batch.bytes);
+      delivery_.batch.Append(job->batch);
+      delivery_.bytes_read += next.mapped().piece.block.bytes;
+      if (next.mapped().piece.ends_input) delivery_.ended.push_back(job);
+      if (delivery_.memory() >= 2 * WakeBytes()) for_store_.notify_one();
+      for_workers_.notify_all();
+    }
   }
 
   void Store() {
     for (bool more = true; more;) {
-      std::deque<Parcel> parcels;
+      Delivery delivery;
+      size_t commit_bytes = 0;
       {
         std::unique_lock lock(mutex_);
-        storing_ = false;
-        if (queued_bytes_ < kWakeBytes) for_core_.notify_one();
-        for_store_.wait_for(lock, kNap,
-                            [&] { return queued_bytes_ >= kWakeBytes || working_ == 0; });
+        if (delivery_.memory() < WakeBytes()) {
+          store_ = kNapping;
+          for_core_.notify_one();
+          for_store_.wait_for(lock, kNap, [&] {
+            return store_ == kWorking || delivery_.memory() >= WakeBytes() || working_ == 0;
+          });
+        }
         if (failure_) std::rethrow_exception(failure_);
-        storing_ = true;
-        parcels.swap(queue_);
-        queued_bytes_ = 0;
+        store_ = kWorking;
+        commit_bytes = pace_.CommitBytes(stored_bytes_);
+        std::swap(delivery, delivery_);
         more = working_ > 0;
         totals_.unchanged = unchanged_;
         for_workers_.notify_all();
       }
-      for (; !parcels.empty(); parcels.pop_front()) {
-        Accept(std::move(parcels.front()));
-        committer_.Tick();
-      }
-      committer_.Tick();
+      committer_.batch().Append(delivery.batch);
+      totals_.bytes += delivery.bytes_read;
       totals_.stored_bytes = stored_bytes_;
+      for (const std::shared_ptr<Job>& job : delivery.ended) Report(*job);
+      committer_.Tick(commit_bytes);
       if (options_.on_progress) options_.on_progress(totals_);
     }
     committer_.Commit();
   }
 
-  void Accept(Parcel parcel) {
-    const std::shared_ptr<Job> job = std::move(parcel.job);
-    job->early.emplace(parcel.number, std::move(parcel));
-    while (auto next = job->early.extract(job->next)) {
-      ++job->next;
-      Piece& piece = next.mapped().piece;
-      if (piece.failure) AddError(job->report, piece.failure);
-      if (piece.opens) job->attribution.emplace(*piece.opens, committer_.batch(), job->report);
-      if (piece.has_block) job->attribution->Add(next.mapped().scanned, piece.block);
-      totals_.bytes += piece.block.bytes;
-      if (piece.ends_input) Finish(*job, piece.interrupted);
-    }
+  void LendCore() {
+    const std::lock_guard lock(mutex_);
+    store_ = kCommitting;
+    for_core_.notify_one();
   }
 
-  void Finish(const Job& job, bool interrupted) {
+  void Report(const Job& job) {
     const InputReport& report = job.report;
-    const bool opened = report.skipped.empty() && (report.bytes > 0 || !report.damaged);
-    if (opened)
-      committer_.batch().sources.push_back(
-          SourceRowOf(report, interrupted ? "" : job.file.stamp, !job.file.stamp.empty()));
-    totals_.inputs += opened ? 1 : 0;
+    totals_.inputs += job.opened() ? 1 : 0;
     totals_.damaged += report.damaged ? 1 : 0;
     totals_.records += report.records;
     totals_.rejected += report.rejected;
-    totals_.interrupted |= interrupted;
+    totals_.interrupted |= job.interrupted;
     if (options_.on_input) options_.on_input(report);
   }
 
@@ -219,11 +220,12 @@ class Pipeline {
   std::condition_variable for_core_;
   InputWalker walker_;
   std::vector<std::shared_ptr<Job>> open_;
-  std::deque<Parcel> queue_;
-  size_t queued_bytes_ = 0;
+  Delivery delivery_;
+  size_t early_bytes_ = 0;
+  Pace pace_;
   int working_ = 0;
   int64_t unchanged_ = 0;
-  bool storing_ = false;
+  enum { kNapping, kWorking, kCommitting } store_ = kNapping;  ///< What the storing thread does.
   bool abandoned_ = false;
   std::exception_ptr failure_;
 

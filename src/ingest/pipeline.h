@@ -12,7 +12,7 @@ namespace tezlens {
 
 struct IngestOptions {
   std::vector<std::string> inputs;
-  /// Threads that read and scan; 0 for one a core. The caller's thread attributes and stores.
+  /// Threads that read, scan and attribute; 0 for one a core. The caller's thread stores.
   int threads = 0;
   /// What sources are called: by their absolute paths if true, else as they were given.
   bool absolute_names = false;

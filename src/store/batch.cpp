@@ -1,5 +1,8 @@
 #include "src/store/batch.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "src/store/observation.h"
 
 namespace tezlens {
@@ -17,6 +20,16 @@ void Batch::Add(const std::string& scope, std::string_view source, int32_t attem
 void Batch::Retract(const std::string& scope) {
   scopes.erase(scope);
   retracted.insert(scope);
+}
+
+void Batch::Append(Batch& later) {
+  for (const std::string& scope : later.retracted) Retract(scope);
+  for (const auto& [scope, blob] : later.scopes) retracted.erase(scope);
+  scopes.merge(later.scopes);
+  for (const auto& [scope, blob] : later.scopes) scopes[scope] += blob;
+  std::ranges::move(later.sources, std::back_inserter(sources));
+  bytes += later.bytes;
+  later = {};
 }
 
 }  // namespace tezlens

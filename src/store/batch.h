@@ -27,6 +27,8 @@ struct Batch {
            std::string_view records);
   /// Takes back an anonymous run that was stored before its lines' id had arrived.
   void Retract(const std::string& scope);
+  /// Takes over all of `later`, as if it had been added here, and leaves it empty.
+  void Append(Batch& later);
 
   bool empty() const { return scopes.empty() && retracted.empty() && sources.empty(); }
 
