@@ -168,7 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"of {', '.join(CASES)}; all by default")
     parser.add_argument("--mib", type=int, default=1024, help="size of each corpus")
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--tezlens", default=str(ROOT / "build/tezlens"))
     args = parser.parse_args()
     cases = args.cases or CASES
