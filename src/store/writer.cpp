@@ -1,7 +1,9 @@
 #include "src/store/writer.h"
 
+#include "parsers/error.h"
 #include "src/store/observation.h"
 #include "src/store/rows.h"
+#include "src/store/schema.h"
 #include "src/store/stored_scopes.h"
 #include "src/store/superseded.h"
 
@@ -10,6 +12,13 @@ namespace {
 
 /// Above this size a new blob is worth ridding of its repeats before it is stored.
 constexpr size_t kCompactAbove = 128 << 10;
+
+void RequireOwnCache(Database& database) {
+  if (database.Scalar("SELECT version FROM cache_state") == kCacheVersion) return;
+  throw Error("cannot go on writing to the database " + database.name(),
+              "another release of tezlens has opened it since, and made its views anew",
+              "use one release at a time, and run the command again; what was committed is safe");
+}
 
 void DropSuperseded(Database& database, const SourceRow& source) {
   Statement& earlier =
@@ -40,6 +49,7 @@ void WriteSource(Database& database, const SourceRow& source) {
 }  // namespace
 
 size_t WriteBatch(Database& database, Batch& batch) {
+  RequireOwnCache(database);
   std::map<std::string, bool> stale;  // Each with whether it is new.
   size_t merged = 0;
   for (const std::string& key : batch.retracted) {
