@@ -61,6 +61,8 @@ struct Unpacker::State : Stream {
     }
   }
 
+  bool HasReadAhead() const override { return text && !text->buffered().empty(); }
+
   std::optional<Container::Entry> NextEntry() {
     if (input) return std::exchange(input, std::nullopt);
     for (; !containers.empty(); containers.pop_back()) {

@@ -14,6 +14,8 @@ class Stream {
   /// Reads up to `size` bytes, and returns 0 only at the end. At damage it first returns all that
   /// came before, then throws Error.
   virtual size_t Read(char* buffer, size_t size) = 0;
+  /// True if it has read ahead, so that the next Read does not wait for its source.
+  virtual bool HasReadAhead() const { return false; }
 };
 
 /// Opens a file, a named pipe or, for "-", stdin. Reads go straight into the caller's buffer, and

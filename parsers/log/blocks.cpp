@@ -57,7 +57,7 @@ BlockReader::Filled BlockReader::Fill(char* data, size_t& size, size_t wanted, B
   const Clock::time_point deadline = wait_ ? Clock::now() + kPatience : Clock::time_point();
   try {
     while (size < wanted) {
-      if (wait_ && !wait_(kPatience)) return Filled::kStalled;
+      if (wait_ && !stream_.HasReadAhead() && !wait_(kPatience)) return Filled::kStalled;
       const size_t count = stream_.Read(data + size, wanted - size);
       if (count == 0) return Filled::kEnded;
       size += count;

@@ -89,6 +89,7 @@ class IngestCommand : public Command {
     if (options_.inputs.empty()) options_.inputs = {"-"};
     options_.threads = static_cast<int>(std::min<int64_t>(threads_.value_or(0), 1024));
     options_.absolute_names = true;
+    options_.live = true;
     const bool follows_files = follow_ && !std::ranges::all_of(options_.inputs, IsPipe);
     if (follows_files && std::ranges::any_of(options_.inputs, IsPipe)) {
       throw Error("cannot follow files and a pipe at once", "a pipe is read until it closes",

@@ -129,7 +129,7 @@ class Pipeline {
       }
       if (file->skipped.empty()) pace_.AddInput(file->size);
       auto job = open_.emplace_back(std::make_shared<Job>());
-      if (file->skipped.empty()) job->reading.emplace(*file, name, stored_bytes_);
+      if (file->skipped.empty()) job->reading.emplace(*file, name, options_.live, stored_bytes_);
       job->report = {.name = std::move(name), .named = file->named, .skipped = file->skipped};
       job->file = std::move(*file);
       return job;

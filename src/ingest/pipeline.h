@@ -16,6 +16,9 @@ struct IngestOptions {
   int threads = 0;
   /// What sources are called: by their absolute paths if true, else as they were given.
   bool absolute_names = false;
+  /// Store what a pipe has given whenever it goes quiet. A line that was wrapped may be cut there,
+  /// so this is only for a database that others read meanwhile.
+  bool live = false;
   /// What stdin is called.
   std::string stdin_name = "stdin";
   /// True for a file that need not be read. Called by one thread at a time, but by any.

@@ -48,7 +48,7 @@ Piece Reading::Next(BlockBuffer& buffer) {
       if (member) {
         piece.opens = member->name;
         BlockReader::Wait wait;
-        if (pipe_ != nullptr && member->plain_offset)
+        if (live_ && pipe_ != nullptr && member->plain_offset)
           wait = [this](auto patience) { return pipe_->Wait(patience); };
         blocks_.emplace(*member->text, wait);
       }

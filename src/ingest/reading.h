@@ -23,9 +23,9 @@ struct Piece {
 /// One input, taken block by block. For one thread at a time.
 class Reading {
  public:
-  /// Adds the bytes that it reads from disk to `stored_bytes`.
-  Reading(InputFile file, std::string name, std::atomic<uint64_t>& stored_bytes)
-      : file_(std::move(file)), name_(std::move(name)), stored_bytes_(stored_bytes) {}
+  /// Adds the bytes that it reads from disk to `stored_bytes`. `live` is as in IngestOptions.
+  Reading(InputFile file, std::string name, bool live, std::atomic<uint64_t>& stored_bytes)
+      : file_(std::move(file)), name_(std::move(name)), live_(live), stored_bytes_(stored_bytes) {}
 
   /// Do not call again once the input has ended.
   Piece Next(BlockBuffer& buffer);
@@ -35,6 +35,7 @@ class Reading {
 
   InputFile file_;
   std::string name_;
+  bool live_;
   std::atomic<uint64_t>& stored_bytes_;
   PipeStream* pipe_ = nullptr;
   std::optional<Unpacker> unpacker_;

@@ -1,15 +1,17 @@
 """Inputs that are still being written, and what a terminal shows meanwhile."""
+import contextlib
 import gzip
 import json
 import os
 import pty
 import random
 import signal
+import sqlite3
 import subprocess
 import time
 import unittest
 
-from harness import SAMPLES, IngestCase, am_log, contents, query, renumbered
+from harness import SAMPLES, IngestCase, am_log, command, contents, query, renumbered
 
 
 class Following(IngestCase):
@@ -130,6 +132,40 @@ class Following(IngestCase):
                 self.catch_up()
             process.stdin.write(self.text())
             self.stop(process, how)
+
+    def test_a_pipe_that_stays_open_after_a_few_lines(self):
+        process = self.start(stdin=subprocess.PIPE, bufsize=0)
+        text = (SAMPLES / "events.log").read_bytes()
+        self.assertLess(len(text), 4096)
+        process.stdin.write(text)
+        self.eventually(lambda: self.count("vertices"))
+
+    def test_a_pause_within_a_wrapped_line_changes_no_explanation(self):
+        lines = [line[at:at + 80] + b"\n"
+                 for line in (SAMPLES / "events.log").read_bytes().splitlines()
+                 for at in range(0, len(line), 80)]
+        whole = subprocess.check_output(command("explain"), input=b"".join(lines))
+        self.assertIn(b"890 tasks", whole)
+        paused = {cut: self.enterContext(subprocess.Popen(
+            command("explain"), stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0))
+            for cut in range(1, len(lines), 5)}
+        for cut, process in paused.items():
+            process.stdin.write(b"".join(lines[:cut]))
+        time.sleep(1.5)
+        for cut, process in paused.items():
+            self.assertEqual(process.communicate(b"".join(lines[cut:]))[0], whole, cut)
+
+    def test_another_release_that_opens_the_database_is_named(self):
+        self.append(self.text())
+        process = self.start("--follow", self.log)
+        self.catch_up()
+        with contextlib.closing(sqlite3.connect(self.db, timeout=60)) as other, other:
+            other.execute("UPDATE cache_state SET version = version + 1")
+        self.append(self.text())
+        self.assertEqual(process.wait(60), 3)
+        self.assertIn(b"another release of tezlens", process.stderr.read())
+        self.ingest(self.log)
+        self.assertEqual(contents(self.db), self.clean(*self.written))
 
     def test_files_and_a_pipe_are_not_followed_together(self):
         self.assertIn("a second ingest", self.ingest("--follow", self.logs, "-", status=2))
