@@ -9,11 +9,7 @@
 namespace tezlens {
 
 // Every byte of input passes through here, and std::count is several times slower.
-#if defined(__x86_64__) && !defined(__clang__)
-__attribute__((target_clones("avx2", "default")))
-#endif
-size_t
-CountNewlines(std::string_view text) {
+TEZLENS_ALSO_FOR_AVX2 size_t CountNewlines(std::string_view text) {
   using Lanes = int8_t __attribute__((vector_size(32)));
   using Words = uint64_t __attribute__((vector_size(32)));
   if (text.size() < sizeof(Lanes)) return std::ranges::count(text, '\n');

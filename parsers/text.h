@@ -10,6 +10,13 @@
 #include <string>
 #include <string_view>
 
+/// Compiles a function a second time, for the processors that have AVX2.
+#if defined(__x86_64__) && !defined(__clang__)
+#define TEZLENS_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define TEZLENS_ALSO_FOR_AVX2
+#endif
+
 namespace tezlens {
 
 constexpr size_t kNpos = std::string_view::npos;

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "parsers/text.h"
+
 namespace tezlens {
 namespace {
 
@@ -14,6 +16,8 @@ constexpr size_t kWord = sizeof(uint32_t);
 constexpr size_t kRowBytes = 8 * kWord;
 /// Rows that are marked before any mark is looked into, so that marking never branches.
 constexpr size_t kRows = 256;
+/// Marks that are listed without asking if there are that many, which no processor could predict.
+constexpr size_t kAtOnce = 4;
 /// A slot's context starts this far before the word.
 constexpr size_t kBefore = 2;
 /// What a miss weighs that only Confirm finds out.
@@ -29,6 +33,52 @@ Integer Load(const void* bytes) {
   Integer value = 0;
   std::memcpy(&value, bytes, sizeof value);
   return value;
+}
+
+constexpr uint32_t kMultiplier = 0x9E3779B1;
+constexpr int kShift = 32 - std::countr_zero(LiteralFinder::kSlots);
+
+uint32_t SlotOf(const char* word) { return Load<uint32_t>(word) * kMultiplier >> kShift; }
+
+/// Gives each row a byte of marks, with a bit for each word whose slot is `used`.
+TEZLENS_ALSO_FOR_AVX2 void Mark(const char* bytes, size_t rows, const uint8_t* used,
+                                uint8_t* marks) {
+  using Row = uint32_t __attribute__((vector_size(kRowBytes)));
+  // Slots go through memory, as reading them back costs less than taking a vector apart.
+  std::array<std::array<uint32_t, 8>, 32> slots;
+  for (size_t first = 0; first < rows; first += slots.size()) {
+    const size_t count = std::min(rows - first, slots.size());
+    for (size_t row = 0; row < count; ++row) {
+      Row words;
+      std::memcpy(&words, bytes + (first + row) * kRowBytes, sizeof words);
+      words = words * kMultiplier >> kShift;
+      std::memcpy(slots[row].data(), &words, sizeof words);
+    }
+    for (size_t row = 0; row < count; ++row) {
+      unsigned mark = 0;
+#pragma GCC unroll 8
+      for (size_t word = 8; word-- > 0;) mark = 2 * mark + used[slots[row][word]];
+      marks[first + row] = static_cast<uint8_t>(mark);
+    }
+  }
+}
+
+/// Lists the numbers of the bits that are set in `marks`, and returns how many. It may write
+/// kAtOnce more.
+TEZLENS_ALSO_FOR_AVX2 size_t ListMarks(const uint8_t* marks, size_t rows, uint16_t* list) {
+  static_assert(std::endian::native == std::endian::little, "marks are read eight at a time");
+  size_t count = 0;
+  for (size_t row = 0; row < rows; row += sizeof(uint64_t)) {
+    auto left = Load<uint64_t>(&marks[row]);
+    uint16_t* out = list + count;
+    count += std::popcount(left);
+    do {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < kAtOnce; ++i, left &= left - 1)
+        *out++ = static_cast<uint16_t>(8 * row + std::countr_zero(left | uint64_t{1} << 63));
+    } while (left != 0);
+  }
+  return count;
 }
 
 }  // namespace
@@ -52,10 +102,6 @@ LiteralFinder::LiteralFinder(std::span<const Literal> literals) : literals_(lite
       throw std::logic_error("too short for a literal: " + std::string(literal.text));
   }
   ChooseAnchors();
-}
-
-uint32_t LiteralFinder::SlotOf(const char* word) {
-  return Load<uint32_t>(word) * 0x9E3779B1U >> (32 - kSlotBits);
 }
 
 void LiteralFinder::ChooseAnchors() {
@@ -128,28 +174,23 @@ void LiteralFinder::Sift(std::string_view text, size_t from, size_t rows) {
   const char* const bytes = &text[from];
   std::array<uint8_t, kRows + sizeof(uint64_t)> marks;
   std::fill_n(&marks[rows], sizeof(uint64_t), 0);
-  for (size_t row = 0; row < rows; ++row) {
-    unsigned mark = 0;
-#pragma GCC unroll 8
-    for (size_t word = 8; word-- > 0;)
-      mark = 2 * mark + table.used[SlotOf(bytes + row * kRowBytes + word * kWord)];
-    marks[row] = static_cast<uint8_t>(mark);
-  }
-  static_assert(std::endian::native == std::endian::little, "marks are read eight at a time");
-  for (size_t row = 0; row < rows; row += sizeof(uint64_t)) {
-    for (auto left = Load<uint64_t>(&marks[row]); left != 0; left &= left - 1) {
-      const char* const word = bytes + row * kRowBytes + std::countr_zero(left) * kWord;
-      const uint32_t slot = SlotOf(word);
-      const Context& context = table.contexts[slot];
-      if (((Load<uint64_t>(word - kBefore) ^ context.bits) & context.agreed) != 0) {
-        ++table.misses[slot];
-        ++misses_;
-      } else if (!Confirm(text, word - text.data())) {
-        table.misses[slot] += kLateMiss;
-        misses_ += kLateMiss;
-      }
+  Mark(bytes, rows, table.used.data(), marks.data());
+  std::array<uint16_t, 8 * kRows + kAtOnce> marked;
+  const size_t count = ListMarks(marks.data(), rows, marked.data());
+  size_t misses = 0;
+  for (const size_t number : std::span(marked).first(count)) {
+    const char* const word = bytes + number * kWord;
+    const uint32_t slot = SlotOf(word);
+    const Context& context = table.contexts[slot];
+    if (((Load<uint64_t>(word - kBefore) ^ context.bits) & context.agreed) != 0) {
+      ++table.misses[slot];
+      ++misses;
+    } else if (!Confirm(text, word - text.data())) {
+      table.misses[slot] += kLateMiss;
+      misses += kLateMiss;
     }
   }
+  misses_ += misses;
 }
 
 const std::vector<LiteralFinder::Found>& LiteralFinder::Find(std::string_view text) {

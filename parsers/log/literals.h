@@ -32,6 +32,7 @@ std::span<const Literal> MessageLiterals();
 class LiteralFinder {
  public:
   static constexpr size_t kShortest = 7;
+  static constexpr size_t kSlots = 1 << 14;
 
   struct Found {
     const Literal* literal;
@@ -45,9 +46,6 @@ class LiteralFinder {
   const std::vector<Found>& Find(std::string_view text);
 
  private:
-  static constexpr int kSlotBits = 14;
-  static constexpr size_t kSlots = size_t{1} << kSlotBits;
-
   struct Anchor {
     const Literal* literal = nullptr;
     std::string_view text;  ///< The literal's, and its last word, kept here to spare two loads.
@@ -71,7 +69,6 @@ class LiteralFinder {
     std::array<uint32_t, kSlots> misses;
   };
 
-  static uint32_t SlotOf(const char* word);
   void ChooseAnchors();
   void AddAnchor(const Literal& literal, size_t offset);
   /// Adds the literals that are anchored on the word at `at`. False if there is none.
