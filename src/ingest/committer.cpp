@@ -16,12 +16,16 @@ constexpr size_t kLargestWrite = 24 << 20;
 
 }  // namespace
 
-void Committer::Tick(size_t commit_bytes) {
-  if (Clock::now() < resume_at_) return;
+void Committer::Tick() {
+  if (Advance(kLargestCommit)) Commit();
+}
+
+bool Committer::Advance(size_t commit_bytes) {
+  if (Clock::now() < resume_at_) return false;
   if (batch_.bytes + batch_.sources.size() * sizeof(SourceRow) >=
       std::max(threshold_, std::min(kSmallestWrite, commit_bytes)))
     Write();
-  if (Clock::now() - committed_at_ >= kInterval || uncommitted_ >= commit_bytes) Commit();
+  return Clock::now() - committed_at_ >= kInterval || uncommitted_ >= commit_bytes;
 }
 
 void Committer::Write() {
@@ -34,7 +38,6 @@ void Committer::Write() {
 
 void Committer::Commit() {
   Write();
-  if (transaction_ && on_commit_) on_commit_();
   if (transaction_) transaction_->Commit();
   transaction_.reset();
   uncommitted_ = 0;

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <optional>
-#include <utility>
 
 #include "src/store/batch.h"
 #include "src/store/sqlite.h"
@@ -16,14 +14,14 @@ class Committer {
   /// Small commits fit SQLite's cache, and reach the disk while the workers scan on.
   static constexpr size_t kLargestCommit = 2 << 20;
 
-  /// `on_commit` is called before each commit, which mostly waits for the disk.
-  explicit Committer(Database& database, std::function<void()> on_commit = nullptr)
-      : database_(database), on_commit_(std::move(on_commit)) {}
+  explicit Committer(Database& database) : database_(database) {}
 
   Batch& batch() { return batch_; }
-  /// Call it between blocks, and now and then while waiting for input. It commits once
+  /// Call it between blocks, and now and then while waiting for input.
+  void Tick();
+  /// Tick without its commit, which waits for the disk. True if one is due, as it is once
   /// `commit_bytes` are written.
-  void Tick(size_t commit_bytes = kLargestCommit);
+  bool Advance(size_t commit_bytes);
   void Commit();
 
  private:
@@ -32,7 +30,6 @@ class Committer {
   void Write();
 
   Database& database_;
-  std::function<void()> on_commit_;
   Batch batch_;
   std::optional<Transaction> transaction_;
   Clock::time_point committed_at_ = Clock::now();

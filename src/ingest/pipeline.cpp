@@ -1,5 +1,8 @@
 // Workers read and scan blocks, of several inputs or of one. Whichever has an input's next block
-// attributes its records, while they are still in its core's cache. The calling thread stores them.
+// attributes its records, while they are still in its core's cache. The calling thread commits.
+//
+// Storing needs a whole core to keep up. If one is left over, the calling thread stores. If not,
+// the first worker does so between blocks, and the calling thread only when that one is held up.
 
 #include "src/ingest/pipeline.h"
 
@@ -17,16 +20,16 @@
 namespace tezlens {
 namespace {
 
-/// Beyond this the one storing thread is the limit, and more workers only cost memory.
+/// Beyond this storing, by one thread at a time, is the limit, and more workers only cost memory.
 constexpr int kMaxThreads = 16;
 /// Records that may wait to be stored, and as much again for blocks that are ahead of their turn.
 constexpr size_t kQueueBytes = 4 << 20;
-/// The storing thread is woken for this much, or when it has slept for kNap. Each time it has to
-/// fill its core's caches anew.
-constexpr size_t kWakeBytes = 1 << 20;
+/// Records are stored when there are this many, or after kNap. Each time the core's caches have to
+/// be filled anew.
+constexpr size_t kWorthStoring = 1 << 20;
 constexpr std::chrono::milliseconds kNap(50);
 
-/// What the workers have made since the storing thread last looked.
+/// What the workers have made since the last storing.
 struct Delivery {
   Batch batch;
   uint64_t bytes_read = 0;
@@ -43,24 +46,22 @@ int Cores() {
 class Pipeline {
  public:
   Pipeline(Database& database, const IngestOptions& options)
-      : options_(options), walker_(options.inputs), committer_(database, [this] { LendCore(); }) {}
+      : options_(options), walker_(options.inputs), committer_(database) {}
 
   IngestTotals Run() {
     const int cores = Cores();
     const int count = std::min(options_.threads > 0 ? options_.threads : cores, kMaxThreads);
     working_ = count;
+    worker_stores_ = count > 1 && count >= cores;
     std::vector<std::jthread> workers(count);
-    for (int i = 0; i < count; ++i) {
-      const bool shares_core = i > 0 && i == cores - 1;
-      workers[i] = std::jthread([this, shares_core] { Work(shares_core); });
-    }
+    for (int i = 0; i < count; ++i)
+      workers[i] = std::jthread([this, i] { Work(worker_stores_ && i == 0); });
     try {
-      Store();
+      Supervise();
     } catch (...) {
       RequestStop();
       const std::lock_guard lock(mutex_);
       abandoned_ = true;
-      for_core_.notify_one();
       for_workers_.notify_all();
       throw;
     }
@@ -68,11 +69,11 @@ class Pipeline {
   }
 
  private:
-  void Work(bool shares_core) {
+  void Work(bool stores) {
     try {
       Scanner scanner;
       BlockBuffer buffer;
-      for (std::shared_ptr<Job> job; (job = Claim(job, shares_core));) {
+      for (std::shared_ptr<Job> job; (job = Claim(job, stores));) {
         const int64_t number = job->issued++;
         Parcel parcel{job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
         Release(job, parcel.piece.ends_input);
@@ -91,10 +92,10 @@ class Pipeline {
 
   /// The input to read a block of: the last one, else a new one, else any. Null when all have
   /// ended.
-  std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool shares_core) {
+  std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool stores) {
     std::unique_lock lock(mutex_);
     for (;; for_workers_.wait(lock)) {
-      if (shares_core) LeaveCore(lock);
+      while (stores && !abandoned_ && database_ == kFree && IsWorthStoring()) Store(lock);
       if (abandoned_) return nullptr;
       if (std::max(delivery_.memory(), early_bytes_) >= kQueueBytes) continue;
       std::shared_ptr<Job> job = last != nullptr && !last->busy ? last : OpenNext();
@@ -105,18 +106,9 @@ class Pipeline {
     }
   }
 
-  /// The worker on the last core leaves it to the storing thread whenever that has work. Given only
-  /// an equal share, storing falls behind, and then has to finish alone. Woken by this worker, it
-  /// gets this core; woken by another, it may queue for that one's while this one is idle.
-  void LeaveCore(std::unique_lock<std::mutex>& lock) {
-    if (store_ == kNapping && delivery_.memory() >= WakeBytes()) {
-      store_ = kWorking;
-      for_store_.notify_one();
-    }
-    for_core_.wait(lock, [&] { return store_ != kWorking || abandoned_; });
+  bool IsWorthStoring() const {
+    return delivery_.memory() >= std::min(kWorthStoring, pace_.CommitBytes(stored_bytes_));
   }
-
-  size_t WakeBytes() const { return std::min(kWakeBytes, pace_.CommitBytes(stored_bytes_)); }
 
   std::shared_ptr<Job> OpenNext() {
     while (std::optional<InputFile> file = StopRequested() ? std::nullopt : walker_.Next()) {
@@ -159,46 +151,55 @@ class Pipeline {
       delivery_.batch.Append(job->batch);
       delivery_.bytes_read += next.mapped().piece.block.bytes;
       if (next.mapped().piece.ends_input) delivery_.ended.push_back(job);
-      if (delivery_.memory() >= 2 * WakeBytes()) for_store_.notify_one();
+      if (!worker_stores_ && IsWorthStoring()) for_store_.notify_one();
       for_workers_.notify_all();
     }
   }
 
-  void Store() {
-    for (bool more = true; more;) {
-      Delivery delivery;
-      size_t commit_bytes = 0;
-      {
-        std::unique_lock lock(mutex_);
-        if (delivery_.memory() < WakeBytes()) {
-          store_ = kNapping;
-          for_core_.notify_one();
-          for_store_.wait_for(lock, kNap, [&] {
-            return store_ == kWorking || delivery_.memory() >= WakeBytes() || working_ == 0;
-          });
-        }
-        if (failure_) std::rethrow_exception(failure_);
-        store_ = kWorking;
-        commit_bytes = pace_.CommitBytes(stored_bytes_);
-        std::swap(delivery, delivery_);
-        more = working_ > 0;
-        totals_.unchanged = unchanged_;
-        for_workers_.notify_all();
+  void Supervise() {
+    std::unique_lock lock(mutex_);
+    while (working_ > 0 || database_ != kFree) {
+      const bool woken = for_store_.wait_for(lock, kNap, [&] {
+        return working_ == 0 || database_ == kToCommit || (!worker_stores_ && IsWorthStoring());
+      });
+      if (failure_) std::rethrow_exception(failure_);
+      const bool held_up = !woken && !std::exchange(has_stored_, false);
+      if (database_ == kFree && (woken || held_up)) {
+        Store(lock);
+        has_stored_ = false;
       }
-      committer_.batch().Append(delivery.batch);
-      totals_.bytes += delivery.bytes_read;
-      totals_.stored_bytes = stored_bytes_;
-      for (const std::shared_ptr<Job>& job : delivery.ended) Report(*job);
-      committer_.Tick(commit_bytes);
-      if (options_.on_progress) options_.on_progress(totals_);
+      if (database_ != kToCommit) continue;
+      lock.unlock();
+      committer_.Commit();
+      lock.lock();
+      database_ = kFree;
+      for_workers_.notify_all();
     }
+    if (failure_) std::rethrow_exception(failure_);
+    Store(lock);
     committer_.Commit();
   }
 
-  void LendCore() {
-    const std::lock_guard lock(mutex_);
-    store_ = kCommitting;
-    for_core_.notify_one();
+  /// Unlocks `lock` while it works.
+  void Store(std::unique_lock<std::mutex>& lock) {
+    database_ = kInUse;
+    Delivery delivery = std::exchange(delivery_, {});
+    const size_t commit_bytes = pace_.CommitBytes(stored_bytes_);
+    totals_.unchanged = unchanged_;
+    for_workers_.notify_all();
+    lock.unlock();
+
+    committer_.batch().Append(delivery.batch);
+    totals_.bytes += delivery.bytes_read;
+    totals_.stored_bytes = stored_bytes_;
+    for (const std::shared_ptr<Job>& job : delivery.ended) Report(*job);
+    const bool commit_due = committer_.Advance(commit_bytes);
+    if (options_.on_progress) options_.on_progress(totals_);
+
+    lock.lock();
+    has_stored_ = true;
+    database_ = commit_due ? kToCommit : kFree;
+    if (commit_due) for_store_.notify_one();
   }
 
   void Report(const Job& job) {
@@ -217,7 +218,6 @@ class Pipeline {
   std::mutex mutex_;
   std::condition_variable for_workers_;
   std::condition_variable for_store_;
-  std::condition_variable for_core_;
   InputWalker walker_;
   std::vector<std::shared_ptr<Job>> open_;
   Delivery delivery_;
@@ -225,7 +225,11 @@ class Pipeline {
   Pace pace_;
   int working_ = 0;
   int64_t unchanged_ = 0;
-  enum { kNapping, kWorking, kCommitting } store_ = kNapping;  ///< What the storing thread does.
+  /// `committer_` and `totals_` belong to the thread that set kInUse, and with kToCommit to the
+  /// calling one.
+  enum { kFree, kInUse, kToCommit } database_ = kFree;
+  bool worker_stores_ = false;
+  bool has_stored_ = false;  ///< A worker has, since the calling thread's last nap.
   bool abandoned_ = false;
   std::exception_ptr failure_;
 
