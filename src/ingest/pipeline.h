@@ -12,7 +12,7 @@ namespace tezlens {
 
 struct IngestOptions {
   std::vector<std::string> inputs;
-  /// Threads that read, scan and attribute; 0 for one a core. The caller's thread stores.
+  /// Threads that read, scan and attribute; 0 for one a core.
   int threads = 0;
   /// What sources are called: by their absolute paths if true, else as they were given.
   bool absolute_names = false;
@@ -23,6 +23,7 @@ struct IngestOptions {
   std::string stdin_name = "stdin";
   /// True for a file that need not be read. Called by one thread at a time, but by any.
   std::function<bool(const InputFile&, const std::string& name)> is_unchanged;
+  /// These two are called by one thread at a time, but by any.
   std::function<void(const InputReport&)> on_input;
   std::function<void(const IngestTotals&)> on_progress;
 };
