@@ -102,16 +102,6 @@ class Fields {
   }
   /// Empty if absent.
   std::string_view Text(Field field) const;
-  /// Calls `visit` with each field that is a number, and its value. One pass costs less than
-  /// asking for several.
-  template <typename Visit>
-  void ForEachNumber(const Visit& visit) const {
-    for (std::string_view rest = packed_; !rest.empty();) {
-      const auto field = static_cast<Field>(rest.front());
-      rest.remove_prefix(1);
-      IsText(field) ? void(TakeText(rest)) : visit(field, TakeNumber(rest));
-    }
-  }
   /// The bits of all fields that are there. Several fields share a bit.
   uint64_t Presence() const;
   static constexpr uint64_t Bit(Field field) {

@@ -3,28 +3,6 @@
 #include <algorithm>
 
 namespace tezlens {
-namespace {
-
-std::optional<int64_t>* PlaceOf(Field field, Task& task) {
-  switch (field) {
-    case Field::kScheduledAt:
-      return &task.scheduled_at;
-    case Field::kStartedAt:
-      return &task.started_at;
-    case Field::kFinishedAt:
-      return &task.finished_at;
-    case Field::kBytesRead:
-      return &task.bytes_read;
-    case Field::kSplitBytes:
-      return &task.split_bytes;
-    case Field::kShuffleBytes:
-      return &task.shuffle_bytes;
-    default:
-      return nullptr;
-  }
-}
-
-}  // namespace
 
 std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
   Lines lines;
@@ -43,12 +21,14 @@ std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
       tasks.push_back({line->id.vertex, {.index = line->id.task, .at = scopes.At(*line)}});
     }
     Task& task = tasks.back().task;
-    const bool finished = line->kind == Kind::kTaskFinished;
-    if (finished) Default(task.state, line->Text(Field::kState));
-    line->fields.ForEachNumber([&](Field field, int64_t number) {
-      std::optional<int64_t>* const place = PlaceOf(field, task);
-      if (place != nullptr && (finished || field == Field::kScheduledAt)) Default(*place, {number});
-    });
+    Default(task.scheduled_at, line->Number(Field::kScheduledAt));
+    if (line->kind != Kind::kTaskFinished) continue;
+    Default(task.state, line->Text(Field::kState));
+    Default(task.started_at, line->Number(Field::kStartedAt));
+    Default(task.finished_at, line->Number(Field::kFinishedAt));
+    Default(task.bytes_read, line->Number(Field::kBytesRead));
+    Default(task.split_bytes, line->Number(Field::kSplitBytes));
+    Default(task.shuffle_bytes, line->Number(Field::kShuffleBytes));
   }
   return tasks;
 }

@@ -95,7 +95,7 @@ class Pipeline {
   std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool stores) {
     std::unique_lock lock(mutex_);
     for (;; for_workers_.wait(lock)) {
-      while (stores && !abandoned_ && database_ == kFree && IsWorthStoring()) Store(lock);
+      while (stores && !abandoned_ && storing_ == kFree && IsWorthStoring()) Store(lock);
       if (abandoned_) return nullptr;
       if (std::max(delivery_.memory(), early_bytes_) >= kQueueBytes) continue;
       std::shared_ptr<Job> job = last != nullptr && !last->busy ? last : OpenNext();
@@ -158,21 +158,21 @@ class Pipeline {
 
   void Supervise() {
     std::unique_lock lock(mutex_);
-    while (working_ > 0 || database_ != kFree) {
+    while (working_ > 0 || storing_ != kFree) {
       const bool woken = for_store_.wait_for(lock, kNap, [&] {
-        return working_ == 0 || database_ == kToCommit || (!worker_stores_ && IsWorthStoring());
+        return working_ == 0 || storing_ == kToCommit || (!worker_stores_ && IsWorthStoring());
       });
       if (failure_) std::rethrow_exception(failure_);
       const bool held_up = !woken && !std::exchange(has_stored_, false);
-      if (database_ == kFree && (woken || held_up)) {
+      if (storing_ == kFree && (woken || held_up)) {
         Store(lock);
         has_stored_ = false;
       }
-      if (database_ != kToCommit) continue;
+      if (storing_ != kToCommit) continue;
       lock.unlock();
       committer_.Commit();
       lock.lock();
-      database_ = kFree;
+      storing_ = kFree;
       for_workers_.notify_all();
     }
     if (failure_) std::rethrow_exception(failure_);
@@ -182,7 +182,7 @@ class Pipeline {
 
   /// Unlocks `lock` while it works.
   void Store(std::unique_lock<std::mutex>& lock) {
-    database_ = kInUse;
+    storing_ = kInUse;
     Delivery delivery = std::exchange(delivery_, {});
     const size_t commit_bytes = pace_.CommitBytes(stored_bytes_);
     totals_.unchanged = unchanged_;
@@ -198,7 +198,7 @@ class Pipeline {
 
     lock.lock();
     has_stored_ = true;
-    database_ = commit_due ? kToCommit : kFree;
+    storing_ = commit_due ? kToCommit : kFree;
     if (commit_due) for_store_.notify_one();
   }
 
@@ -227,7 +227,7 @@ class Pipeline {
   int64_t unchanged_ = 0;
   /// `committer_` and `totals_` belong to the thread that set kInUse, and with kToCommit to the
   /// calling one.
-  enum { kFree, kInUse, kToCommit } database_ = kFree;
+  enum { kFree, kInUse, kToCommit } storing_ = kFree;
   bool worker_stores_ = false;
   bool has_stored_ = false;  ///< A worker has, since the calling thread's last nap.
   bool abandoned_ = false;

@@ -45,9 +45,7 @@ bool IsOurs(Database& database) {
   return true;
 }
 
-bool IsCurrent(Database& database) {
-  return IsOurs(database) && database.Scalar("SELECT version FROM cache_state") == kCacheVersion;
-}
+bool IsCurrent(Database& database) { return IsOurs(database) && HasCurrentCache(database); }
 
 void BringUpToDate(Database& database) {
   if (IsCurrent(database)) return;

@@ -154,6 +154,10 @@ void CreateStoredTables(Database& database) {
                                kApplicationId, kFormatVersion));
 }
 
+bool HasCurrentCache(Database& database) {
+  return database.Scalar("SELECT version FROM cache_state") == kCacheVersion;
+}
+
 void ResetCache(Database& database) {
   for (const std::string_view view : kViews)
     database.Execute(fmt::format("DROP VIEW IF EXISTS {}", view));

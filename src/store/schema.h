@@ -22,6 +22,9 @@ constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "ver
 
 void CreateStoredTables(Database& database);
 
+/// True if the derived tables and the views are those of kCacheVersion.
+bool HasCurrentCache(Database& database);
+
 /// Drops the derived tables and the views, and creates them empty.
 void ResetCache(Database& database);
 

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kCompactAbove = 128 << 10;
 
 void RequireOwnCache(Database& database) {
-  if (database.Scalar("SELECT version FROM cache_state") == kCacheVersion) return;
+  if (HasCurrentCache(database)) return;
   throw Error("cannot go on writing to the database " + database.name(),
               "another release of tezlens has opened it since, and made its views anew",
               "use one release at a time, and run the command again; what was committed is safe");
