@@ -100,8 +100,7 @@ inline const char* NextField(const char* at, const char* end) {
     TakeText(rest);
     return rest.data();
   }
-  while (at < end && (*at++ & 0x80) != 0) continue;
-  return at;
+  return at + NumberSize({at, end});
 }
 
 bool IsAscii(std::string_view text) {
@@ -140,7 +139,7 @@ std::string_view Fields::Text(Field field) const {
   return TakeText(value);
 }
 
-inline char* FieldWriter::Open(Field field, size_t bytes) {
+[[gnu::always_inline]] inline char* FieldWriter::Open(Field field, size_t bytes) {
   if (size_ + 1 + bytes > packed_.size()) packed_.resize(2 * (size_ + 1 + bytes));
   packed_[size_] = static_cast<char>(field);
   return &packed_[size_ + 1];

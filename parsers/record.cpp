@@ -6,7 +6,7 @@ namespace tezlens {
 
 void RecordBatch::Add(const Record& record) {
   Record& added = records_.emplace_back(record);
-  added.thread = Keep(record.thread);
+  if (!record.thread.empty()) added.thread = Keep(record.thread);
   added.fields = Fields(Keep(record.fields.packed()));
 }
 

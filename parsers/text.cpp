@@ -8,15 +8,15 @@
 
 namespace tezlens {
 
-// Every byte of input passes through here, and std::count is several times slower.
+// std::count is several times slower.
 TEZLENS_ALSO_FOR_AVX2 size_t CountNewlines(std::string_view text) {
   using Lanes = int8_t __attribute__((vector_size(32)));
   using Words = uint64_t __attribute__((vector_size(32)));
   if (text.size() < sizeof(Lanes)) return std::ranges::count(text, '\n');
   constexpr Lanes kPlaces = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
                              16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31};
-  // With the odd bytes, a lane then holds at most 127.
-  constexpr size_t kMaxSteps = 126;
+  // With the odd bytes, four lanes then hold less than a byte does.
+  constexpr size_t kMaxSteps = 62;
   const size_t odd = text.size() % sizeof(Lanes);
   Lanes bytes;
   std::memcpy(&bytes, text.data(), sizeof bytes);
@@ -31,8 +31,7 @@ TEZLENS_ALSO_FOR_AVX2 size_t CountNewlines(std::string_view text) {
     }
     Words words;
     std::memcpy(&words, &sums, sizeof words);
-    words = (words + (words >> 8)) & 0x00FF00FF00FF00FF;
-    count += (words[0] + words[1] + words[2] + words[3]) * 0x0001000100010001 >> 48;
+    count += SumOfBytes(words[0] + words[1] + words[2] + words[3]);
     text.remove_prefix(steps * sizeof(Lanes));
   }
   return count;

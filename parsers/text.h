@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
-/// Compiles a function a second time, for the processors that have AVX2.
-#if defined(__x86_64__) && !defined(__clang__)
-#define TEZLENS_ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+/// Compiles a function a second time, for the processors that have AVX2 and BMI2.
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#define TEZLENS_ALSO_FOR_AVX2 __attribute__((target_clones("arch=x86-64-v3", "default")))
 #else
 #define TEZLENS_ALSO_FOR_AVX2
 #endif
@@ -20,6 +20,15 @@
 namespace tezlens {
 
 constexpr size_t kNpos = std::string_view::npos;
+
+/// Several bytes at once, the first in the lowest bits.
+template <typename Integer>
+Integer Load(const void* bytes) {
+  static_assert(std::endian::native == std::endian::little);
+  Integer value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
 
 inline bool IsDigit(char c) { return static_cast<unsigned char>(c - '0') < 10; }
 inline bool IsAlphanumeric(char c) {
@@ -44,11 +53,8 @@ inline std::string_view TakeLine(std::string_view& text) {
 }
 
 /// The number that the eight bytes at `digits` spell, if all are digits.
-inline std::optional<int64_t> EightDigits(const char* digits) {
-  static_assert(std::endian::native == std::endian::little);
-  uint64_t lanes = 0;
-  std::memcpy(&lanes, digits, sizeof lanes);
-  lanes ^= 0x3030303030303030;
+[[gnu::always_inline]] inline std::optional<int64_t> EightDigits(const char* digits) {
+  uint64_t lanes = Load<uint64_t>(digits) ^ 0x3030303030303030;
   // A lane of 0 to 9 stays below 16 when 6 is added.
   if (((lanes | (lanes + 0x0606060606060606)) & 0xF0F0F0F0F0F0F0F0) != 0) return std::nullopt;
   // Each step joins neighbours, into lanes of twice the width.
@@ -80,6 +86,11 @@ inline std::optional<int64_t> EightDigits(const char* digits) {
   }
   text.remove_prefix(size);
   return number;
+}
+
+inline uint32_t SumOfBytes(uint64_t bytes) {
+  constexpr uint64_t kEven = 0x00FF00FF00FF00FF;
+  return ((bytes & kEven) + (bytes >> 8 & kEven)) * 0x0001000100010001 >> 48;
 }
 
 size_t CountNewlines(std::string_view text);

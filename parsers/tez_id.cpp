@@ -34,20 +34,22 @@ constexpr std::array<Form, 7> kForms = {{{"task_", 3, false},
 }  // namespace
 
 std::optional<TezId> TezId::Parse(std::string_view text) {
-  for (const Form& form : kForms) {
-    if (text.empty() || text[0] != form.prefix[0] || !text.starts_with(form.prefix)) continue;
-    text.remove_prefix(form.prefix.size());
-    // A container id may start with the resource manager's epoch, as in e09_.
-    if (form.has_attempt && text.starts_with('e')) text.remove_prefix(text.find('_') + 1);
-    TezId id{.cluster = TakeInteger(text).value_or(-1)};
-    if (id.cluster < 0 || !TakePart(text, id.application)) return std::nullopt;
-    const std::array parts = {form.has_attempt ? &id.attempt : &id.dag, &id.vertex, &id.task};
-    for (int i = 0; i < form.parts; ++i) {
-      if (!TakePart(text, *parts.at(i))) return std::nullopt;
-    }
-    return id;
+  const Form* form = nullptr;
+#pragma GCC unroll 7
+  for (const Form& known : kForms) {
+    if (form == nullptr && text.starts_with(known.prefix)) form = &known;
   }
-  return std::nullopt;
+  if (form == nullptr) return std::nullopt;
+  text.remove_prefix(form->prefix.size());
+  // A container id may start with the resource manager's epoch, as in e09_.
+  if (form->has_attempt && text.starts_with('e')) text.remove_prefix(text.find('_') + 1);
+  std::optional<TezId> id = TezId{.cluster = TakeInteger(text).value_or(-1)};
+  if (id->cluster < 0 || !TakePart(text, id->application) ||
+      (form->parts > 0 && !TakePart(text, form->has_attempt ? id->attempt : id->dag)) ||
+      (form->parts > 1 && !TakePart(text, id->vertex)) ||
+      (form->parts > 2 && !TakePart(text, id->task)))
+    id.reset();
+  return id;
 }
 
 TezId TezId::InPath(std::string_view path) {

@@ -24,8 +24,9 @@ std::span<const Literal> MessageLiterals();
 ///
 /// It reads the text as words of four bytes, and looks each up in a small table. Wherever a literal
 /// of seven bytes or more stands, one of those words lies inside it, so the table needs four words
-/// of each literal, its anchors: one for each way that it can be aligned. Anchors that keep turning
-/// up without their literal are exchanged for others, which changes the speed and never the result.
+/// of each literal, its anchors: one for each way that it can be aligned. The finder counts a
+/// sample of the words that it reads, and takes the rarest as anchors. That changes the speed,
+/// never the result.
 ///
 /// General matchers look at every byte, as they must allow for short literals. Log messages have
 /// none, and that makes this several times faster on them.
@@ -44,11 +45,14 @@ class LiteralFinder {
 
   /// In order of their places. Valid until the next call.
   const std::vector<Found>& Find(std::string_view text);
+  /// The line breaks before `at` in the text that was last searched. Most were counted on the way.
+  int64_t NewlinesBefore(size_t at) const;
 
  private:
   struct Anchor {
     const Literal* literal = nullptr;
-    std::string_view text;  ///< The literal's, and its last word, kept here to spare two loads.
+    std::string_view text;  ///< The literal's, and its ends, kept here to spare some loads.
+    uint32_t first_word = 0;
     uint32_t last_word = 0;
     uint16_t offset = 0;  ///< Of the word in the literal.
     uint16_t next = 0;    ///< Another anchor in its slot, or 0.
@@ -66,22 +70,24 @@ class LiteralFinder {
     std::array<uint8_t, kSlots> used;
     std::array<Context, kSlots> contexts;
     std::array<uint16_t, kSlots> first;
-    std::array<uint32_t, kSlots> misses;
+    std::array<uint32_t, kSlots> seen;  ///< In the samples.
   };
 
   void ChooseAnchors();
   void AddAnchor(const Literal& literal, size_t offset);
-  /// Adds the literals that are anchored on the word at `at`. False if there is none.
-  bool Confirm(std::string_view text, size_t at);
-  /// Looks at `rows` times 32 bytes, which must not be the first or last word of `text`.
-  void Sift(std::string_view text, size_t from, size_t rows);
+  /// Adds the literals that are anchored on the word at `at`.
+  void Confirm(size_t at);
+  /// Looks at `rows` times 32 bytes, which must not be the first or last word of the text.
+  void Sift(size_t from, size_t rows);
 
   std::span<const Literal> literals_;
   std::vector<Anchor> anchors_;
   std::unique_ptr<Table> table_ = std::make_unique<Table>();
-  size_t misses_ = 0;  ///< Since the anchors were chosen.
-  size_t patience_ = 1 << 10;
+  size_t samples_ = 0;  ///< Since the anchors were chosen.
+  size_t patience_ = 8;
+  std::string_view text_;
   std::vector<Found> found_;
+  std::vector<uint32_t> newlines_;  ///< Before each stretch of rows, and after the last.
 };
 
 }  // namespace tezlens

@@ -191,9 +191,10 @@ bool LooksPasted(std::string_view block) {
   while (!sample.empty()) {
     const std::string_view line = TakeLine(sample);
     if (line.empty() || line.front() == '\t' || line.starts_with("{\"entity")) continue;
-    if (!whole && IsYarnFrame(line)) continue;
+    const bool dated = LayoutOf(line) == Layout::kIsoDate;
+    if (!dated && !whole && IsYarnFrame(line)) continue;
     ++lines;
-    if (LayoutOf(line) != Layout::kIsoDate || IsStamped(line) ||
+    if (!dated || IsStamped(line) ||
         (lines == 1 && line.size() > 1000 && FindGluedRecord(line) != kNpos)) {
       ++odd;
     }

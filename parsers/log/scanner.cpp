@@ -31,8 +31,9 @@ bool HoldsSecondRecord(std::string_view before) {
 /// One pass over one text, hit by hit.
 class Pass {
  public:
-  Pass(std::string_view text, bool last, RegexParser& regexes, FieldWriter& fields)
-      : text_(text), last_(last), regexes_(regexes), fields_(fields) {}
+  Pass(std::string_view text, bool last, const LiteralFinder& finder, RegexParser& regexes,
+       FieldWriter& fields)
+      : text_(text), last_(last), finder_(finder), regexes_(regexes), fields_(fields) {}
 
   void Expect(size_t hits) { result_.batch.records().reserve(std::min<size_t>(hits, 1024)); }
 
@@ -58,7 +59,7 @@ class Pass {
   }
 
   ScannedBlock Finish() {
-    result_.lines = line_ + static_cast<int64_t>(CountNewlines(text_.substr(line_start_)));
+    result_.lines = finder_.NewlinesBefore(text_.size());
     result_.reach = used_;
     return std::move(result_);
   }
@@ -68,7 +69,7 @@ class Pass {
     const void* before = memrchr(text_.data() + line_start_, '\n', at - line_start_);
     const size_t start =
         before == nullptr ? line_start_ : static_cast<const char*>(before) - text_.data() + 1;
-    line_ += static_cast<int64_t>(CountNewlines(text_.substr(line_start_, start - line_start_)));
+    line_ = finder_.NewlinesBefore(start);
     line_start_ = start;
     line_end_ = std::min(text_.find('\n', at), text_.size());
     glued_ = false;
@@ -142,6 +143,7 @@ class Pass {
 
   std::string_view text_;
   bool last_;
+  const LiteralFinder& finder_;
   RegexParser& regexes_;
   FieldWriter& fields_;
   ScannedBlock result_;
@@ -156,7 +158,7 @@ class Pass {
 }  // namespace
 
 ScannedBlock Scanner::ScanVerbatim(std::string_view text, bool last) {
-  Pass pass(text, last, regexes_, fields_);
+  Pass pass(text, last, finder_, regexes_, fields_);
   const std::vector<LiteralFinder::Found>& hits = finder_.Find(text);
   pass.Expect(hits.size());
   for (const LiteralFinder::Found& found : hits) pass.Visit(found);

@@ -11,8 +11,8 @@ namespace tezlens {
 /// "Map 1" for "InputInitializer {Map 1} #0" and for "InputInitializer [Map 1] #0".
 inline std::string_view VertexOfThread(std::string_view thread) {
   constexpr std::string_view kName = "InputInitializer ";
-  const size_t close = thread.find_last_of("]}");
-  if (!thread.starts_with(kName) || close == kNpos || close <= kName.size()) return {};
+  const size_t close = thread.starts_with(kName) ? thread.find_last_of("]}") : kNpos;
+  if (close == kNpos || close <= kName.size()) return {};
   return thread.substr(kName.size() + 1, close - kName.size() - 1);
 }
 

@@ -11,6 +11,7 @@
 #include "parsers/log/scanner.h"
 #include "parsers/places.h"
 #include "parsers/text.h"
+#include "parsers/varint.h"
 
 namespace tezlens {
 namespace {
@@ -45,8 +46,10 @@ std::string RandomText(std::mt19937& random, size_t size, std::string_view alpha
 TEST(LiteralFinder, FindsEachLiteralAtEveryAlignmentAndEdge) {
   LiteralFinder finder;
   for (const Literal& literal : MessageLiterals()) {
-    for (size_t before = 0; before < 40; ++before) {
-      for (const size_t after : {0, 1, 2, 3, 50}) {
+    // Text is searched a kibibyte at a time, and what is left over word by word.
+    for (size_t step = 0; step < 80; ++step) {
+      const size_t before = step < 40 ? step : 950 + step;
+      for (const size_t after : {0, 1, 2, 3, 50, 1100}) {
         const std::string text =
             std::string(before, '~').append(literal.text).append(std::string(after, '~'));
         ASSERT_EQ(std::ranges::count(Found(finder, text), std::pair(before, &literal)), 1) << text;
@@ -83,6 +86,20 @@ TEST(LiteralFinder, LiteralsMayOverlapAndHoldEachOther) {
     for (const size_t size : {0, 6, 7, 39, 40, 41, 9000, 9000}) {
       const std::string text = RandomText(random, size, kAlphabet);
       ASSERT_EQ(Found(finder, text), FoundOneByOne(literals, text)) << round << ' ' << size;
+    }
+  }
+}
+
+TEST(LiteralFinder, CountsTheLineBreaksBeforeAnyPlace) {
+  LiteralFinder finder;
+  std::mt19937 random(6);
+  for (const std::string_view alphabet : {"\n", "\nx", "\nabcdefghijklmnopqrstuvwxyz\x8a"}) {
+    for (const size_t size : {0, 3, 4, 1031, 1032, 2500, 10'000}) {
+      const std::string text = RandomText(random, size, alphabet);
+      finder.Find(text);
+      int64_t expected = 0;
+      for (size_t at = 0; at <= size; expected += text[at++] == '\n' ? 1 : 0)
+        ASSERT_EQ(finder.NewlinesBefore(at), expected) << size << ' ' << at;
     }
   }
 }
@@ -125,6 +142,22 @@ TEST(Text, IntegersAreReadAsFromCharsReadsThem) {
     std::string_view rest = text;
     ASSERT_EQ(TakeInteger(rest), valid ? std::optional(number) : std::nullopt) << text;
     ASSERT_EQ(rest.data(), valid ? end : text.data()) << text;
+  }
+}
+
+TEST(Varint, NumbersOfAnyLengthComeBackWhateverFollows) {
+  std::mt19937_64 random(8);
+  for (int round = 0; round < 20'000; ++round) {
+    const int64_t number = static_cast<int64_t>(random()) >> round % 64;
+    std::string bytes;
+    PutNumber(bytes, number);
+    const size_t size = bytes.size();
+    const size_t more = random() % 10;
+    bytes.append(more, static_cast<char>(random()));
+    std::string_view rest = bytes;
+    ASSERT_EQ(NumberSize(rest), size) << number;
+    ASSERT_EQ(TakeNumber(rest), number);
+    ASSERT_EQ(rest.size(), more) << number;
   }
 }
 
