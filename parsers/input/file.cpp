@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +10,7 @@
 
 #include "parsers/error.h"
 #include "parsers/input/input.h"
+#include "parsers/input/loan.h"
 
 namespace tezlens {
 namespace {
@@ -24,9 +26,15 @@ Error CannotRead(const std::string& name, int error) {
   return {fmt::format("cannot read {}", name), std::generic_category().message(error), remedy};
 }
 
+off_t SizeOf(int descriptor) {
+  struct stat status = {};
+  return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+}
+
 class FileStream : public Stream {
  public:
-  FileStream(std::string name, int descriptor) : name_(std::move(name)), descriptor_(descriptor) {
+  FileStream(std::string name, int descriptor)
+      : name_(std::move(name)), descriptor_(descriptor), size_(SizeOf(descriptor)) {
     // Fewer wake-ups on a pipe. On anything else it fails, and changes nothing.
     fcntl(descriptor_, F_SETPIPE_SZ, kPipeBytes);
   }
@@ -37,6 +45,7 @@ class FileStream : public Stream {
   size_t Read(char* buffer, size_t size) override {
     while (true) {
       const ssize_t count = read(descriptor_, buffer, size);
+      if (count == 0 && SizeOf(descriptor_) < size_) throw CutShort(name_);
       if (count >= 0) return count;
       if (errno == EAGAIN) {
         pollfd readable{.fd = descriptor_, .events = POLLIN};
@@ -47,12 +56,27 @@ class FileStream : public Stream {
     }
   }
 
+  bool Lend(Loan& loan, size_t behind, size_t size) override {
+    const off_t position = lseek(descriptor_, 0, SEEK_CUR);
+    return std::cmp_greater_equal(position, behind) &&
+           loan.Take(descriptor_, position - behind, behind + size, mapping_) &&
+           lseek(descriptor_, static_cast<off_t>(size), SEEK_CUR) >= 0;
+  }
+
  private:
   std::string name_;
   int descriptor_;
+  off_t size_;  ///< When it was opened.
+  std::shared_ptr<Mapping> mapping_;
 };
 
 }  // namespace
+
+Error CutShort(const std::string& name) {
+  return {fmt::format("cannot read all of {}", name),
+          "it was truncated, or its disk failed, while it was being read",
+          "run again; if the log was rotated, name its rotated copy too"};
+}
 
 std::unique_ptr<Stream> OpenFile(const std::string& path) {
   const bool is_stdin = path == "-";

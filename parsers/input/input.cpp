@@ -63,6 +63,10 @@ struct Unpacker::State : Stream {
 
   bool HasReadAhead() const override { return text && !text->buffered().empty(); }
 
+  bool Lend(Loan& loan, size_t behind, size_t size) override {
+    return text && containers.empty() && text->Lend(loan, behind, size);
+  }
+
   std::optional<Container::Entry> NextEntry() {
     if (input) return std::exchange(input, std::nullopt);
     for (; !containers.empty(); containers.pop_back()) {

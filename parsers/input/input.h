@@ -7,6 +7,9 @@
 
 namespace tezlens {
 
+class Error;
+class Loan;
+
 /// Bytes to be read once, in order. Not thread-safe, but any thread may call it.
 class Stream {
  public:
@@ -16,11 +19,16 @@ class Stream {
   virtual size_t Read(char* buffer, size_t size) = 0;
   /// True if it has read ahead, so that the next Read does not wait for its source.
   virtual bool HasReadAhead() const { return false; }
+  /// Reads exactly `size` bytes without copying them, as only a plain file can. `loan` gets them
+  /// together with the `behind` bytes before. If it returns false, it has read nothing.
+  virtual bool Lend(Loan& /*loan*/, size_t /*behind*/, size_t /*size*/) { return false; }
 };
 
 /// Opens a file, a named pipe or, for "-", stdin. Reads go straight into the caller's buffer, and
 /// return what has arrived. Throws Error if it is missing or unreadable.
 std::unique_ptr<Stream> OpenFile(const std::string& path);
+/// The error for a file that lost bytes while it was open.
+Error CutShort(const std::string& name);
 
 /// One decoded file: an input itself, or a file inside it.
 struct Member {

@@ -26,6 +26,7 @@ class Lookahead : public Stream {
 
   /// Gives what is buffered, or else reads straight into `buffer`.
   size_t Read(char* buffer, size_t size) override;
+  bool Lend(Loan& loan, size_t behind, size_t size) override;
 
   /// Views are valid until the next call that reads.
   std::string_view buffered() const { return {buffer_.get() + begin_, end_ - begin_}; }

@@ -22,6 +22,13 @@ size_t LastNewline(std::string_view text) {
   return found == nullptr ? kNpos : static_cast<const char*>(found) - text.data();
 }
 
+/// How much of `text` makes a block, or 0 if its one record may go on.
+size_t CutOf(std::string_view text) {
+  const size_t cut = LastRecordStart(text);
+  if (cut > 0 || (StartsRecord(text) && text.size() <= kMaxRecordBytes)) return cut;
+  return LastNewline(text) + 1;
+}
+
 }  // namespace
 
 size_t LastRecordStart(std::string_view text) {
@@ -98,8 +105,19 @@ Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled,
   return block;
 }
 
+bool BlockReader::Borrow(Loan& loan, Block& block) {
+  if (at_start_ || wait_ || carried_.size() > kBlockBytes ||
+      !stream_.Lend(loan, carried_.size(), kBlockBytes))
+    return false;
+  block.bytes += kBlockBytes;
+  block.text = loan.text().substr(0, CutOf(loan.text()));
+  carried_ = loan.text().substr(block.text.size());
+  return !block.text.empty();
+}
+
 Block BlockReader::Next(BlockBuffer& buffer) {
   Block block;
+  if (Borrow(buffer.loan(), block)) return block;
   size_t size = carried_.size();
   buffer.StartWith(carried_);
   size_t cut = 0;
@@ -130,9 +148,8 @@ Block BlockReader::Next(BlockBuffer& buffer) {
       break;
     }
     if (newline == kNpos) continue;
-    cut = LastRecordStart(text);
+    cut = filled == Filled::kSlow ? LastRecordStart(text) : CutOf(text);
     if (filled == Filled::kSlow) break;
-    if (cut == 0 && (!StartsRecord(text) || size > kMaxRecordBytes)) cut = LastNewline(text) + 1;
   }
   at_start_ = at_start_ && cut == 0;
   block.text = {buffer.data(), cut};

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "parsers/input/input.h"
+#include "parsers/input/loan.h"
 
 namespace tezlens {
 
@@ -34,14 +35,17 @@ class BlockBuffer {
   void StartWith(std::string_view text);
   /// Keeps the first `size` bytes. Waits until no other buffer is large.
   void Enlarge(size_t size);
-  /// Call when done with a block.
+  /// Call when done with a block that is not on loan.
   void Shrink();
+  /// Holds the block instead, where the input can lend it.
+  Loan& loan() { return loan_; }
 
  private:
   std::unique_ptr<char[]> small_;
   size_t start_ = 0;
   std::unique_lock<std::mutex> turn_;
   std::unique_ptr<char[]> large_;
+  Loan loan_;
 };
 
 struct Block {
@@ -65,12 +69,14 @@ class BlockReader {
   explicit BlockReader(Stream& stream, Wait wait = nullptr)
       : stream_(stream), wait_(std::move(wait)) {}
 
-  /// The text lies in `buffer`. Do not call again after the last block.
+  /// The text lies in `buffer` or in its loan. Do not call again after the last block.
   Block Next(BlockBuffer& buffer);
 
  private:
   enum class Filled { kFull, kEnded, kSlow, kStalled };
 
+  /// False if the stream lends nothing, or a whole record takes more.
+  bool Borrow(Loan& loan, Block& block);
   Filled Fill(char* data, size_t& size, size_t wanted, Block& block);
   /// Drops bytes up to the next line break, and keeps the rest of what it read.
   Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);

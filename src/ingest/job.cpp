@@ -1,12 +1,32 @@
 #include "src/ingest/job.h"
 
+#include "parsers/error.h"
+
 namespace tezlens {
+
+void Job::Scan(Parcel& parcel, Scanner& scanner, BlockBuffer& buffer) const {
+  Block& block = parcel.piece.block;
+  try {
+    if (parcel.piece.has_block) parcel.scanned = scanner.Scan(block);
+  } catch (const std::exception&) {
+    // Parsers rely on their text staying the same.
+    if (!buffer.loan().lost()) throw;
+  }
+  if (buffer.loan().lost()) {
+    parcel.scanned = {};
+    block = {.last = true, .damage = std::make_exception_ptr(CutShort(report.name))};
+  }
+  buffer.Shrink();
+  buffer.loan().End();
+}
 
 void Job::Attribute(Parcel& parcel) {
   const Piece& piece = parcel.piece;
   if (piece.failure) AddError(report, piece.failure);
   if (piece.opens) attribution.emplace(*piece.opens, batch, report);
-  if (piece.has_block) attribution->Add(parcel.scanned, piece.block);
+  if (piece.has_block && attribution) attribution->Add(parcel.scanned, piece.block);
+  // Other workers may have read on behind a block that was lost.
+  if (piece.block.last) attribution.reset();
   parcel.scanned = {};
   if (!piece.ends_input) return;
   attribution.reset();

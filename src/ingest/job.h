@@ -36,6 +36,8 @@ struct Job {
 
   bool opened() const { return report.skipped.empty() && (report.bytes > 0 || !report.damaged); }
 
+  /// Scans the parcel's block, and is then done with `buffer`. For any worker.
+  void Scan(Parcel& parcel, Scanner& scanner, BlockBuffer& buffer) const;
   /// Adds the next parcel to `batch` and `report`, and frees its records.
   void Attribute(Parcel& parcel);
 };

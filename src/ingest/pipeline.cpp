@@ -77,8 +77,7 @@ class Pipeline {
         const int64_t number = job->issued++;
         Parcel parcel{job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
         Release(job, parcel.piece.ends_input);
-        if (parcel.piece.has_block) parcel.scanned = scanner.Scan(parcel.piece.block);
-        buffer.Shrink();
+        job->Scan(parcel, scanner, buffer);
         Deliver(job, number, std::move(parcel));
       }
     } catch (...) {

@@ -20,6 +20,12 @@ class Watched : public Stream {
     return count;
   }
 
+  bool Lend(Loan& loan, size_t behind, size_t size) override {
+    if (StopRequested() || !file_->Lend(loan, behind, size)) return false;
+    bytes_ += size;
+    return true;
+  }
+
  private:
   std::unique_ptr<Stream> file_;
   std::atomic<uint64_t>& bytes_;

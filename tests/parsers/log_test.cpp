@@ -187,16 +187,46 @@ TEST(Blocks, KeepWhatTheyStartWithWhenEnlarged) {
   }
 }
 
+struct Cut {
+  std::vector<std::string> blocks;
+  size_t lent = 0;
+};
+
+Cut CutIntoBlocks(Stream& stream) {
+  BlockReader reader(stream);
+  BlockBuffer buffer;
+  Cut cut;
+  for (Block block; !block.last; buffer.Shrink()) {
+    block = reader.Next(buffer);
+    cut.blocks.emplace_back(block.text);
+    cut.lent += block.text.data() == buffer.data() ? 0 : 1;
+  }
+  return cut;
+}
+
+TEST(Blocks, OfAMappedFileAreThoseOfAPipe) {
+  const std::string record = "2024-01-01 00:00:00,000 INFO [main] ";
+  const test::TempDir dir;
+  std::mt19937 random(6);
+  for (int round = 0; round < 4; ++round) {
+    std::string text;
+    while (text.size() < 40 * kBlockBytes) {
+      const size_t size = random() % (random() % 40 == 0 ? 3 * kBlockBytes : 20'000);
+      text += (random() % 4 == 0 ? "\tat " : record) + std::string(size, 'x') + '\n';
+    }
+    Trickle pipe(text, round);
+    const Cut mapped = CutIntoBlocks(*OpenFile(dir.Write("am.log", text)));
+    EXPECT_GT(mapped.lent, 10U);
+    EXPECT_TRUE(mapped.blocks == CutIntoBlocks(pipe).blocks) << round;
+  }
+}
+
 TEST(Blocks, StartAtRecordsWhateverTheReadsReturn) {
   std::string text;
   while (text.size() < 5 * kBlockBytes) text += test::ReadFile(test::Sample("failures/hive.log"));
   const auto cut = [&](unsigned seed) {
     Trickle stream(text, seed);
-    BlockReader reader(stream);
-    BlockBuffer buffer;
-    std::vector<std::string> blocks;
-    for (Block block; !block.last; blocks.emplace_back(block.text)) block = reader.Next(buffer);
-    return blocks;
+    return CutIntoBlocks(stream).blocks;
   };
   const std::vector<std::string> blocks = cut(1);
   EXPECT_GE(blocks.size(), 5U);
