@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kInterval(800);
 /// The lock is left free for this long once or twice in each interval, so that a waiting writer
-/// gets it.
+/// gets it. Any such pause between two transactions counts.
 constexpr std::chrono::milliseconds kOthersTurn(10);
 constexpr size_t kSmallestWrite = 512 << 10;
 constexpr size_t kLargestWrite = 24 << 20;
@@ -30,7 +30,10 @@ bool Committer::Advance(size_t commit_bytes) {
 
 void Committer::Write() {
   if (batch_.empty()) return;
-  if (!transaction_) transaction_.emplace(database_);
+  if (!transaction_) {
+    if (Clock::now() - committed_at_ >= kOthersTurn) resume_at_ = Clock::now();
+    transaction_.emplace(database_);
+  }
   uncommitted_ += batch_.bytes;
   // Adding to a large scope rewrites it, so the next write waits until it is worth as much.
   threshold_ = std::min(2 * WriteBatch(database_, batch_), kLargestWrite);
