@@ -43,6 +43,8 @@ class FileStream : public Stream {
   ~FileStream() override { close(descriptor_); }
 
   size_t Read(char* buffer, size_t size) override {
+    if (lent_to_ > 0 && lseek(descriptor_, std::exchange(lent_to_, 0), SEEK_SET) < 0)
+      throw CannotRead(name_, errno);
     while (true) {
       const ssize_t count = read(descriptor_, buffer, size);
       if (count == 0 && SizeOf(descriptor_) < size_) throw CutShort(name_);
@@ -57,16 +59,19 @@ class FileStream : public Stream {
   }
 
   bool Lend(Loan& loan, size_t behind, size_t size) override {
-    const off_t position = lseek(descriptor_, 0, SEEK_CUR);
-    return std::cmp_greater_equal(position, behind) &&
-           loan.Take(descriptor_, position - behind, behind + size, mapping_) &&
-           lseek(descriptor_, static_cast<off_t>(size), SEEK_CUR) >= 0;
+    const off_t position = lent_to_ > 0 ? lent_to_ : lseek(descriptor_, 0, SEEK_CUR);
+    if (std::cmp_less(position, behind) ||
+        !loan.Take(descriptor_, position - behind, behind + size, mapping_))
+      return false;
+    lent_to_ = position + static_cast<off_t>(size);
+    return true;
   }
 
  private:
   std::string name_;
   int descriptor_;
-  off_t size_;  ///< When it was opened.
+  off_t size_;         ///< When it was opened.
+  off_t lent_to_ = 0;  ///< Where the next read starts, if the descriptor is not there yet.
   std::shared_ptr<Mapping> mapping_;
 };
 
