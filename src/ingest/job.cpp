@@ -13,6 +13,8 @@ void Job::Scan(Parcel& parcel, Scanner& scanner, BlockBuffer& buffer) const {
     if (!buffer.loan().lost()) throw;
   }
   if (buffer.loan().lost()) {
+    // What it remembers of this text would be applied to other inputs.
+    scanner = Scanner();
     parcel.scanned = {};
     block = {.last = true, .damage = std::make_exception_ptr(CutShort(report.name))};
   }
