@@ -116,7 +116,9 @@ bool Tail::Read(Scanner& scanner, BlockBuffer& buffer) {
   }
   if (ended_ || (stalled_ && offset_ == limit_)) return false;
   waits_ = 0;
-  const Block block = blocks_.Next(buffer);
+  Block block = blocks_.Next(buffer);
+  // Only a truncation or a failure ends a followed file, and at any byte.
+  if (block.last && !block.document) block.text = block.text.substr(0, block.text.rfind('\n') + 1);
   Take(block, scanner);
   buffer.Shrink();
   stalled_ = block.stalled;
