@@ -5,6 +5,7 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "parsers/history/entity.h"
@@ -17,6 +18,8 @@ namespace {
 constexpr size_t kHeadBytes = 64 << 10;
 /// A command, HTTP headers or a code fence may stand above the document.
 constexpr int kLongestTitle = 30;
+/// StartsRecord needs no more of a line.
+constexpr size_t kLongestPrefix = 256;
 
 constexpr Flaw kTooLarge = {
     "it is a JSON document of over 64 MiB",
@@ -60,8 +63,20 @@ size_t EndOfString(std::string_view text, size_t at) {
 bool StartsHistoryDocument(std::string_view head) {
   static const RE2 kType(R"("entity[tT]ype"\s*:\s*"(?:TEZ|HIVE)_)", RE2::Latin1);
   head = head.substr(0, kHeadBytes);
+  if (StartOfJson(head) == kNpos) return false;
+  head = head.substr(0, EndOfHistoryDocument(head));
   // A history file that lost its first bytes still has the byte that ends its lines.
-  return StartOfJson(head) != kNpos && !Contains(head, "}\x01") && RE2::PartialMatch(head, kType);
+  return !Contains(head, "}\x01") && RE2::PartialMatch(head, kType);
+}
+
+size_t EndOfHistoryDocument(std::string_view text, size_t searched) {
+  // The last line may have been too short to tell.
+  size_t at = searched - std::min(searched, kLongestPrefix);
+  while ((at = text.find('\n', at)) != kNpos) {
+    const std::string_view rest = text.substr(++at);
+    if (!rest.starts_with('{') && StartsRecord(rest)) return at;
+  }
+  return kNpos;
 }
 
 ScannedBlock ScanHistoryDocument(std::string_view text) {

@@ -12,7 +12,11 @@ constexpr size_t kMaxDocumentBytes = 64 << 20;
 /// and the Tez UI's download do. A history file is not one: it is read line by line.
 bool StartsHistoryDocument(std::string_view head);
 
-/// Reads a whole such file. A damaged one gives its intact entities, and a flaw.
+/// Where a log follows such a document, as after `cat`, the start of its first record; otherwise
+/// npos. The first `searched` bytes of `text` were looked at before.
+size_t EndOfHistoryDocument(std::string_view text, size_t searched = 0);
+
+/// Reads a whole such document. A damaged one gives its intact entities, and a flaw.
 ScannedBlock ScanHistoryDocument(std::string_view text);
 
 }  // namespace tezlens

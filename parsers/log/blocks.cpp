@@ -92,9 +92,21 @@ BlockReader::Filled BlockReader::SkipLine(BlockBuffer& buffer, size_t& size, Blo
 
 Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block) {
   static_assert(kMaxDocumentBytes <= kMaxLineBytes);
-  while (filled != Filled::kEnded && filled != Filled::kStalled && size <= kMaxDocumentBytes) {
+  size_t end = EndOfHistoryDocument({buffer.data(), size});
+  while (end == kNpos && filled != Filled::kEnded && filled != Filled::kStalled &&
+         size <= kMaxDocumentBytes) {
     if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
+    const size_t searched = size;
     filled = Fill(buffer.data(), size, size + kBlockBytes, block);
+    end = EndOfHistoryDocument({buffer.data(), size}, searched);
+  }
+  if (end != kNpos) {
+    const std::string_view log(buffer.data() + end, size - end);
+    carried_ = block.damage ? log.substr(0, LastNewline(log) + 1) : log;
+    at_start_ = false;
+    block.text = {buffer.data(), end};
+    block.document = true;
+    return block;
   }
   block.text = {buffer.data(), size};
   block.stalled = filled == Filled::kStalled && size <= kMaxDocumentBytes;

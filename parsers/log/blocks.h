@@ -51,7 +51,7 @@ class BlockBuffer {
 struct Block {
   std::string_view text;
   bool last = false;
-  bool document = false;      ///< `text` is a whole file, for ScanHistoryDocument.
+  bool document = false;      ///< `text` is a whole document, for ScanHistoryDocument.
   bool stalled = false;       ///< The input is still open, but has gone quiet.
   int64_t skipped_lines = 0;  ///< Lines over the limit, right before `text`.
   uint64_t bytes = 0;         ///< Taken from the stream for this block, skipped ones included.
@@ -80,7 +80,7 @@ class BlockReader {
   Filled Fill(char* data, size_t& size, size_t wanted, Block& block);
   /// Drops bytes up to the next line break, and keeps the rest of what it read.
   Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);
-  /// Reads on until the file ends, stalls or is too large for a document.
+  /// Reads on until the document ends, stalls or is too large.
   Block TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block);
 
   Stream& stream_;

@@ -28,6 +28,16 @@ bool HoldsSecondRecord(std::string_view before) {
          FindGluedRecord(before) != kNpos;
 }
 
+constexpr Flaw kCrLines = {"its lines end with a CR alone, which is read only up to 8 MiB",
+                           R"(tr '\r' '\n' < FILE | tezlens explain)"};
+
+bool EndsLinesWithCr(std::string_view text) {
+  for (size_t at = 0; (at = text.find('\r', at)) != kNpos;) {
+    if (StartsRecord(text.substr(++at))) return true;
+  }
+  return false;
+}
+
 /// One pass over one text, hit by hit.
 class Pass {
  public:
@@ -180,6 +190,7 @@ ScannedBlock Scanner::Scan(std::string_view block, bool last) {
   const bool repairable = block.size() <= kMaxRepairBytes;
   if (!repairable || !LooksPasted(block)) {
     ScannedBlock result = ScanVerbatim(block, last);
+    if (!repairable && EndsLinesWithCr(block)) result.flaw = kCrLines;
     if (!repairable || result.rejected.empty()) return result;
   }
   const RepairedText repaired = RepairText(block, *this);

@@ -187,6 +187,15 @@ TEST(Blocks, KeepWhatTheyStartWithWhenEnlarged) {
   }
 }
 
+TEST(Scanner, NamesLineEndsOfCrAloneWhereItCannotRepairThem) {
+  const std::string log = test::ReadFile(test::Sample("events.log"));
+  std::string text;
+  while (text.size() <= kMaxRepairBytes) text += log;
+  EXPECT_FALSE(Scanner().Scan(text, true).flaw);
+  std::ranges::replace(text, '\n', '\r');
+  EXPECT_TRUE(Scanner().Scan(text, true).flaw.value().cause.starts_with("its lines end with a CR"));
+}
+
 struct Cut {
   std::vector<std::string> blocks;
   size_t lent = 0;

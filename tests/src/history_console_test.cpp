@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "parsers/log/blocks.h"
 #include "tests/support/cli.h"
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
@@ -168,6 +169,27 @@ TEST(History, ATruncatedDocumentGivesItsWholeEntities) {
   EXPECT_THAT(result.err, HasSubstr("truncated"));
   EXPECT_EQ(TableOf(Json::Parse(result.out), "vertex", {"tasks"}),
             (Table{{R"("Map 1" "Map 1")", "12"}}));
+}
+
+TEST(History, ALogBelowJsonIsReadToo) {
+  const TempDir dir;
+  const std::string log = ReadFile(test::Sample("events.log"));
+  std::string entity(kReducer);
+  std::erase(entity, '\n');
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"{\"ticket\":12}\n", R"({"entity":"x","entitytype":"TEZ_OTHER"})"},
+      {entity + "\n", ""},
+      {std::string(kReducer) + std::string(kBlockBytes - kReducer.size() - 9, ' ') + "\n", ""},
+      {std::string(kReducer) + std::string(3 * kBlockBytes, ' ') + "\r\n", ""}};
+  for (const auto& [above, below] : cases) {
+    const Json explained = Explain({dir.Write("both.log", above + log + below)});
+    EXPECT_EQ(VertexNamed(explained, "Map 1")["tasks"].integer(), 890) << above.size();
+    if (below.empty()) {
+      EXPECT_EQ(VertexNamed(explained, "Reducer 2")["tasks"].integer(), 3) << above.size();
+    }
+    EXPECT_THAT(RunCli({"explain", dir.path("both.log")}).out,
+                HasSubstr(fmt::format("both.log:{}  ok", 18 + std::ranges::count(above, '\n'))));
+  }
 }
 
 TEST(History, ADocumentMayArriveInParts) {
