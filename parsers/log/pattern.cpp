@@ -44,6 +44,7 @@ class Pattern {
     std::call_once(once_, [&] {
       RE2::Options options(RE2::Latin1);
       options.set_dot_nl(true);
+      options.set_log_errors(false);
       regex_ = std::make_unique<RE2>(Expanded(message.regex), options);
       if (!regex_->ok()) throw std::logic_error(regex_->error());
       names_digit_ = std::ranges::any_of(message.regex, IsDigit);

@@ -113,7 +113,7 @@ void InputNotes::Add(const InputReport& report) {
 void InputNotes::Finish(const IngestTotals& totals) {
   status_.Clear();
   const bool found = totals.records > 0 || totals.unchanged > 0;
-  if (totals.rejected > 0)
+  if (reported_rejections_ > 0)
     PrintNote(fmt::format("{} rejected in all; `tezlens doctor` shows where",
                           Counted(totals.rejected, "line")));
   if (found && binary_ > 0) {

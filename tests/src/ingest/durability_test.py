@@ -210,6 +210,7 @@ class Inputs(IngestCase):
             path.write_bytes(am_log("join") + b"x" * size + b"\n" + am_log("session"))
             message = self.ingest(path)
             self.assertEqual("skipped 1 line over the limit of 64.0 MiB" in message, rejected == 1)
+            self.assertNotIn("shows where", message)
             self.assertEqual(query(self.db, "SELECT rejected FROM sources"), [(rejected,)])
         path.write_bytes(am_log("join") + am_log("session"))
         self.assertEqual(contents(self.db), self.clean(path))
