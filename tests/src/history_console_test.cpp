@@ -182,7 +182,8 @@ TEST(History, ALogBelowJsonIsReadToo) {
       {std::string(kReducer) + std::string(kBlockBytes - kReducer.size() - 9, ' ') + "\n", ""},
       {std::string(kReducer) + std::string(3 * kBlockBytes, ' ') + "\r\n", ""}};
   for (const auto& [above, below] : cases) {
-    const Json explained = Explain({dir.Write("both.log", above + log + below)});
+    const Json explained =
+        Explain({dir.Write("both.log", fmt::format("{}{}{}", above, log, below))});
     EXPECT_EQ(VertexNamed(explained, "Map 1")["tasks"].integer(), 890) << above.size();
     if (below.empty()) {
       EXPECT_EQ(VertexNamed(explained, "Reducer 2")["tasks"].integer(), 3) << above.size();
