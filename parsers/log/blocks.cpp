@@ -18,7 +18,8 @@ constexpr size_t kMaxRecordBytes = 4 << 20;
 constexpr size_t kPageBytes = 4096;
 
 size_t LastNewline(std::string_view text) {
-  const void* found = memrchr(text.data(), '\n', text.size());
+  // An empty view may be null, which memrchr does not allow.
+  const void* found = text.empty() ? nullptr : memrchr(text.data(), '\n', text.size());
   return found == nullptr ? kNpos : static_cast<const char*>(found) - text.data();
 }
 
@@ -26,10 +27,12 @@ size_t LastNewline(std::string_view text) {
 size_t CutOf(std::string_view text) {
   const size_t cut = LastRecordStart(text);
   if (cut > 0 || (StartsRecord(text) && text.size() <= kMaxRecordBytes)) return cut;
-  return LastNewline(text) + 1;
+  return WholeLines(text).size();
 }
 
 }  // namespace
+
+std::string_view WholeLines(std::string_view text) { return text.substr(0, LastNewline(text) + 1); }
 
 size_t LastRecordStart(std::string_view text) {
   for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
@@ -102,7 +105,7 @@ Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled,
   }
   if (end != kNpos) {
     const std::string_view log(buffer.data() + end, size - end);
-    carried_ = block.damage ? log.substr(0, LastNewline(log) + 1) : log;
+    carried_ = block.damage ? WholeLines(log) : log;
     at_start_ = false;
     block.text = {buffer.data(), end};
     block.document = true;
@@ -151,12 +154,12 @@ Block BlockReader::Next(BlockBuffer& buffer) {
     block.stalled = filled == Filled::kStalled;
     if (block.last) {
       // At damage the last line is cut at an arbitrary byte, where a count may still look whole.
-      cut = block.damage ? LastNewline(text) + 1 : size;
+      cut = block.damage ? WholeLines(text).size() : size;
       break;
     }
     if (newline == kNpos) searched = size;
     if (block.stalled) {
-      cut = LastNewline(text) + 1;
+      cut = WholeLines(text).size();
       break;
     }
     if (newline == kNpos) continue;

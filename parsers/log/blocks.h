@@ -19,6 +19,8 @@ constexpr size_t kBlockBytes = 256 << 10;
 /// Longer lines are skipped.
 constexpr size_t kMaxLineBytes = 64 << 20;
 
+/// `text` without an unfinished last line.
+std::string_view WholeLines(std::string_view text);
 /// The start of the last record in `text` but the first, or 0.
 size_t LastRecordStart(std::string_view text);
 
@@ -35,7 +37,7 @@ class BlockBuffer {
   void StartWith(std::string_view text);
   /// Keeps the first `size` bytes. Waits until no other buffer is large.
   void Enlarge(size_t size);
-  /// Call when done with a block that is not on loan.
+  /// Call when done with a block. It does not end the loan.
   void Shrink();
   /// Holds the block instead, where the input can lend it.
   Loan& loan() { return loan_; }

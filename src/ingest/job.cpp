@@ -31,7 +31,6 @@ void Job::Attribute(Parcel& parcel) {
   if (piece.block.last) attribution.reset();
   parcel.scanned = {};
   if (!piece.ends_input) return;
-  attribution.reset();
   interrupted = piece.interrupted;
   if (opened())
     batch.sources.push_back(

@@ -70,7 +70,7 @@ Piece Reading::Next(BlockBuffer& buffer) {
   }
   if (StopRequested() && !blocks_) {
     // Stopping cuts the input at any byte, which is no damage.
-    piece.block.text = piece.block.text.substr(0, piece.block.text.rfind('\n') + 1);
+    piece.block.text = WholeLines(piece.block.text);
     piece.block.damage = piece.failure = nullptr;
     piece.ends_input = true;
     piece.interrupted = pipe_ == nullptr;

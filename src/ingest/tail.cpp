@@ -118,7 +118,7 @@ bool Tail::Read(Scanner& scanner, BlockBuffer& buffer) {
   waits_ = 0;
   Block block = blocks_.Next(buffer);
   // Only a truncation or a failure ends a followed file, and at any byte.
-  if (block.last && !block.document) block.text = block.text.substr(0, block.text.rfind('\n') + 1);
+  if (block.last && !block.document) block.text = WholeLines(block.text);
   Take(block, scanner);
   buffer.Shrink();
   stalled_ = block.stalled;
@@ -143,7 +143,7 @@ void Tail::Close(Scanner& scanner, BlockBuffer& buffer, bool complete) {
   while (!finished_) {
     Block block = blocks_.Next(buffer);
     if (!complete && !block.text.empty() && !block.text.ends_with('\n')) {
-      block.text = block.text.substr(0, block.text.rfind('\n') + 1);
+      block.text = WholeLines(block.text);
       whole = false;
     }
     Take(block, scanner);
