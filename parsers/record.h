@@ -13,7 +13,7 @@
 namespace tezlens {
 
 /// Raise it when the same bytes would give other records, so that known files are read again.
-constexpr int kParserVersion = 2;
+constexpr int kParserVersion = 3;
 
 constexpr int64_t kNoTime = -1;
 

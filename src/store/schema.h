@@ -14,7 +14,7 @@ constexpr int kApplicationId = 0x54455A4C;
 constexpr int kFormatVersion = 1;
 /// Covers all other tables and the views, which are made anew from the observations if it differs.
 /// Raise it when deriving gives other rows.
-constexpr int kCacheVersion = 3;
+constexpr int kCacheVersion = 4;
 
 constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "vertices", "groupings",
                                                      "headroom", "pruning", "tasks",    "checks",
