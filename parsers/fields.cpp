@@ -41,6 +41,7 @@ constexpr std::pair<std::string_view, Field> kNames[] = {
     {"by_count", Field::kByCount},
     {"node_local", Field::kNodeLocal},
     {"enabled", Field::kEnabled},
+    {"task_attempt", Field::kTaskAttempt},
     {"length", Field::kLength},
     {"total_length", Field::kTotalLength},
     {"min_size", Field::kMinSize},

@@ -39,6 +39,7 @@ enum class Field : uint8_t {
   kByCount,
   kNodeLocal,
   kEnabled,
+  kTaskAttempt,
 
   // Longs, not negative.
   kLength = 64,

@@ -95,7 +95,8 @@ enum class Kind : uint8_t {
 
   // About a task.
   kTaskStarted = 176,  ///< id, vertex, scheduled_at
-  kTaskFinished,       ///< id, vertex, started_at, finished_at, state, counters
+  kTaskFinished,       ///< id, vertex, started_at, finished_at, state, counters, task_attempt
+  kTaskRetried,        ///< id, task_attempt, started_at. An attempt after the task's first.
 
   // About the Hive query that their thread is working for.
   kCompiling = 192,   ///< query_id, sql

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "parsers/text.h"
@@ -74,6 +75,12 @@ std::string TezId::DagId() const {
 
 std::string TezId::VertexId(int64_t index) const {
   return fmt::format("vertex_{}_{:04}_{}_{:02}", cluster, application, dag, index);
+}
+
+int64_t TaskAttemptOf(std::string_view attempt_id) {
+  if (attempt_id.ends_with("_0") || std::ranges::count(attempt_id, '_') != 6) return 0;
+  attempt_id.remove_prefix(attempt_id.rfind('_') + 1);
+  return TakeInteger(attempt_id).value_or(0);
 }
 
 }  // namespace tezlens

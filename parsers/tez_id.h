@@ -33,4 +33,7 @@ struct TezId {
   std::string VertexId(int64_t index) const;
 };
 
+/// The last number of a task attempt's id, which counts from 0. Also 0 for any other text.
+int64_t TaskAttemptOf(std::string_view attempt_id);
+
 }  // namespace tezlens

@@ -44,7 +44,12 @@ struct PackingPhase {
 
 /// One call of Tez's grouper, with Hive's lines around it.
 struct Grouping {
-  std::optional<int64_t> bucket;  ///< Hive's source group, from 1.
+  /// A sort-merge-bucket join groups its main input twice, and its side inputs without adding
+  /// tasks.
+  enum Pass { kFirst, kSecond, kSideInput };
+
+  Pass pass = kFirst;
+  std::optional<int64_t> bucket;  ///< Hive's source group, from 1; in a second pass, the table's.
   Number estimated_tasks;         ///< As logged. Hive asks for 1 where it logs 0.
   Number input_splits;
   Number total_length;  ///< Bytes, or Hive's weights for ORC and for empty files.
@@ -136,9 +141,11 @@ struct Counters {
   Number gc_ms;
 };
 
+/// Its times are those of the attempt that succeeded, or else of the last.
 struct Task {
   int64_t index = 0;
   std::string state;
+  bool retried = false;                 ///< That attempt was not its first.
   std::optional<int64_t> scheduled_at;  ///< When it began to wait for a container.
   std::optional<int64_t> started_at;    ///< When it began to run.
   std::optional<int64_t> finished_at;

@@ -43,6 +43,7 @@ class EntityReader {
     if (name.starts_with("dag_")) ReadDag();
     if (name.starts_with("vertex_")) ReadVertex();
     if (name.starts_with("task_")) ReadTask();
+    if (name.starts_with("attempt_")) ReadAttempt(TaskAttemptOf(name));
   }
 
  private:
@@ -224,8 +225,15 @@ class EntityReader {
   void ReadTask() {
     Set(Field::kScheduledAt, info_["scheduledTime"]);
     Emit(Kind::kTaskStarted);
-    SetOutcome();
+    const int64_t attempt = TaskAttemptOf(info_["successfulAttemptId"].Text());
+    if (SetOutcome() && attempt > 0) Set(Field::kTaskAttempt, attempt);
     Emit(Kind::kTaskFinished);
+  }
+
+  void ReadAttempt(int64_t attempt) {
+    if (attempt > 0 && Set(Field::kStartedAt, TimeOf(Event("TASK_ATTEMPT_STARTED"))))
+      Set(Field::kTaskAttempt, attempt);
+    Emit(Kind::kTaskRetried);
   }
 
   JsonValue entity_;
@@ -242,7 +250,8 @@ size_t ParseHistoryLine(Hit& hit) {
   // An entity's related entities start as it does, and are found when its line is damaged.
   if (!json.ends_with('}') || hit.before.ends_with('[') || hit.before.ends_with(',')) return 0;
   const std::string_view id = json.substr(json.find(':') + 2);
-  const bool unused = id.starts_with("attempt_") || id.starts_with("tez_container_");
+  const bool unused = id.starts_with("attempt_") ? TaskAttemptOf(id.substr(0, id.find('"'))) == 0
+                                                 : id.starts_with("tez_container_");
   return unused || ReadEntity(json, hit.record.line, hit.batch) ? hit.line.size() : 0;
 }
 

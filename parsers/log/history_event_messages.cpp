@@ -96,6 +96,8 @@ size_t ParseEvent(Hit& hit) {
     if (!id.has_application() && key.size() > 2 && key[key.size() - 2] == 'I') {
       id = TezId::Parse(value).value_or(TezId());
     }
+    if (key == "successfulAttemptID" && TaskAttemptOf(value) > 0)
+      hit.fields.Set(Field::kTaskAttempt, TaskAttemptOf(value));
     if (key == "taskSchedulerName" && value != "TezYarn") hit.fields.Set(Field::kClass, value);
 #pragma GCC unroll 8
     for (const Key& known : kKeys) {
@@ -111,6 +113,17 @@ size_t ParseEvent(Hit& hit) {
   const size_t size = outcome == kNpos ? hit.line.size() : ReadOutcome(hit, outcome);
   hit.Emit();
   return size;
+}
+
+/// A first attempt starts with its task, so only later ones are kept.
+size_t ParseAttemptStarted(Hit& hit) {
+  constexpr std::string_view kKey = "taskAttemptId=";
+  const size_t at = hit.line.find(kKey);
+  if (at == kNpos) return 0;
+  const std::string_view rest = hit.line.substr(at + kKey.size());
+  const int64_t attempt = TaskAttemptOf(rest.substr(0, rest.find(',')));
+  if (attempt == 0) return hit.line.size();
+  return hit.fields.Set(Field::kTaskAttempt, attempt) ? ParseEvent<kTaskKeys>(hit) : 0;
 }
 
 const RegisterMessages kMessages({
@@ -199,6 +212,14 @@ const RegisterMessages kMessages({
            {{"id", "task_1700000000000_0007_1_02_000004"},
             {"started_at", "8"},
             {"split_bytes", "64"}}}}},
+    {.kind = Kind::kTaskRetried,
+     .literal = "[Event:TASK_ATTEMPT_STARTED]",
+     .parse = ParseAttemptStarted,
+     .threadless = true,
+     .samples = {{"[Event:TASK_ATTEMPT_STARTED]: vertexName=Map 1, "
+                  "taskAttemptId=attempt_1700000000000_0007_1_02_000004_1, startTime=8, "
+                  "containerId=container_1700000000000_0007_01_000002",
+                  {{"task_attempt", "1"}, {"started_at", "8"}}}}},
 });
 
 }  // namespace

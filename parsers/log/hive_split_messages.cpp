@@ -32,7 +32,7 @@ const RegisterMessages kMessages({
     // The input formats.
     {.kind = Kind::kAlias,
      .literal = "Processing alias ",
-     .regex = R"(Processing alias (?P<input>\S+))",
+     .regex = R"(Processing alias (?P<input>.+))",
      .samples = {{"Processing alias e", {{"input", "e"}}}}},
     {.kind = Kind::kInputDirectory,
      .literal = "Adding input file ",
@@ -124,16 +124,17 @@ const RegisterMessages kMessages({
      .regex = R"(Number of grouped splits: (?P<groups>\d+))",
      .samples = {{"Number of grouped splits: 7", {{"groups", "7"}}}}},
 
-    // CustomPartitionVertex, for bucket map joins and sort-merge-bucket joins.
+    // CustomPartitionVertex, for bucket map joins and sort-merge-bucket joins. The other inputs of
+    // the latter are named after the vertex that Hive merged away.
     {.kind = Kind::kBucketInput,
      .literal = "On root vertex initialized",
-     .regex = R"(On root vertex initialized (?P<input>\S+))",
-     .samples = {{"On root vertex initialized e", {{"input", "e"}}}}},
+     .regex = R"(On root vertex initialized (?P<input>.+))",
+     .samples = {{"On root vertex initialized Map 3", {{"input", "Map 3"}}}}},
     {.kind = Kind::kBucketInput,
      .literal = "Configure task for input",
-     .regex = R"(Configure task for input name: (?P<input>\S+) num tasks: (?P<splits>\d+))",
-     .samples = {{"Configure task for input name: e num tasks: 8",
-                  {{"input", "e"}, {"splits", "8"}}}}},
+     .regex = R"(Configure task for input name: (?P<input>.+?) num tasks: (?P<splits>\d+))",
+     .samples = {{"Configure task for input name: Map 3 num tasks: 8",
+                  {{"input", "Map 3"}, {"splits", "8"}}}}},
     {.kind = Kind::kBucketSlots,
      .literal = "Grouping splits. ",
      .regex = R"(Grouping splits\. (?P<slots>-?\d+) available slots, (?P<waves>\d+(?:\.\d+)?)"
@@ -153,7 +154,7 @@ const RegisterMessages kMessages({
      .samples = {{"This is the side work - multi-mr work.", {}}}},
     {.kind = Kind::kBucketTasks,
      .literal = "Task count is ",
-     .regex = R"(Task count is (?P<tasks>\d+)(?: for input name: (?P<input>\S+))?)",
+     .regex = R"(Task count is (?P<tasks>\d+)(?: for input name: (?P<input>.+))?)",
      .samples = {{"Task count is 8 for input name: e", {{"tasks", "8"}, {"input", "e"}}}}},
 });
 

@@ -145,7 +145,7 @@ const RegisterMessages kMessages({
     {.kind = Kind::kInitializerError,
      .literal = " initializer failed",
      .lead = "Vertex Input: ",
-     .regex = R"(Vertex Input: (?P<input>\S+) initializer failed\.?(?:, )"
+     .regex = R"(Vertex Input: (?P<input>.+?) initializer failed\.?(?:, )"
               R"(vertex={V})?,?(?P<diagnostics>.*))",
      .extent = Message::kStackTrace,
      .common = true,
@@ -157,19 +157,19 @@ const RegisterMessages kMessages({
     // RootInputInitializerManager.
     {.kind = Kind::kInitializerStarted,
      .literal = "Starting InputInitializer",
-     .regex = R"(Starting InputInitializer for Input: (?P<input>\S+) on vertex {V})",
-     .samples = {{"Starting InputInitializer for Input: e on vertex vertex_1700000000000_0007_1_02 "
-                  "[Map 1]",
-                  {{"input", "e"}, {"id", "vertex_1700000000000_0007_1_02"}}}}},
+     .regex = R"(Starting InputInitializer for Input: (?P<input>.+?) on vertex {V})",
+     .samples = {{"Starting InputInitializer for Input: Map 3 on vertex "
+                  "vertex_1700000000000_0007_1_02 [Map 1]",
+                  {{"input", "Map 3"}, {"id", "vertex_1700000000000_0007_1_02"}}}}},
     {.kind = Kind::kInitializerSucceeded,
      .literal = "Succeeded InputInitializer",
-     .regex = R"(Succeeded InputInitializer for Input: (?P<input>\S+) on vertex {V})",
+     .regex = R"(Succeeded InputInitializer for Input: (?P<input>.+?) on vertex {V})",
      .samples = {{"Succeeded InputInitializer for Input: e on vertex "
                   "vertex_1700000000000_0007_1_02 [Map 1]",
                   {{"input", "e"}, {"id", "vertex_1700000000000_0007_1_02"}}}}},
     {.kind = Kind::kInitializerFailed,
      .literal = "Failed InputInitializer",
-     .regex = R"(Failed InputInitializer for Input: (?P<input>\S+) on vertex {V})",
+     .regex = R"(Failed InputInitializer for Input: (?P<input>.+?) on vertex {V})",
      .samples =
          {{"Failed InputInitializer for Input: e on vertex vertex_1700000000000_0007_1_02 [Map 1]",
            {{"input", "e"}, {"id", "vertex_1700000000000_0007_1_02"}}}}},

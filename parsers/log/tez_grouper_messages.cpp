@@ -9,7 +9,7 @@ const RegisterMessages kMessages({
     {.kind = Kind::kTezRequest,
      .literal = " asking for ",
      .lead = "Input ",
-     .regex = R"(Input (?P<input>\S+) asking for (?P<estimate>-?\d+) tasks\.[^H]*Headroom: )"
+     .regex = R"(Input (?P<input>.+?) asking for (?P<estimate>-?\d+) tasks\.[^H]*Headroom: )"
               R"((?P<headroom_mb>-?\d+)[^T]*Task Resource: (?P<memory_mb>\d+)\.? waves: )"
               R"((?P<waves>\d+(?:\.\d+)?(?:E-?\d+)?)(?:[.,] groupingEnabled: )"
               R"((?P<enabled>true|false))?)",

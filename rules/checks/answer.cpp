@@ -126,6 +126,11 @@ std::string Answer(const Vertex& v) {
     case Limit::kAutoReduce:
       return Reduced(v);
     case Limit::kBucketJoin:
+      if (std::ranges::count(v.groupings, Grouping::kSecond, &Grouping::pass) > 0) {
+        return "A sort-merge bucket join set this count: each bucket of the first table is grouped "
+               "alone, then again by hive.tez.smb.number.waves, and gets at least one task. The "
+               "other tables add none.";
+      }
       return "A bucket join set this count: each table bucket is grouped alone, with all the "
              "slots, and gets at least one task.";
     case Limit::kInputFormat:

@@ -7,6 +7,7 @@
 namespace tezlens {
 
 constexpr std::string_view kGetAmLog = "yarn logs -applicationId ID | tezlens explain";
+constexpr std::string_view kCountLine = "the AM's 'parallelism set to' line";
 
 /// Collects the steps of one vertex. A step that cannot be checked names the line that it lacks.
 class Chain {
@@ -39,6 +40,7 @@ class Chain {
 /// Each checks the vertices of its routes.
 void CheckMapVertex(Vertex& vertex);
 void CheckReducer(Vertex& vertex);
+void CheckBucketJoin(const Vertex& vertex, Chain& chain);
 /// From the request to the groups made. `request` is what the grouper was asked for, if known.
 void CheckGrouping(const Grouping& grouping, std::optional<int64_t> request, Chain& chain);
 void InferSettings(const Dag& dag, Vertex& vertex);

@@ -14,7 +14,6 @@ namespace {
 constexpr std::string_view kSlotsLine = "the AM's 'Number of input splits' line";
 constexpr std::string_view kEstimateLine =
     "the 'Estimated number of tasks' line of each source group";
-constexpr std::string_view kCountLine = "the AM's 'parallelism set to' line";
 
 void CheckSlots(const Vertex& v, Chain& chain) {
   const bool known = v.headroom_mb && v.task_memory_mb > 0;
@@ -143,23 +142,6 @@ void CheckCount(const Vertex& v, Chain& chain) {
   if (own_count) chain.Confirm("tasks", "the generator's count", v.split_groups, v.parallelism);
 }
 
-void CheckBucketJoin(const Vertex& v, Chain& chain) {
-  if (v.available_slots) CheckSlots(v, chain);
-  for (const Grouping& g : v.groupings) {
-    chain.EnterBucket(g.bucket);
-    CheckGrouping(g, RequestOf(v, g), chain);
-  }
-  chain.EnterBucket(std::nullopt);
-  if (!v.split_groups || !v.parallelism) {
-    chain.Missing("tasks", v.tasks, v.split_groups ? kCountLine : "the AM's 'Task count is' line");
-    return;
-  }
-  Step& step = chain.Equal(
-      "tasks", fmt::format("the groups of all table buckets = {}", Commas(*v.split_groups)),
-      *v.split_groups, v.parallelism);
-  chain.Excuse(step, "the 'Task count is' line of the join's main input");
-}
-
 void CheckUngrouped(const Vertex& v, Chain& chain) {
   const Number& splits = v.route == Route::kClientSplits ? v.planned_tasks : v.input_splits;
   if (v.route == Route::kClientSplits && !v.parallelism) return chain.StatedOnce();
@@ -199,7 +181,10 @@ std::optional<int64_t> RequestOf(const Vertex& vertex, const Grouping& grouping)
 void CheckMapVertex(Vertex& vertex) {
   Chain chain(vertex);
   vertex.limited_by = LimitOf(vertex);
-  if (vertex.route == Route::kBucketJoin) return CheckBucketJoin(vertex, chain);
+  if (vertex.route == Route::kBucketJoin) {
+    if (vertex.available_slots) CheckSlots(vertex, chain);
+    return CheckBucketJoin(vertex, chain);
+  }
   if (vertex.route == Route::kUngrouped || vertex.route == Route::kClientSplits)
     return CheckUngrouped(vertex, chain);
   if (vertex.groupings.empty() && !vertex.available_slots && !vertex.estimated_tasks) {

@@ -112,9 +112,20 @@ class Sorter {
     }
     // A vertex manager that groups goes on to set the count, on the same thread.
     if (kind == Kind::kParallelism && thread.work != nullptr && thread.work->draft == nullptr &&
-        !ThreadOf(line).empty()) {
+        !ThreadOf(line).empty() && !ReadsOnlyOthers(*draft, thread.work->run.input)) {
       std::exchange(thread.work, nullptr)->draft = draft;
     }
+  }
+
+  /// True if the vertex's initializers are known, and none is for `input`.
+  static bool ReadsOnlyOthers(const Draft& draft, std::string_view input) {
+    bool others = false;
+    for (const Observation* line : draft.lines) {
+      if (line->kind != Kind::kInitializerStarted || input.empty()) continue;
+      if (line->Text(Field::kInput) == input) return false;
+      others = true;
+    }
+    return others;
   }
 
   /// An initializer that ends at once is reported on another thread than its own.
@@ -149,7 +160,7 @@ class Sorter {
           &works_.emplace_back(Work{.draft = Find(-1, VertexOfThread(name)), .thread = name});
     }
     Run& run = thread.work->run;
-    if (run.input.empty()) run.input = line.Text(Field::kInput);
+    if (run.input.empty() || line.kind == Kind::kBucketInput) run.input = line.Text(Field::kInput);
     run.lines.push_back(&line);
   }
 
@@ -165,10 +176,31 @@ class Sorter {
     return found;
   }
 
+  /// Of the bucket joins that read `input`, the one whose initializer ended last before `run`.
+  Draft* Joining(const Run& run) {
+    const Work* found = nullptr;
+    for (const Work& work : works_) {
+      const Observation* ended = work.run.ended;
+      if (work.run.input != run.input || ended == nullptr || !work.run.Has(Kind::kTezRequest) ||
+          ended->time > run.lines.front()->time)
+        continue;
+      if (found == nullptr || ended->time > found->run.ended->time) found = &work;
+    }
+    return found == nullptr ? nullptr : found->draft;
+  }
+
   void Place(Work& work) {
     if (work.run.started != nullptr) return work.draft->runs.push_back(work.run);
     const bool of_manager = work.run.Has(Kind::kBucketInput) || work.run.Has(Kind::kBucketTasks);
-    if (work.draft == nullptr && of_manager) work.draft = Reading(work.run.input);
+    if (work.draft == nullptr && of_manager) {
+      // A pass that shows nothing but its first line says nothing of any vertex.
+      if (work.run.lines.size() == 1 && work.run.Has(Kind::kBucketInput)) return;
+      work.draft = Reading(work.run.input);
+    }
+    if (work.draft == nullptr && of_manager) {
+      work.draft = Joining(work.run);
+      work.run.ambiguous = true;
+    }
     std::vector<Run> runs =
         of_manager ? std::vector{work.run} : SeparateRuns(work.run, !work.thread.empty());
     for (Run& run : runs) {

@@ -17,8 +17,17 @@ Fact<float> WavesOf(Scopes& scopes, const Observation& line) {
   return {waves, scopes.At(line)};
 }
 
+bool IsOfManager(const Run& run) {
+  return std::ranges::any_of(
+      run.lines, [](const Observation* line) { return line->kind >= Kind::kBucketInput; });
+}
+
 void ReadInput(Scopes& scopes, const Run& run, Vertex& vertex) {
   Input input{.alias = std::string(run.input)};
+  // A side input bears the name of a vertex that Hive merged away, and not its scan's.
+  const auto alias = std::ranges::find(run.lines, Kind::kAlias, &Observation::kind);
+  if (alias != run.lines.end() && run.input.starts_with("Map "))
+    input.alias = (*alias)->Text(Field::kInput);
   std::set<std::string_view> seen;
   Number listed;
   for (const Observation* line : run.lines) {
@@ -104,7 +113,8 @@ void ReadCounts(Scopes& scopes, const Run& run, Vertex& vertex) {
         break;
       case Kind::kSourceGroups:
         // Hive logs its counter after raising it.
-        vertex.source_groups = {*number(Field::kGroups) - 1, scopes.At(*line)};
+        if (!IsOfManager(run)) vertex.source_groups = {};
+        AddTo(vertex.source_groups, {*number(Field::kGroups) - 1, scopes.At(*line)});
         break;
       case Kind::kSplitGroups:
         vertex.split_groups = number(Field::kGroups);
@@ -127,6 +137,7 @@ Number SumOf(const Vertex& vertex, Number Grouping::*member) {
   if (vertex.source_groups > std::ssize(vertex.groupings)) return {};
   Number sum;
   for (const Grouping& grouping : vertex.groupings) {
+    if (grouping.pass == Grouping::kSecond) continue;
     if (!(grouping.*member)) return {};
     AddTo(sum, grouping.*member);
   }
@@ -146,9 +157,23 @@ void SumGroupings(Vertex& vertex) {
   Default(vertex.input_splits, SumOf(vertex, &Grouping::input_splits));
 }
 
-bool IsOfManager(const Run& run) {
-  return std::ranges::any_of(
-      run.lines, [](const Observation* line) { return line->kind >= Kind::kBucketInput; });
+/// Hive logs an estimate for every call of a bucket join but those of the second pass.
+void MarkPasses(const Run& run, std::vector<Grouping>& groupings) {
+  const bool side = run.Has(Kind::kBucketSideInput);
+  const bool estimates = run.Has(Kind::kEstimate);
+  for (Grouping& grouping : groupings) {
+    if (side) grouping.pass = Grouping::kSideInput;
+    if (!side && estimates && !grouping.estimated_tasks) grouping.pass = Grouping::kSecond;
+  }
+}
+
+/// Puts the input that decides a bucket join's count first.
+void PutMainInputFirst(const std::vector<Run>& runs, Vertex& vertex) {
+  for (const Run& run : runs) {
+    if (!run.Has(Kind::kBucketTasks)) continue;
+    std::ranges::stable_partition(vertex.inputs,
+                                  [&](const Input& input) { return input.alias == run.input; });
+  }
 }
 
 }  // namespace
@@ -175,7 +200,11 @@ SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& ve
       continue;
     }
     vertex.ambiguous |= run->ambiguous;
-    ReadInput(scopes, *run, vertex);
+    const auto initializes = [&](const Run& other) {
+      return !IsOfManager(other) && other.input == run->input;
+    };
+    if (!IsOfManager(*run) || std::ranges::none_of(runs, initializes))
+      ReadInput(scopes, *run, vertex);
     ReadDynamicPruning(scopes, *run, vertex);
     ReadCounts(scopes, *run, vertex);
     hive_lines |= run->Has(Kind::kSlots) || run->Has(Kind::kEstimate) ||
@@ -185,6 +214,7 @@ SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& ve
     const bool unfiltered =
         run->started != nullptr && (run->Has(Kind::kSourceGroups) || run->Has(Kind::kTezRequest));
     std::vector<Grouping> groupings = DeriveGroupings(scopes, run->lines);
+    if (IsOfManager(*run)) MarkPasses(*run, groupings);
     grouped_runs += groupings.empty() ? 0 : 1;
     for (Grouping& grouping : groupings) {
       grouping.seen_from_start &= unfiltered;
@@ -202,6 +232,9 @@ SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& ve
   }
   if (std::ranges::any_of(runs, IsOfManager)) {
     vertex.route = Route::kBucketJoin;
+    // Tez's own generator logs a request too, but leaves the grouping to the join.
+    vertex.estimated_tasks = {};
+    PutMainInputFirst(runs, vertex);
   } else if (vertex.route == Route::kUnknown && hive_lines) {
     vertex.route = Route::kHiveGrouping;
   }

@@ -3,6 +3,45 @@
 #include <algorithm>
 
 namespace tezlens {
+namespace {
+
+using TaskLines = std::span<const Observation* const>;
+
+Task ReadTask(Scopes& scopes, TaskLines lines) {
+  Task task{.index = lines.front()->id.task, .at = scopes.At(*lines.front())};
+  for (const Observation* line : lines) {
+    Default(task.scheduled_at, line->Number(Field::kScheduledAt));
+    if (line->kind != Kind::kTaskFinished) continue;
+    Default(task.state, line->Text(Field::kState));
+    Default(task.started_at, line->Number(Field::kStartedAt));
+    Default(task.finished_at, line->Number(Field::kFinishedAt));
+    Default(task.bytes_read, line->Number(Field::kBytesRead));
+    Default(task.split_bytes, line->Number(Field::kSplitBytes));
+    Default(task.shuffle_bytes, line->Number(Field::kShuffleBytes));
+  }
+  return task;
+}
+
+/// Tez times a task from the start of its first attempt, though nothing runs between a failed
+/// attempt, or one that died with its AM, and the next.
+Task FinalAttempt(Task task, TaskLines lines) {
+  // A speculative attempt may start last and lose, so the winner is the one that Tez names.
+  const Kind naming = task.state == "SUCCEEDED" ? Kind::kTaskFinished : Kind::kTaskRetried;
+  std::optional<int64_t> attempt;
+  for (const Observation* line : lines) {
+    if (line->kind == naming) attempt = std::max(attempt, line->Number(Field::kTaskAttempt));
+  }
+  if (!attempt) return task;
+  task.retried = true;
+  task.scheduled_at = task.started_at = std::nullopt;
+  for (const Observation* line : lines) {
+    if (line->kind == Kind::kTaskRetried && line->Number(Field::kTaskAttempt) == attempt)
+      Default(task.started_at, line->Number(Field::kStartedAt));
+  }
+  return task;
+}
+
+}  // namespace
 
 std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
   Lines lines;
@@ -15,20 +54,13 @@ std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
   });
   std::vector<VertexTask> tasks;
   tasks.reserve(lines.size() / 2);
-  for (const Observation* line : lines) {
-    if (tasks.empty() || tasks.back().vertex != line->id.vertex ||
-        tasks.back().task.index != line->id.task) {
-      tasks.push_back({line->id.vertex, {.index = line->id.task, .at = scopes.At(*line)}});
-    }
-    Task& task = tasks.back().task;
-    Default(task.scheduled_at, line->Number(Field::kScheduledAt));
-    if (line->kind != Kind::kTaskFinished) continue;
-    Default(task.state, line->Text(Field::kState));
-    Default(task.started_at, line->Number(Field::kStartedAt));
-    Default(task.finished_at, line->Number(Field::kFinishedAt));
-    Default(task.bytes_read, line->Number(Field::kBytesRead));
-    Default(task.split_bytes, line->Number(Field::kSplitBytes));
-    Default(task.shuffle_bytes, line->Number(Field::kShuffleBytes));
+  for (auto first = lines.begin(); first != lines.end();) {
+    const auto end = std::find_if(first, lines.end(), [&](const Observation* line) {
+      return line->id.vertex != (*first)->id.vertex || line->id.task != (*first)->id.task;
+    });
+    const Task task = ReadTask(scopes, {first, end});
+    tasks.push_back({(*first)->id.vertex, FinalAttempt(task, {first, end}), task});
+    first = end;
   }
   return tasks;
 }

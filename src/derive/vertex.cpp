@@ -101,7 +101,8 @@ Route RouteOf(const Vertex& vertex, const Signs& signs) {
   return reads ? Route::kClientSplits : Route::kReducer;
 }
 
-void ReadLine(Scopes& scopes, const Observation& line, Vertex& vertex, Signs& signs) {
+void ReadLine(Scopes& scopes, const Observation& line, const std::vector<Run>& runs, Vertex& vertex,
+              Signs& signs) {
   const auto number = [&](Field field) { return scopes.NumberOf(line, field); };
   switch (line.kind) {
     case Kind::kTaskMemory:
@@ -126,7 +127,8 @@ void ReadLine(Scopes& scopes, const Observation& line, Vertex& vertex, Signs& si
         signs.has_initializer = true;
         if (!line.Text(Field::kClass).empty()) signs.initializer = line.Text(Field::kClass);
         if (vertex.inputs.size() == 1) Default(vertex.inputs.front().alias, alias);
-        if (std::ranges::count(vertex.inputs, alias, &Input::alias) == 0)
+        if (std::ranges::count(vertex.inputs, alias, &Input::alias) == 0 &&
+            std::ranges::count(runs, alias, &Run::input) == 0)
           vertex.inputs.push_back({alias});
       }
       return;
@@ -214,7 +216,7 @@ Vertex DeriveVertex(Scopes& scopes, const Draft& draft, const Application& appli
         line->Time() < times.began)
       continue;
     current.push_back(line);
-    ReadLine(scopes, *line, vertex, signs);
+    ReadLine(scopes, *line, draft.runs, vertex, signs);
     if (line->kind == Kind::kTaskRequest)
       Default(requested_memory, scopes.NumberOf(*line, Field::kMemoryMb));
     if (draft.runs.empty() && line->origin == Origin::kAmLog && line->Time()) {

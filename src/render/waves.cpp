@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "rules/units.h"
 #include "src/render/json.h"
 
@@ -47,6 +49,10 @@ std::vector<std::string> DescribeWaves(const Vertex& vertex) {
     if (vertex.tasks > waves->tasks) {
       lines.push_back(
           fmt::format("That is of the {} whose times the log has.", Counted(waves->tasks, "task")));
+    }
+    if (const auto retried = std::ranges::count(vertex.task_list, true, &Task::retried)) {
+      lines.push_back(fmt::format("{} ran more than once. Only final attempts are counted here.",
+                                  Counted(retried, "task")));
     }
     return lines;
   }

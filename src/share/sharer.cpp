@@ -117,14 +117,14 @@ Pruning Sharer::Shared(const Pruning& pruning) {
 
 Grouping Sharer::Shared(const Grouping& grouping) {
   using G = Grouping;
-  Grouping to =
-      Numbers(grouping, &G::bucket, &G::estimated_tasks, &G::input_splits, &G::total_length,
-              &G::seen_from_start, &G::adjustment, &G::requested, &G::requested_length,
-              &G::min_size, &G::max_size, &G::proposed, &G::adjusted, &G::adjusted_total_length,
-              &G::adjusted_input_splits, &G::all_localhost, &G::unreached, &G::desired_splits,
-              &G::length_per_group, &G::locations, &G::splits_per_location, &G::splits_in_group,
-              &G::by_length, &G::by_count, &G::node_local_only, &G::closing_desired,
-              &G::closing_splits, &G::created, &G::hive_splits, &G::hive_groups);
+  Grouping to = Numbers(grouping, &G::pass, &G::bucket, &G::estimated_tasks, &G::input_splits,
+                        &G::total_length, &G::seen_from_start, &G::adjustment, &G::requested,
+                        &G::requested_length, &G::min_size, &G::max_size, &G::proposed,
+                        &G::adjusted, &G::adjusted_total_length, &G::adjusted_input_splits,
+                        &G::all_localhost, &G::unreached, &G::desired_splits, &G::length_per_group,
+                        &G::locations, &G::splits_per_location, &G::splits_in_group, &G::by_length,
+                        &G::by_count, &G::node_local_only, &G::closing_desired, &G::closing_splits,
+                        &G::created, &G::hive_splits, &G::hive_groups);
   to.rack_phase = Shared(grouping.rack_phase);
   to.small_phase = Shared(grouping.small_phase);
   return to;
@@ -149,8 +149,9 @@ Counters Sharer::Shared(const Counters& counters) {
 }
 
 Task Sharer::Shared(const Task& task) {
-  Task to = Numbers(task, &Task::index, &Task::scheduled_at, &Task::started_at, &Task::finished_at,
-                    &Task::bytes_read, &Task::split_bytes, &Task::shuffle_bytes);
+  Task to =
+      Numbers(task, &Task::index, &Task::retried, &Task::scheduled_at, &Task::started_at,
+              &Task::finished_at, &Task::bytes_read, &Task::split_bytes, &Task::shuffle_bytes);
   to.state = KnownState(task.state);
   to.at = Shared(task.at);
   return to;

@@ -151,7 +151,7 @@ void WriteTasks(Database& database, Scopes& scopes, const std::string& key, bool
   }
   const std::vector<VertexTask> tasks = DeriveTasks(scopes, scopes.Load(key));
   InsertRows(database, "task_rows", 10, tasks.size(), [&](Statement& insert, size_t row) {
-    const Task& task = tasks[row].task;
+    const Task& task = tasks[row].all_attempts;
     const bool waited = task.scheduled_at && task.started_at >= task.scheduled_at;
     insert.Add(kNextId, tasks[row].vertex, task.index, task.state, task.started_at,
                task.duration_ms(),
