@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "src/cli/command_line.h"
+#include "src/cli/input_notes.h"
 #include "src/render/terminal.h"
 
 int main(int argc, char** argv) {
@@ -27,7 +28,7 @@ int main(int argc, char** argv) {
     return code;
   } catch (const Error& error) {
     tezlens::PrintError(error);
-    return error.code();
+    return tezlens::ExitCodeOf(error);
   } catch (const std::exception& error) {
     tezlens::PrintError(
         Error("stopped unexpectedly", error.what(), "report this, with the command and its input"));

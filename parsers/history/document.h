@@ -16,7 +16,14 @@ bool StartsHistoryDocument(std::string_view head);
 /// npos. The first `searched` bytes of `text` were looked at before.
 size_t EndOfHistoryDocument(std::string_view text, size_t searched = 0);
 
-/// Reads a whole such document. A damaged one gives its intact entities, and a flaw.
+/// The start of the line that opens the first such document in `text`, or npos.
+size_t FindHistoryDocument(std::string_view text);
+
+/// True for the literals that such a document holds.
+inline bool IsEntityTypeKey(std::string_view literal) { return literal.starts_with("\"entity"); }
+
+/// Reads the documents that `text` starts with, up to `reach`. A damaged one gives its intact
+/// entities, and a flaw.
 ScannedBlock ScanHistoryDocument(std::string_view text);
 
 }  // namespace tezlens

@@ -53,7 +53,7 @@ std::optional<InputFile> InputWalker::Next() {
     } else if (!folder.more) {
       folders_.pop_back();
     } else if (std::string failure = ListBatch(folder); !failure.empty()) {
-      return InputFile{.path = folder.path, .skipped = std::move(failure)};
+      return InputFile{.path = folder.path, .skipped = std::move(failure), .lost = true};
     }
   }
   return std::nullopt;
@@ -66,6 +66,7 @@ std::optional<InputFile> InputWalker::Visit(const std::string& path, bool named)
     if (fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode)) file.size = status.st_size;
     return file;
   }
+  bool special = false;
   if (stat(path.c_str(), &status) != 0) {
     file.skipped = LastFailure();
   } else if (S_ISDIR(status.st_mode)) {
@@ -76,11 +77,13 @@ std::optional<InputFile> InputWalker::Visit(const std::string& path, bool named)
     file.stamp = Stamp(status);
     if (faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0) file.skipped = LastFailure();
   } else {
+    special = true;
     file.skipped = S_ISFIFO(status.st_mode)   ? "a FIFO"
                    : S_ISSOCK(status.st_mode) ? "a socket"
                                               : "a device";
   }
   if (named) file.skipped.clear();
+  file.lost = !file.skipped.empty() && !special && file.skipped != kLoop;
   return file;
 }
 

@@ -19,6 +19,8 @@ struct InputFile {
   /// Why something found in a folder is not to be opened; otherwise empty. A named input is never
   /// skipped: OpenFile says what is wrong with it.
   std::string skipped;
+  /// It was skipped although it may be, or hold, a log.
+  bool lost = false;
 };
 
 /// Yields the inputs in the order given, and a folder's files depth first, sorted by name. Follows

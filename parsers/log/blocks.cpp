@@ -30,6 +30,30 @@ size_t CutOf(std::string_view text) {
   return WholeLines(text).size();
 }
 
+/// Where JSON starts that `text` ends in the middle of, or npos. Its kind may not show yet.
+size_t StartOfOpenJson(std::string_view text) {
+  size_t start = kNpos;
+  for (std::string_view rest = text.substr(LastRecordStart(text)); !rest.empty();) {
+    const size_t at = text.size() - rest.size();
+    const std::string_view line = TakeLine(rest);
+    if (start == kNpos && (Trimmed(line) == "{" || Trimmed(line) == "[" || Trimmed(line) == "[{"))
+      start = at;
+    if (line.starts_with('}') || line.starts_with(']')) start = kNpos;
+  }
+  return start;
+}
+
+/// Where the history document starts that a cut at `cut` may go through, or npos.
+size_t OpenDocument(std::string_view text, size_t cut) {
+  if (cut == 0 || StartsRecord(text.substr(cut))) return kNpos;
+  text = text.substr(0, cut);
+  const size_t record = LastRecordStart(text);
+  if (!Contains(text.substr(record), "\"entity")) return kNpos;
+  const size_t found = FindHistoryDocument(text.substr(record));
+  return found != kNpos && StartsHistoryDocument(text.substr(record + found)) ? record + found
+                                                                              : kNpos;
+}
+
 }  // namespace
 
 std::string_view WholeLines(std::string_view text) { return text.substr(0, LastNewline(text) + 1); }
@@ -125,7 +149,10 @@ bool BlockReader::Borrow(Loan& loan, Block& block) {
       !stream_.Lend(loan, carried_.size(), kBlockBytes))
     return false;
   block.bytes += kBlockBytes;
-  block.text = loan.text().substr(0, CutOf(loan.text()));
+  const size_t cut = CutOf(loan.text());
+  const size_t document = OpenDocument(loan.text(), cut);
+  at_start_ = document != kNpos;
+  block.text = loan.text().substr(0, std::min(cut, document));
   carried_ = loan.text().substr(block.text.size());
   return !block.text.empty();
 }
@@ -159,7 +186,7 @@ Block BlockReader::Next(BlockBuffer& buffer) {
     }
     if (newline == kNpos) searched = size;
     if (block.stalled) {
-      cut = WholeLines(text).size();
+      cut = std::min(WholeLines(text).size(), StartOfOpenJson(text));
       break;
     }
     if (newline == kNpos) continue;
@@ -167,6 +194,11 @@ Block BlockReader::Next(BlockBuffer& buffer) {
     if (filled == Filled::kSlow) break;
   }
   at_start_ = at_start_ && cut == 0;
+  if (const size_t document = block.last ? kNpos : OpenDocument({buffer.data(), size}, cut);
+      document != kNpos) {
+    cut = document;
+    at_start_ = true;
+  }
   block.text = {buffer.data(), cut};
   carried_.assign(buffer.data() + cut, size - cut);
   return block;

@@ -38,6 +38,19 @@ bool EndsLinesWithCr(std::string_view text) {
   return false;
 }
 
+/// Adds what was scanned from the text that follows that of `all`.
+void Append(const ScannedBlock& part, ScannedBlock& all) {
+  for (Record record : part.batch.records()) {
+    record.line += all.lines;
+    all.batch.Add(record);
+  }
+  for (const auto& [line, literal] : part.rejected)
+    all.rejected.push_back({line + all.lines, literal});
+  all.lines += part.lines;
+  all.layouts |= part.layouts;
+  if (part.flaw) all.flaw = part.flaw;
+}
+
 /// One pass over one text, hit by hit.
 class Pass {
  public:
@@ -50,6 +63,8 @@ class Pass {
   void Visit(const LiteralFinder::Found& found) {
     // A literal may start with the line break before its line.
     const size_t at = found.at + (found.literal->text.front() == '\n' ? 1 : 0);
+    if (at < history_end_) return;
+    result_.names_entity_type |= IsEntityTypeKey(found.literal->text);
     if (at < used_ || at < line_start_) return;
     if (at >= line_end_) MoveToLineOf(at);
     if (failures_ >= kMaxFailuresInLine) return;
@@ -142,6 +157,7 @@ class Pass {
       return false;
     }
     used_ = start + size;
+    if (message.origin == Origin::kHistory) history_end_ = used_;
     if (records.size() == count) return true;
     if (HomeOf(message.kind) != Home::kMark)
       result_.layouts |= 1U << static_cast<int>(prefix.layout);
@@ -160,7 +176,8 @@ class Pass {
   int64_t line_ = 0;
   size_t line_start_ = 0;
   size_t line_end_ = 0;
-  size_t used_ = 0;  ///< Hits before this offset are inside a message that was parsed.
+  size_t used_ = 0;         ///< Hits before this offset are inside a message that was parsed.
+  size_t history_end_ = 0;  ///< Of the last line of a history file.
   bool glued_ = false;
   int failures_ = 0;
 };
@@ -183,7 +200,21 @@ bool Scanner::StartsMessage(std::string_view line) {
 }
 
 ScannedBlock Scanner::Scan(const Block& block) {
-  return block.document ? ScanHistoryDocument(block.text) : Scan(block.text, block.last);
+  return block.document ? ScanWithDocuments(block.text, block.last) : Scan(block.text, block.last);
+}
+
+ScannedBlock Scanner::ScanWithDocuments(std::string_view text, bool last) {
+  ScannedBlock all;
+  while (!text.empty()) {
+    const size_t start = std::min(FindHistoryDocument(text), text.size());
+    if (start > 0) Append(ScanRepaired(text.substr(0, start), last && start == text.size()), all);
+    text.remove_prefix(start);
+    if (text.empty()) break;
+    const ScannedBlock document = ScanHistoryDocument(text);
+    Append(document, all);
+    text.remove_prefix(document.reach);
+  }
+  return all;
 }
 
 ScannedBlock Scanner::Scan(std::string_view block, bool last) {
@@ -191,8 +222,17 @@ ScannedBlock Scanner::Scan(std::string_view block, bool last) {
   if (!repairable || !LooksPasted(block)) {
     ScannedBlock result = ScanVerbatim(block, last);
     if (!repairable && EndsLinesWithCr(block)) result.flaw = kCrLines;
+    if (result.names_entity_type) return ScanWithDocuments(block, last);
     if (!repairable || result.rejected.empty()) return result;
   }
+  ScannedBlock result = ScanRepaired(block, last);
+  return result.names_entity_type && FindHistoryDocument(block) != kNpos
+             ? ScanWithDocuments(block, last)
+             : std::move(result);
+}
+
+ScannedBlock Scanner::ScanRepaired(std::string_view block, bool last) {
+  if (block.size() > kMaxRepairBytes) return ScanVerbatim(block, last);
   const RepairedText repaired = RepairText(block, *this);
   ScannedBlock result = ScanVerbatim(repaired.text, last);
   const auto restore = [&](int64_t& line) {

@@ -32,6 +32,7 @@ struct ScannedBlock {
   uint32_t layouts = 0;  ///< A bit for each Layout that a record had.
   size_t reach = 0;      ///< Where the last record's message ends.
   std::optional<Flaw> flaw;
+  bool names_entity_type = false;  ///< Outside the lines of a history file.
 };
 
 /// Turns blocks of whole records into typed records. For one thread at a time.
@@ -49,6 +50,10 @@ class Scanner {
   bool StartsMessage(std::string_view line);
 
  private:
+  ScannedBlock ScanRepaired(std::string_view block, bool last);
+  /// For a log with Timeline Server replies among its lines.
+  ScannedBlock ScanWithDocuments(std::string_view text, bool last);
+
   LiteralFinder finder_;
   RegexParser regexes_;
   FieldWriter fields_;

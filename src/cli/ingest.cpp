@@ -56,6 +56,7 @@ void PrintJson(const IngestTotals& totals, int64_t dags) {
   json.Member("inputs", totals.inputs).Member("bytes", totals.bytes);
   json.Member("records", totals.records).Member("rejected", totals.rejected);
   json.Member("unchanged", totals.unchanged).Member("damaged", totals.damaged);
+  json.Member("skipped", totals.skipped);
   json.Member("interrupted", totals.interrupted).Member("dags", dags).EndObject();
 }
 
@@ -125,11 +126,12 @@ class IngestCommand : public Command {
     const auto elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(
         std::chrono::steady_clock::now() - began);
     PrintNote(fmt::format(
-        "read {} ({}) in {}: {}, {} rejected{}{}; {} holds {}", Counted(totals.inputs, "input"),
+        "read {} ({}) in {}: {}, {} rejected{}{}{}; {} holds {}", Counted(totals.inputs, "input"),
         HumanBytes(static_cast<int64_t>(totals.bytes)), HumanDuration(elapsed.count()),
         Counted(totals.records, "record"), Commas(totals.rejected),
         totals.unchanged > 0 ? fmt::format(", {} unchanged", Counted(totals.unchanged, "file"))
                              : "",
+        totals.skipped > 0 ? fmt::format(", {} skipped", Counted(totals.skipped, "input")) : "",
         totals.damaged > 0 ? fmt::format(", {} damaged", Counted(totals.damaged, "input")) : "",
         db_, Counted(dags, "DAG")));
     if (totals.interrupted)

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "parsers/log/blocks.h"
 #include "parsers/query_id.h"
 #include "parsers/text.h"
 #include "parsers/tez_id.h"
@@ -18,6 +17,9 @@ namespace {
 
 constexpr int64_t kMaxRejectionsShown = 10;
 constexpr std::chrono::milliseconds kProgressInterval(200);
+constexpr size_t kMaxBinariesShown = 10;
+
+bool saw_damage = false;
 
 /// 0 if the size of an input is unknown.
 int64_t SizeOnDisk(const std::vector<std::string>& inputs) {
@@ -60,6 +62,10 @@ std::string RemedyForId(const std::string& input) {
       id->ApplicationId(), id->dag >= 0 ? id->DagId() : id->ApplicationId());
 }
 
+ExitCode ExitCodeOf(const Error& error) {
+  return saw_damage && error.code() == kExitNothingFound ? kExitIo : error.code();
+}
+
 InputNotes::InputNotes(IngestOptions& options, bool endless)
     : options_(options), endless_(endless) {
   options.on_input = [this, also = std::move(options.on_input)](const InputReport& report) {
@@ -95,13 +101,11 @@ void InputNotes::Add(const InputReport& report) {
     PrintNote(fmt::format("skipped {}: {}", report.name, report.skipped));
   if (report.damaged) {
     for (const Error& error : report.errors) PrintError(Reworded(error, options_.inputs));
+    if (report.more_errors > 0)
+      PrintNote(fmt::format("{}: and {}", report.name, Counted(report.more_errors, "more error")));
   } else if (!report.errors.empty()) {
     ++binary_;
-    not_text_ = report.errors.front();
-  }
-  if (report.long_lines > 0) {
-    PrintNote(fmt::format("{}: skipped {} over the limit of {}", report.name,
-                          Counted(report.long_lines, "line"), HumanBytes(kMaxLineBytes)));
+    if (not_text_.size() < kMaxBinariesShown) not_text_.push_back(report.errors.front());
   }
   for (const auto& [source, line] : report.first_rejections) {
     if (++reported_rejections_ > kMaxRejectionsShown) break;
@@ -112,19 +116,22 @@ void InputNotes::Add(const InputReport& report) {
 
 void InputNotes::Finish(const IngestTotals& totals) {
   status_.Clear();
+  saw_damage |= totals.damaged > 0;
   const bool found = totals.records > 0 || totals.unchanged > 0;
   if (reported_rejections_ > 0)
     PrintNote(fmt::format("{} rejected in all; `tezlens doctor` shows where",
                           Counted(totals.rejected, "line")));
-  if (found && binary_ > 0) {
-    PrintNote(fmt::format("skipped what is not text in {}; {}: {}", Counted(binary_, "input"),
-                          not_text_->what(), not_text_->cause()));
+  if (binary_ > 0 && (found || binary_ > 1 || totals.bytes > 0 || totals.damaged > 0)) {
+    std::string note = "skipped what is not text in " + Counted(binary_, "input");
+    for (const Error& error : not_text_)
+      note += fmt::format("; {}: {}", error.what(), error.cause());
+    PrintNote(note + (binary_ > std::ssize(not_text_) ? "; `tezlens doctor` lists all" : ""));
   }
   if (found || totals.interrupted || endless_) return;
   const std::string remedy =
       "give it hive.log or the AM's log: yarn logs -applicationId ID | tezlens explain";
   if (totals.damaged > 0) throw Error("nothing could be read", "", "", kExitIo);
-  if (totals.bytes == 0 && not_text_) throw Error(*not_text_);
+  if (totals.bytes == 0 && binary_ > 0) throw Error(not_text_.front());
   const std::string where = totals.inputs == 1 ? only_name_ : Counted(totals.inputs, "file");
   const std::string cause = totals.inputs == 0 ? "there is no file to read"
                             : totals.bytes == 0

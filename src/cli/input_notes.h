@@ -11,6 +11,10 @@ namespace tezlens {
 /// What to do if `input` is no file but a Tez or Hive id. Empty otherwise.
 std::string RemedyForId(const std::string& input);
 
+/// The exit code of a run that ends with `error`. Nothing can be said to be absent from logs that
+/// were not read in full.
+ExitCode ExitCodeOf(const Error& error);
+
 /// Tells the user, on stderr, of inputs that were not read in full, and on a terminal how far the
 /// reading has come.
 class InputNotes {
@@ -32,7 +36,7 @@ class InputNotes {
   bool endless_;
   int64_t reported_rejections_ = 0;
   int64_t binary_ = 0;
-  std::optional<Error> not_text_;
+  std::vector<Error> not_text_;  ///< Of the first few.
   std::string only_name_;
 
   StatusLine status_;

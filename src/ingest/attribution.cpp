@@ -1,13 +1,33 @@
 #include "src/ingest/attribution.h"
 
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include "rules/units.h"
+
 namespace tezlens {
 namespace {
 
 constexpr size_t kMaxShown = 5;
 
+/// True if the file that `error` is about has the name of a log, or of one in Hadoop's own codecs.
+/// Hidden files are a log's checksums and an editor's copies.
+bool IsAboutLog(const Error& error) {
+  static const RE2 kName(R"([ /!](?:(?:[^./!][^/!]*\.(?:log|out)|syslog\w*|stdout|stderr)[\d._-]*)"
+                         R"((?:\.(?:gz|bz2|xz|zst|deflate))?|[^./!][^/!]*\.(?:snappy|lz4))$)",
+                         RE2::Latin1);
+  static const RE2 kHidden(R"([ /!]\.[^/!]*$)", RE2::Latin1);
+  return RE2::PartialMatch(error.what(), kName) && !RE2::PartialMatch(error.what(), kHidden);
+}
+
 }  // namespace
 
 void Attribution::Add(ScannedBlock& scanned, const Block& block) {
+  if (block.skipped_lines > 0) {
+    AddLoss(fmt::format("skipped {} over the limit of {}, at line {}",
+                        Counted(block.skipped_lines, "line"), HumanBytes(kMaxLineBytes), line_),
+            "if line breaks were lost, copy the log again; the other lines were read");
+  }
   line_ += block.skipped_lines;
   for (Record& record : scanned.batch.records()) {
     record.line += line_;
@@ -27,9 +47,7 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   if (block.damage) {
     AddError(report_, block.damage);
   } else if (scanned.flaw) {
-    AddError(report_, std::make_exception_ptr(Error("cannot read all of " + source_,
-                                                    std::string(scanned.flaw->cause),
-                                                    std::string(scanned.flaw->remedy))));
+    AddLoss(std::string(scanned.flaw->cause), std::string(scanned.flaw->remedy));
   }
   if (block.last) {
     queries_.Finish(am_);
@@ -37,6 +55,14 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   } else {
     am_.Flush(block.stalled);
   }
+}
+
+void Attribution::AddLoss(std::string cause, std::string remedy) {
+  if (!report_.errors.empty() && report_.errors.back().cause() == cause &&
+      std::string_view(report_.errors.back().what()).ends_with(source_))
+    return;
+  AddError(report_, std::make_exception_ptr(Error("cannot read all of " + source_, std::move(cause),
+                                                  std::move(remedy))));
 }
 
 void Attribution::Count(const Record& record) {
@@ -54,12 +80,26 @@ void AddError(InputReport& report, const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    const bool damage = error.code() != kExitNothingFound;
-    if (damage && !report.damaged) report.errors.clear();
-    if (report.errors.size() < kMaxShown * 4 && (damage || !report.damaged))
-      report.errors.push_back(error);
-    report.damaged |= damage;
+    const bool damage = error.code() != kExitNothingFound || IsAboutLog(error);
+    if (!damage && report.damaged) return;
+    if (damage && !std::exchange(report.damaged, true)) {
+      report.errors.clear();
+      report.more_errors = 0;
+    }
+    report.errors.size() < kMaxShown * 4 ? report.errors.push_back(error)
+                                         : void(++report.more_errors);
   }
+}
+
+InputReport ReportOf(const InputFile& file, std::string name) {
+  InputReport report{.name = std::move(name), .named = file.named, .damaged = file.lost};
+  if (file.lost) {
+    report.errors.emplace_back("cannot read " + report.name, "it is " + file.skipped,
+                               "make it readable, or name only the other files");
+  } else {
+    report.skipped = file.skipped;
+  }
+  return report;
 }
 
 SourceRow SourceRowOf(const InputReport& report, const std::string& stamp, bool is_file) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "parsers/input/walker.h"
 #include "parsers/log/blocks.h"
 #include "src/ingest/am_context.h"
 #include "src/ingest/query_context.h"
@@ -22,6 +23,7 @@ class Attribution {
 
  private:
   void Count(const Record& record);
+  void AddLoss(std::string cause, std::string remedy);
 
   std::string source_;
   InputReport& report_;
@@ -33,6 +35,9 @@ class Attribution {
 
 /// Notes a failure to read part of an input.
 void AddError(InputReport& report, const std::exception_ptr& failure);
+
+/// The report of an input as the walker found it.
+InputReport ReportOf(const InputFile& file, std::string name);
 
 /// The row that remembers an input. `stamp` is empty if it was not read to its end.
 SourceRow SourceRowOf(const InputReport& report, const std::string& stamp, bool is_file);

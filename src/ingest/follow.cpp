@@ -4,7 +4,9 @@
 #include "src/ingest/follow.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <ctime>
 #include <thread>
 #include <unordered_set>
@@ -54,7 +56,13 @@ class Follower {
     for (const auto& [name, tail] : tails_) Close(*tail, false);
     for (const auto& tail : rotated_) Close(*tail, true);
     committer_.Commit();
+    damaged_.merge(unreachable_);
+    damaged_.merge(truncated_);
+    for (const std::string& name : never_there_) {
+      Note(ReportOf({.skipped = "missing, and never appeared", .lost = true}, name));
+    }
     totals_.damaged = std::ssize(damaged_);
+    totals_.skipped = std::ssize(skipped_);
     return totals_;
   }
 
@@ -67,9 +75,16 @@ class Follower {
     const States settled = std::exchange(settled_, {});
     const States waiting = std::exchange(waiting_, {});
     Tails unseen = std::exchange(tails_, {});
+    unreachable_.clear();
     InputWalker walker(options_.inputs);
-    while (const std::optional<InputFile> file = walker.Next()) {
+    while (std::optional<InputFile> file = walker.Next()) {
       const std::string name = SourceName(options_, *file);
+      if (!Exists(*file, name)) continue;
+      if (file->named && file->stamp.empty()) {
+        file->skipped = "unreadable: no permission, or neither a file nor a folder";
+        file->lost = true;
+      }
+      if (file->lost) unreachable_.insert(name);
       if (const auto tail = unseen.find(name);
           tail != unseen.end() && tail->second->Recognises(*file)) {
         tails_.insert(unseen.extract(tail));
@@ -87,14 +102,25 @@ class Follower {
         if (whole_.size() >= kMaxWhole) ReadWhole();
       }
     }
+    std::erase_if(never_there_,
+                  [](const std::string& name) { return access(name.c_str(), F_OK) == 0; });
     for (auto& [name, tail] : unseen) rotated_.emplace_back(std::move(tail))->Disown();
   }
 
+  /// False for a file that rotation has just taken away, or a named one that is yet to come.
+  bool Exists(const InputFile& file, const std::string& name) {
+    struct stat status = {};
+    if (!file.stamp.empty() || lstat(file.path.c_str(), &status) == 0 || errno != ENOENT)
+      return true;
+    if (file.named && first_ && never_there_.insert(name).second)
+      options_.on_input({.name = name, .skipped = "no file is there; waiting for one"});
+    return false;
+  }
+
   bool NeedsNoReading(const InputFile& file, const std::string& name) {
-    if (!file.skipped.empty() || file.stamp.empty()) {
-      options_.on_input(
-          {.name = name,
-           .skipped = file.skipped.empty() ? "no file is there; waiting for one" : file.skipped});
+    if (!file.skipped.empty()) {
+      if (!file.lost) skipped_.insert(name);
+      options_.on_input(ReportOf(file, name));
       return true;
     }
     // An empty file does not show yet whether it will be text.
@@ -144,6 +170,7 @@ class Follower {
                   .bytes = report.bytes,
                   .records = report.records,
                   .rejected = report.rejected});
+    if (tail.truncated()) truncated_.insert(report.name);
     Note(report);
   }
 
@@ -160,6 +187,7 @@ class Follower {
 
   void Note(const InputReport& report) {
     report.damaged ? void(damaged_.insert(report.name)) : void(damaged_.erase(report.name));
+    if (report.passed_over()) skipped_.insert(report.name);
     options_.on_input(report);
   }
 
@@ -187,9 +215,13 @@ class Follower {
   Tails tails_;
   std::vector<std::unique_ptr<Tail>> rotated_;
   std::vector<std::string> whole_;
-  States settled_;  ///< Read, or not to be read.
-  States waiting_;  ///< To be read whole if the next walk finds them the same.
-  std::set<std::string> damaged_;
+  States settled_;                     ///< Read, or not to be read.
+  States waiting_;                     ///< To be read whole if the next walk finds them the same.
+  std::set<std::string> damaged_;      ///< At their last reading.
+  std::set<std::string> unreachable_;  ///< At the last walk.
+  std::set<std::string> truncated_;    ///< Ever: no later reading brings their lines back.
+  std::set<std::string> never_there_;
+  std::set<std::string> skipped_;
   bool first_ = true;
   bool crowded_ = false;  ///< The last file found no room for a tail.
   bool behind_ = false;   ///< A tail has more to read.

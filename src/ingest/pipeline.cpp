@@ -121,7 +121,7 @@ class Pipeline {
       if (file->skipped.empty()) pace_.AddInput(file->size);
       auto job = open_.emplace_back(std::make_shared<Job>());
       if (file->skipped.empty()) job->reading.emplace(*file, name, options_.live, stored_bytes_);
-      job->report = {.name = std::move(name), .named = file->named, .skipped = file->skipped};
+      job->report = ReportOf(*file, std::move(name));
       job->file = std::move(*file);
       return job;
     }
@@ -205,6 +205,7 @@ class Pipeline {
     const InputReport& report = job.report;
     totals_.inputs += job.opened() ? 1 : 0;
     totals_.damaged += report.damaged ? 1 : 0;
+    totals_.skipped += report.passed_over() ? 1 : 0;
     totals_.records += report.records;
     totals_.rejected += report.rejected;
     totals_.interrupted |= job.interrupted;

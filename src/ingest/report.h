@@ -20,7 +20,7 @@ struct InputReport {
 
   std::string name;
   bool named = false;   ///< The user named it; otherwise it was found in a folder.
-  std::string skipped;  ///< Why it was not opened.
+  std::string skipped;  ///< Why it was not opened, if that loses no log.
   uint64_t bytes = 0;   ///< After decoding.
   int64_t lines = 0;
   int64_t records = 0;
@@ -32,14 +32,19 @@ struct InputReport {
   std::array<int64_t, 4> origins{};  ///< Records of each Origin.
   std::set<std::string> versions;    ///< Of Tez.
   uint64_t fingerprint = 0;
-  std::vector<Error> errors;  ///< The first few.
-  bool damaged = false;       ///< An error was more than a file that is no text.
+  std::vector<Error> errors;  ///< The first few; of a damaged input, only those of its damage.
+  int64_t more_errors = 0;
+  bool damaged = false;  ///< Something that may be a log, or part of one, was not read.
+
+  /// True if all or part of it was left out as being no log.
+  bool passed_over() const { return !damaged && (!skipped.empty() || !errors.empty()); }
 };
 
 struct IngestTotals {
   int64_t inputs = 0;  ///< Those that were read.
   int64_t unchanged = 0;
   int64_t damaged = 0;
+  int64_t skipped = 0;  ///< See InputReport::passed_over.
   uint64_t bytes = 0;
   uint64_t stored_bytes = 0;  ///< As the inputs lie on disk, unchanged ones included.
   int64_t records = 0;

@@ -83,7 +83,7 @@ size_t Tail::ReadOn(char* buffer, size_t size) {
       ended_ ? 0 : ReadAt(offset_, buffer, std::min<uint64_t>(size, limit_ - offset_));
   // Checked after the read, so that new content is never joined to the old.
   if (Before(offset_, last_bytes_.size()) != last_bytes_) {
-    Disown();
+    NoteTruncation();
     return 0;
   }
   offset_ += count;
@@ -93,13 +93,23 @@ size_t Tail::ReadOn(char* buffer, size_t size) {
   return count;
 }
 
+void Tail::NoteTruncation() {
+  Disown();
+  if (std::exchange(truncated_, true)) return;
+  AddError(report_, std::make_exception_ptr(Error(
+                        "cannot read all of " + report_.name,
+                        "it was truncated while it was followed, so lines written just before "
+                        "that may be missing; it is now read from its start",
+                        "ingest its rotated copy, and rotate by renaming, not by copytruncate")));
+}
+
 void Tail::Look() {
   struct stat status = {};
   fstat(descriptor_, &status);
   const auto size = static_cast<uint64_t>(status.st_size);
   if (std::exchange(size_, size) != size) grown_at_ = std::chrono::steady_clock::now();
   ended_ = size < offset_ || Before(offset_, last_bytes_.size()) != last_bytes_;
-  if (ended_) return Disown();
+  if (ended_) return NoteTruncation();
   limit_ = size;
   if (quiet() >= kRecordPatience || size == offset_) return;
   const std::string end = Before(size, kLongestHeldRecord);

@@ -32,6 +32,7 @@ class Tail {
 
   /// It was truncated or has failed, and nothing more can be read.
   bool ended() const { return ended_; }
+  bool truncated() const { return truncated_; }
   bool failed() const { return ended_ && !disowned_; }
   const InputFile& file() const { return file_; }
   std::chrono::steady_clock::duration quiet() const {
@@ -48,6 +49,7 @@ class Tail {
   size_t ReadOn(char* buffer, size_t size);
   /// Notices growth and truncation, and sets how far to read.
   void Look();
+  void NoteTruncation();
   void Take(const Block& block, Scanner& scanner);
 
   int descriptor_;
@@ -66,6 +68,7 @@ class Tail {
   int waits_ = 0;
   bool stalled_ = true;
   bool disowned_ = false;
+  bool truncated_ = false;
   bool ended_ = false;
   bool finished_ = false;  ///< `blocks_` has given its last block.
 };

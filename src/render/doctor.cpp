@@ -7,9 +7,8 @@
 #include <ostream>
 #include <set>
 #include <sstream>
-
 #include <utility>
-#include "parsers/log/blocks.h"
+
 #include "rules/units.h"
 #include "src/render/json.h"
 #include "src/render/table.h"
@@ -190,11 +189,8 @@ InputSummary Summarise(const InputReport& report) {
   for (const Error& error : report.errors)
     input.problems.push_back(
         fmt::format("{}: {}; {}", error.what(), error.cause(), error.remedy()));
-  if (report.long_lines > 0) {
-    input.problems.push_back(fmt::format("skipped {} over the limit of {}",
-                                         Counted(report.long_lines, "line"),
-                                         HumanBytes(kMaxLineBytes)));
-  }
+  if (report.more_errors > 0)
+    input.problems.push_back("and " + Commas(report.more_errors) + " more");
   for (const auto& [source, line] : report.first_rejections)
     input.rejections.push_back({source, line.line, line.literal});
   for (size_t i = 0; i < kKinds.size(); ++i) {

@@ -42,6 +42,7 @@ class Outcome(NamedTuple):
     files: int
     with_records: int
     damage: list[str]
+    unreadable: list[str]
 
 
 class Hadoop:
@@ -51,6 +52,7 @@ class Hadoop:
         self.jvm = jvm
         self.configuration = configuration
         self.path = jvm.org.apache.hadoop.fs.Path
+        self.unreadable: list[str] = []
 
     def system(self, path: str) -> Any:
         return self.path(path).getFileSystem(self.configuration)
@@ -58,21 +60,41 @@ class Hadoop:
     def exists(self, path: str) -> bool:
         return bool(self.system(path).exists(self.path(path)))
 
+    @contextlib.contextmanager
+    def noting_unreadable(self, path: str) -> Iterator[None]:
+        """A retry does not help with what is forbidden or gone, so the job goes on without it."""
+        try:
+            yield
+        except Py4JJavaError as error:
+            cause = error.java_exception.toString().splitlines()[0]
+            if not re.search("FileNotFound|AccessControl|AccessDenied|Invalid directory", cause):
+                raise
+            self.unreadable.append(f"cannot read {path!r}: {cause}")
+
     def find(self, pattern: str, stop_at: str) -> list[str]:
         """The files at or below a glob, and folders named `stop_at`..., which are not entered."""
         matches = self.system(pattern).globStatus(self.path(pattern)) or []
         return [path for status in matches for path in self._walk(status, stop_at)]
 
     def files(self, path: str) -> Iterator[str]:
-        return self._walk(self.system(path).getFileStatus(self.path(path)), None)
+        with self.noting_unreadable(path):
+            yield from self._walk(self.system(path).getFileStatus(self.path(path)), None)
 
     def _walk(self, status: Any, stop_at: str | None) -> Iterator[str]:
         path = status.getPath().toString()
         if not status.isDirectory() or (stop_at and os.path.basename(path).startswith(stop_at)):
             yield path
             return
-        for child in self.system(path).listStatus(status.getPath()):
-            yield from self._walk(child, stop_at)
+        with self.noting_unreadable(path):
+            children = list(self.system(path).listStatus(status.getPath()))
+            if path.startswith("file:"):
+                # Hadoop's local listing leaves out broken links.
+                folder = path[len("file:"):]
+                self.unreadable += [
+                    f"cannot read {entry.path!r}: it is a broken link, or in a closed folder"
+                    for entry in os.scandir(folder) if not os.path.exists(entry.path)]
+            for child in children:
+                yield from self._walk(child, stop_at)
 
     @contextlib.contextmanager
     def stream(self, path: str, fifo: pathlib.Path) -> Iterator[int]:
@@ -149,19 +171,20 @@ def ingest(program: pathlib.Path, shard: pathlib.Path, path: str, stdin: int) ->
         stdin=stdin, capture_output=True, errors="replace",
         env={**os.environ, "TMPDIR": str(shard.parent)})
     if result.returncode in (0, EXIT_NOTHING_FOUND):
-        return Outcome(1, int(result.returncode == 0), [])
+        return Outcome(1, int(result.returncode == 0), [], [])
     # Damage shares its exit code with a full disk, but only an ingest that ended prints totals.
     if result.returncode == EXIT_IO and result.stdout:
         totals = json.loads(result.stdout)
         if totals["damaged"] and not totals["interrupted"]:
-            return Outcome(1, 0, [name])
+            return Outcome(1, 0, [name], [])
     raise OSError(f"tezlens exited with {result.returncode} on {name}:\n{result.stderr}")
 
 
 def total(outcomes: list[Outcome]) -> Outcome:
     return Outcome(sum(each.files for each in outcomes),
                    sum(each.with_records for each in outcomes),
-                   [name for each in outcomes for name in each.damage])
+                   [name for each in outcomes for name in each.damage],
+                   [text for each in outcomes for text in each.unreadable])
 
 
 def write_shard(plan: Plan, number: int, folders: Iterable[str]) -> Outcome:
@@ -175,11 +198,11 @@ def write_shard(plan: Plan, number: int, folders: Iterable[str]) -> Outcome:
         with executor_hadoop(plan.hadoop_settings) as hadoop:
             for folder in folders:
                 for path in hadoop.files(folder):
-                    with hadoop.stream(path, fifo) as stdin:
+                    with hadoop.noting_unreadable(path), hadoop.stream(path, fifo) as stdin:
                         outcomes.append(ingest(program, shard, path, stdin))
             if outcomes:
                 hadoop.publish(shard, plan.output, f"part-{number:05}.db")
-    return total(outcomes)
+    return total([*outcomes, Outcome(0, 0, [], hadoop.unreadable)])
 
 
 def find_folders(hadoop: Hadoop, patterns: list[str]) -> list[str]:
@@ -187,7 +210,7 @@ def find_folders(hadoop: Hadoop, patterns: list[str]) -> list[str]:
     for pattern in patterns:
         found = hadoop.find(pattern, stop_at="application_")
         if not found:
-            raise Refusal(f"found no file at {pattern}")
+            raise Refusal("; ".join([f"found no file at {pattern}", *hadoop.unreadable]))
         folders.update(found)
     return sorted(folders)
 
@@ -212,7 +235,7 @@ def run(spark: SparkContext, options: argparse.Namespace) -> Outcome:
     outcomes = spark.parallelize(hands, count).map(lambda hand: write_shard(plan, *hand)).collect()
     system.delete(unfinished, True)
     system.create(hadoop.path(f"{output}/_SUCCESS")).close()
-    return total(outcomes)
+    return total([*outcomes, Outcome(0, 0, [], hadoop.unreadable)])
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -248,9 +271,13 @@ def main() -> int:
             return EXIT_IO
     for name in outcome.damage:
         note(f"{name!r} is damaged; what came before the damage is stored")
+    for text in outcome.unreadable:
+        note(text)
+    if outcome.damage or outcome.unreadable:
+        note(f"not read in full: {len(outcome.damage) + len(outcome.unreadable):,}")
     note(f"read {outcome.files:,} files into {options.output}; copy that folder here, then run: "
          "tezlens merge --db FILE FOLDER")
-    if outcome.damage:
+    if outcome.damage or outcome.unreadable:
         return EXIT_IO
     if not outcome.with_records:
         note("found no Hive or Tez line in them")

@@ -37,9 +37,9 @@ class Following(IngestCase):
         expected = self.clean(*self.written)
         self.eventually(lambda: contents(self.db) == expected)
 
-    def stop(self, process, how=signal.SIGTERM):
+    def stop(self, process, how=signal.SIGTERM, status=0):
         process.send_signal(how)
-        self.assertEqual(process.wait(60), 0)
+        self.assertEqual(process.wait(60), status)
         self.assertEqual(contents(self.db), self.clean(*self.written))
         return process.stderr.read().decode()
 
@@ -73,7 +73,7 @@ class Following(IngestCase):
         self.catch_up()
         self.stop(process)
 
-    def test_a_truncated_file_is_read_from_its_start(self):
+    def test_a_truncated_file_is_read_from_its_start_and_counts_as_damaged(self):
         self.append(self.text())
         process = self.start("--follow", self.log)
         self.catch_up()
@@ -81,7 +81,9 @@ class Following(IngestCase):
         for run, hole in (("session", 0), ("join", 0), ("join", 100_000)):
             self.log.write_bytes(bytes(hole) + self.text(run))
             self.catch_up()
-        self.stop(process)
+        message = self.stop(process, status=3)
+        self.assertEqual(message.count("it was truncated while it was followed"), 3)
+        self.assertIn("1 input damaged", message)
 
     def test_new_files_in_a_folder_are_read_whatever_their_format(self):
         self.db = self.logs / "runs.db"

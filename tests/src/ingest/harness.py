@@ -14,6 +14,8 @@ SAMPLES = ROOT / "samples"
 TEZLENS = os.environ.get("TEZLENS", str(ROOT / "build" / "tezlens"))
 VIEWS = ["queries", "dags", "vertices", "groupings", "headroom", "pruning", "tasks"]
 RUNS = ["auto-reduce", "dynamic-pruning", "failures", "join", "session"]
+# Root may read and write anything until it gives up these capabilities.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
 
 
 def am_log(run):

@@ -123,6 +123,19 @@ class IngestJob(unittest.TestCase):
             row["source"] = row["source"] and row["source"].replace(f"{self.folder}/", "s3a://")
         self.assertEqual(merged, local)
 
+    def test_a_file_that_cannot_be_opened_is_named_and_stops_no_other(self):
+        shards = self.folder / "shards"
+        link = next(self.logs.glob("*/*/am")) / "syslog.1"
+        link.symlink_to("nowhere")
+
+        job = self.submit("local[1]", "--archive", self.portable, "--shards", "1",
+                          "--output", shards, self.logs)
+
+        self.assertEqual(job.returncode, 3, job.stdout)
+        self.assertIn(f"cannot read '{link}'", job.stdout)
+        link.unlink()
+        self.assertEqual(*self.merged_and_local(shards))
+
     def test_a_failing_program_fails_the_job(self):
         shards = self.folder / "shards"
 
