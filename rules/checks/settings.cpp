@@ -69,13 +69,10 @@ void InferSizes(const Vertex& vertex, Setting& min, Setting& max, Setting& count
     Bound(min, std::nullopt, g.max_size, g.max_size.at);
   }
   if (!usual_half_block && min.basis == Setting::kBounded) {
-    min = {min.key,
-           Setting::kAssumed,
-           std::to_string(*preferred),
-           {},
-           {},
-           "the preferred split size, unless dfs.blocksize is only twice that",
-           preferred.at};
+    min.basis = Setting::kAssumed;
+    min.value = std::to_string(*preferred);
+    min.note = "the preferred split size, unless dfs.blocksize is only twice that";
+    min.at = preferred.at;
   }
 }
 
