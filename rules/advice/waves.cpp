@@ -1,9 +1,8 @@
 #include "rules/advice/waves.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "rules/model/arithmetic.h"
-#include "rules/model/java.h"
 
 namespace tezlens {
 namespace {
@@ -64,32 +63,6 @@ std::optional<Waves> WavesAsRun(const Vertex& vertex) {
     waves.stragglers.push_back({run.index, duration(run)});
   }
   return waves;
-}
-
-Estimate EstimateSpan(const Waves& waves, int64_t tasks, std::optional<int64_t> slots) {
-  const auto before = static_cast<double>(waves.tasks);
-  const auto after = static_cast<double>(std::max<int64_t>(tasks, 1));
-  const double mean = waves.mean_running * waves.span_ms / before;
-  // If tasks had to wait, the peak is what the cluster really gave; if not, the slots may be.
-  double width = waves.peak;
-  if (waves.peak == waves.tasks) width = std::max<double>(width, waves.slots.value_or(0));
-  if (slots > 0 && waves.slots > 0) width *= 1.0 * slots.value_or(1) / waves.slots.value_or(1);
-  width = std::max(1.0, std::round(width));
-
-  // Part of a task's time is the same however little it reads: at most the shortest task's.
-  const auto span = [&](double fixed_share) {
-    const double fixed = fixed_share * waves.shortest_ms;
-    const auto modelled = [&](double count, double at_once) {
-      const auto resized = [&](double time) { return fixed + (time - fixed) * before / count; };
-      return (std::ceil(count / at_once) - 1) * resized(mean) + resized(waves.longest_ms) + 1;
-    };
-    return java::Cast<int64_t>(
-        std::round(waves.span_ms * modelled(after, width) / modelled(before, waves.peak)));
-  };
-  Estimate estimate = Estimate::Exactly(span(0.5));
-  estimate.Cover(Estimate::Exactly(span(0)));
-  estimate.Cover(Estimate::Exactly(span(1)));
-  return estimate;
 }
 
 }  // namespace tezlens

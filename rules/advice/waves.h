@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "rules/advice/prediction.h"
+#include "rules/facts.h"
 
 namespace tezlens {
 
@@ -33,9 +33,5 @@ struct Waves {
 
 /// Nothing if the log has no task times.
 std::optional<Waves> WavesAsRun(const Vertex& vertex);
-
-/// A rough estimate, in milliseconds, of the span that the same work would take as `tasks` tasks.
-/// `slots` is the new number of slots, if known.
-Estimate EstimateSpan(const Waves& waves, int64_t tasks, std::optional<int64_t> slots);
 
 }  // namespace tezlens

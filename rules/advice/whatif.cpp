@@ -97,14 +97,6 @@ DagAnswer AnswerQuestion(const Dag& dag, const Question& question) {
       result.group_bytes = subject.listing->GroupBytes(change);
     }
     result.waves = WavesAsRun(*subject.vertex);
-    const auto& tasks = result.prediction.tasks;
-    // The times of some tasks say little about the work of all.
-    if (tasks && result.waves && subject.vertex->tasks == result.waves->tasks &&
-        !subject.vertex->failed() && !result.prediction.range_only) {
-      result.span_ms = EstimateSpan(*result.waves, tasks->best, result.prediction.slots);
-      result.span_ms->Cover(EstimateSpan(*result.waves, tasks->low, result.prediction.slots));
-      result.span_ms->Cover(EstimateSpan(*result.waves, tasks->high, result.prediction.slots));
-    }
     answer.vertices.push_back(std::move(result));
   }
   return answer;

@@ -27,7 +27,6 @@ struct VertexAnswer {
   std::optional<ListingCheck> listing;
   std::vector<int64_t> group_bytes;  ///< Ascending. Only from a listing.
   std::optional<Waves> waves;
-  std::optional<Estimate> span_ms;  ///< Under the new count.
 };
 
 struct DagAnswer {

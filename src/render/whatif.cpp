@@ -99,22 +99,12 @@ void PrintVertex(std::ostream& out, const VertexAnswer& answer, bool planned) {
   out << Styled(planned ? "Planned without a log" : VertexLabel(vertex), Style::kBold) << "   "
       << (table_name.empty() ? "" : Printable(table_name) + "   ") << Headline(answer) << "\n";
 
-  const bool unchanged =
-      prediction.tasks && vertex.tasks && *prediction.tasks == Estimate::Exactly(*vertex.tasks);
   Table table;
   AddLines(table, "Why", {prediction.failure, Derivation(prediction)});
   AddLines(table, "Missing", {prediction.missing});
   if (answer.listing) AddListing(table, *answer.listing, answer.group_bytes);
   if (answer.waves && answer.waves->tasks > 1)
     AddLines(table, "Waves", DescribeWaves(*answer.waves));
-  if (answer.waves && answer.span_ms &&
-      (!unchanged || answer.span_ms->best != answer.waves->span_ms)) {
-    table.Add(
-        {"Time",
-         fmt::format("{} → {}, a rough estimate ({} to {})", HumanDuration(answer.waves->span_ms),
-                     HumanDuration(answer.span_ms->best), HumanDuration(answer.span_ms->low),
-                     HumanDuration(answer.span_ms->high))});
-  }
   AddLines(table, "Note", prediction.notes);
   table.Print(out, "  ");
 }
@@ -223,7 +213,7 @@ void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
     }
     WriteListing(json.Key("listing"), vertex);
     WriteWaves(json.Key("waves_as_run"), vertex.waves);
-    WriteEstimate(json, "estimated_span_ms", vertex.span_ms);
+    WriteEstimate(json, "estimated_span_ms", std::nullopt);
     json.EndObject();
   }
 }

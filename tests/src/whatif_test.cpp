@@ -286,7 +286,17 @@ TEST(Whatif, ExplainShowsRealWavesAndEndsWithACommandThatWorks) {
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out, HasSubstr("\nSET tez.grouping.max-size="));
   EXPECT_THAT(result.out, HasSubstr("The DAG's other vertices"));
-  EXPECT_THAT(result.out, HasSubstr("a rough estimate"));
+}
+
+TEST(Whatif, PredictsNoTime) {
+  const std::string command = "tezlens whatif " + Sample("join") + " --target-tasks 18";
+
+  EXPECT_THAT(RunShell(command).out,
+              testing::AllOf(HasSubstr("\n  Waves "), testing::Not(HasSubstr("\n  Time "))));
+  const Json vertex = Json::Parse(RunShell(command + " --format json").out)["vertices"].at(0);
+  for (const char* key : {"estimated_span_ms", "estimated_span_ms_low", "estimated_span_ms_high"}) {
+    EXPECT_TRUE(vertex[key].is_null()) << key;
+  }
 }
 
 TEST(Whatif, GivesOnlyARangeWhereTheSizeIsNotLogged) {

@@ -409,9 +409,6 @@ TEST(Waves, ShowConcurrencyTailAndStragglers) {
   EXPECT_EQ(waves.tail_ms, 4000);
   ASSERT_EQ(waves.stragglers.size(), 1);
   EXPECT_EQ(waves.stragglers[0].index, 9);
-  EXPECT_EQ(EstimateSpan(waves, 10, 6), Estimate::Exactly(6000));
-  EXPECT_LT(EstimateSpan(waves, 10, 18).high, 6000);
-  EXPECT_GT(EstimateSpan(waves, 1, 6).low, 6000);
   EXPECT_FALSE(WavesAsRun({}));
 }
 
