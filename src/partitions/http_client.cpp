@@ -1,6 +1,7 @@
 #include "src/partitions/http_client.h"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include <array>
 #include <memory>
@@ -17,6 +18,20 @@ size_t Append(const char* data, size_t /*one*/, size_t size, void* target) {
   return size;
 }
 
+/// libcurl knows only the place of the system that it was built for, and the portable archive
+/// carries it to others. Empty if there is none.
+std::string SystemCertificates() {
+  for (const char* bundle : {
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Alpine
+           "/etc/pki/tls/certs/ca-bundle.crt",                   // Red Hat, Amazon Linux
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora, newer Red Hat
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+       }) {
+    if (access(bundle, R_OK) == 0) return bundle;
+  }
+  return "";
+}
+
 HttpReply::Failure FailureOf(CURLcode code) {
   switch (code) {
     case CURLE_OK:
@@ -24,7 +39,6 @@ HttpReply::Failure FailureOf(CURLcode code) {
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_COULDNT_CONNECT:
-    case CURLE_SSL_CONNECT_ERROR:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_URL_MALFORMAT:
       return HttpReply::kUnreachable;
@@ -39,7 +53,8 @@ HttpReply::Failure FailureOf(CURLcode code) {
 }  // namespace
 
 HttpClient::HttpClient(std::string ca_bundle, std::string proxy)
-    : ca_bundle_(std::move(ca_bundle)), proxy_(std::move(proxy)) {
+    : ca_bundle_(ca_bundle.empty() ? SystemCertificates() : std::move(ca_bundle)),
+      proxy_(std::move(proxy)) {
   curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 

@@ -16,7 +16,7 @@ struct HttpReply {
     kNone,
     kUnreachable,  ///< No such host, or nothing listens there.
     kUntrusted,    ///< The server's certificate could not be verified.
-    kInterrupted,  ///< Reset, cut short or timed out.
+    kInterrupted,  ///< Reset, cut short or timed out, in the TLS handshake or after it.
   };
   Failure failure = kNone;
   std::string failure_text;
@@ -29,6 +29,7 @@ struct HttpReply {
 /// no proxy but the one it is given.
 class HttpClient {
  public:
+  /// An empty `ca_bundle` stands for the system's certificates.
   HttpClient(std::string ca_bundle, std::string proxy);
   HttpClient(const HttpClient&) = delete;
   HttpClient& operator=(const HttpClient&) = delete;

@@ -11,6 +11,11 @@ namespace tezlens {
 /// What old Hadoop connectors put after a directory's name to make an object that stands for it.
 constexpr std::string_view kFolderMarker = "_$folder$";
 
+/// Whether a listed path stands for a directory, and so holds no data.
+inline bool IsMarker(std::string_view path) {
+  return path.ends_with('/') || path.ends_with(kFolderMarker);
+}
+
 /// Why something below a table is no partition.
 enum class SkipReason {
   kHidden,
@@ -20,6 +25,7 @@ enum class SkipReason {
   kNoPartitionBelow,
   kMarkerOnly,
   kStrayFile,
+  kFileOrDirectory,
 };
 
 /// Where a path falls in a table.

@@ -1,78 +1,48 @@
 #include "src/partitions/s3_settings.h"
 
 #include <re2/re2.h>
-#include <unistd.h>
 
-#include <cstdlib>
-#include <map>
-
-#include "parsers/listing/partition_name.h"
-#include "parsers/listing/text_reader.h"
+#include "parsers/error.h"
+#include "src/partitions/s3_profile.h"
 
 namespace tezlens {
 namespace {
 
-/// Settings nested under another, as AWS's files allow, are named "s3.endpoint_url".
-using Section = std::map<std::string, std::string>;
-using Sections = std::map<std::string, Section>;
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : std::string(WithoutTrailingBlanks(value));
+/// The three belong together, so they are taken from one file.
+AwsCredentials KeysIn(AwsSection section) {
+  return {section["aws_access_key_id"], section["aws_secret_access_key"],
+          FirstOf({section["aws_session_token"], section["aws_security_token"]})};
 }
 
-std::string FirstOf(std::initializer_list<std::string> values) {
-  for (const std::string& value : values) {
-    if (!value.empty()) return value;
-  }
-  return "";
-}
-
-Sections ReadAwsFile(const char* variable, const std::string& name) {
-  static const RE2 kSection(R"re(\s*\[\s*(?:(profile|services)\s+)?"?(.*?)"?\s*\].*)re");
-  static const RE2 kSetting(R"((\s*)(\w+)\s*=\s*(.*?)\s*)");
-  const std::string path = FirstOf({Variable(variable), Variable("HOME") + "/.aws/" + name});
-  Sections sections;
-  if (access(path.c_str(), F_OK) != 0) return sections;
-  ForEachText(path, [&](TextReader& text) {
-    std::string kind, section, indent, key, value, outer;
-    while (const std::optional<std::string_view> read = text.NextLine()) {
-      const std::string line(*read);
-      if (RE2::FullMatch(line, kSection, &kind, &section)) {
-        if (kind == "services") section.insert(0, "services ");
-        sections.try_emplace(section);
-        outer.clear();
-      } else if (RE2::FullMatch(line, kSetting, &indent, &key, &value)) {
-        if (indent.empty() || value.empty()) outer = value.empty() ? key + "." : "";
-        sections[section][outer + AsciiLower(key)] = value;
-      }
+/// The keys that the AWS CLI would sign with, by the order of its providers. Where it would ask a
+/// server or a program, any keys that lie about are somebody else's.
+AwsCredentials KeysOfProfile(const AwsProfile& profile, bool from_flag) {
+  const auto refuse = [&](const std::string& cause) {
+    return Error(
+        "cannot get the keys of the AWS profile " + profile.name,
+        cause + ", and tezlens asks no server or program for keys",
+        "eval \"$(aws configure export-credentials --format env" +
+            (from_flag ? " --profile " + profile.name + ")\", and leave out --profile" : ")\""));
+  };
+  const auto refuse_any_of = [&](std::initializer_list<std::string> keys) {
+    for (const std::string& key : keys) {
+      if (!profile[key].empty()) throw refuse("it has " + key);
     }
-  });
-  return sections;
-}
-
-Section ReadProfile(const S3Options& options) {
-  const std::string named = FirstOf({options.profile, Variable("AWS_PROFILE")});
-  const std::string name = FirstOf({named, "default"});
-  Sections credentials = ReadAwsFile("AWS_SHARED_CREDENTIALS_FILE", "credentials");
-  Sections config = ReadAwsFile("AWS_CONFIG_FILE", "config");
-  if (!named.empty() && !credentials.contains(name) && !config.contains(name)) {
-    throw Error("cannot find the AWS profile " + name, "it is in neither credentials nor config",
-                "check --profile and AWS_PROFILE against `aws configure list-profiles`",
-                kExitUsage);
+  };
+  refuse_any_of({"role_arn", "web_identity_token_file", "sso_role_name", "sso_account_id"});
+  if (!from_flag && !Variable("AWS_WEB_IDENTITY_TOKEN_FILE").empty()) {
+    throw refuse("AWS_WEB_IDENTITY_TOKEN_FILE is set");
   }
-  Section profile = credentials[name];
-  profile.merge(config[name]);
-  profile.merge(config["services " + profile["services"]]);
-  return profile;
+  if (profile.credentials.contains("aws_access_key_id")) return KeysIn(profile.credentials);
+  refuse_any_of({"login_session", "credential_process"});
+  return KeysIn(profile.config);
 }
 
-AwsCredentials ChooseCredentials(const S3Options& options, Section& profile) {
+AwsCredentials ChooseCredentials(const S3Options& options, const AwsProfile& profile) {
   AwsCredentials keys{Variable("AWS_ACCESS_KEY_ID"), Variable("AWS_SECRET_ACCESS_KEY"),
-                      Variable("AWS_SESSION_TOKEN")};
+                      FirstOf({Variable("AWS_SESSION_TOKEN"), Variable("AWS_SECURITY_TOKEN")})};
   if (!options.profile.empty() || (keys.key_id.empty() && keys.secret.empty())) {
-    keys = {profile["aws_access_key_id"], profile["aws_secret_access_key"],
-            profile["aws_session_token"]};
+    keys = KeysOfProfile(profile, !options.profile.empty());
   }
   if (keys.key_id.empty() || keys.secret.empty()) {
     throw Error(
@@ -91,7 +61,7 @@ AwsCredentials ChooseCredentials(const S3Options& options, Section& profile) {
 }  // namespace
 
 S3Settings ResolveS3Settings(const S3Options& options) {
-  Section profile = ReadProfile(options);
+  const AwsProfile profile = ReadAwsProfile(options.profile);
   S3Settings settings{
       .credentials = options.anonymous ? AwsCredentials() : ChooseCredentials(options, profile),
       .region = FirstOf({options.region, Variable("AWS_REGION"), Variable("AWS_DEFAULT_REGION"),
@@ -102,8 +72,10 @@ S3Settings ResolveS3Settings(const S3Options& options) {
       .ca_bundle = FirstOf({options.ca_bundle, Variable("AWS_CA_BUNDLE"), profile["ca_bundle"]}),
       .proxy = options.proxy,
       .requester_pays = options.requester_pays};
-  RE2::FullMatch(FirstOf({Variable("AWS_MAX_ATTEMPTS"), profile["max_attempts"]}), R"(([1-9]\d?))",
-                 &settings.attempts);
+  if (RE2::FullMatch(FirstOf({Variable("AWS_MAX_ATTEMPTS"), profile["max_attempts"]}),
+                     R"(([1-9]\d{0,8}))", &settings.attempts)) {
+    settings.first_connect_attempts = settings.attempts;
+  }
   return settings;
 }
 

@@ -20,10 +20,12 @@ struct S3Settings {
   std::string proxy;
   bool requester_pays = false;
   int attempts = 8;  ///< For each page.
+  /// A server that has never replied and cannot be reached is more likely misnamed than busy.
+  int first_connect_attempts = 3;
 };
 
 /// Takes each setting from the options, else the AWS variables, else the profile in ~/.aws. It asks
-/// no server. Throws Error if there are no credentials.
+/// no server. Throws Error if there are no keys, or if the AWS CLI would get its own from a server.
 S3Settings ResolveS3Settings(const S3Options& options);
 
 }  // namespace tezlens

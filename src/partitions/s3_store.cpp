@@ -14,14 +14,11 @@
 namespace tezlens {
 namespace {
 
-/// A server that cannot be reached at all is more likely misnamed than busy.
-constexpr int kConnectAttempts = 3;
-
 /// Why a request gave no page.
 struct Refusal {
   std::string cause;
   std::string remedy;
-  int attempts = 1;    ///< How many it is worth, at most.
+  bool may_pass = false;
   std::string region;  ///< Where the server says that the bucket is.
 };
 
@@ -90,22 +87,20 @@ std::string RemedyFor(std::string_view code, long status) {
 }
 
 Refusal RefusalOf(const HttpReply& reply) {
-  constexpr int kAll = INT32_MAX;
   switch (reply.failure) {
     case HttpReply::kUnreachable:
-      return {reply.failure_text, "check --endpoint; behind a proxy, add --proxy",
-              kConnectAttempts};
+      return {reply.failure_text, "check --endpoint; behind a proxy, add --proxy", true};
     case HttpReply::kUntrusted:
       return {reply.failure_text,
               "name the authority of the server's certificate with --ca-bundle"};
     case HttpReply::kInterrupted:
-      return {reply.failure_text, "check the network, and run it again", kAll};
+      return {reply.failure_text, "check the network and --endpoint, and run it again", true};
     case HttpReply::kNone:
       break;
   }
   if (reply.status == 200) {
     return {"the reply is not a whole ListObjectsV2 result", "check that --endpoint is an S3 API",
-            kAll};
+            true};
   }
   pugi::xml_document document;
   document.load_buffer(reply.body.data(), reply.body.size());
@@ -115,7 +110,7 @@ Refusal RefusalOf(const HttpReply& reply) {
   Refusal refusal{fmt::format("HTTP {}{}", reply.status, said), RemedyFor(code, reply.status)};
   if ((reply.status >= 500 && reply.status != 501) || reply.status == 429 || reply.status == 408 ||
       code == "RequestTimeout") {
-    refusal.attempts = kAll;
+    refusal.may_pass = true;
   }
   if (reply.status / 100 == 3 || reply.status == 400) {
     refusal.region =
@@ -167,15 +162,17 @@ ListPage S3Store::List(const ListRequest& request) {
     CountCall();
     HttpReply reply =
         http_.Get(SignedGet(asked, QueryOf(request, root), settings_, std::time(nullptr)));
+    if (reply.failure != HttpReply::kUnreachable) has_replied_ = true;
     if (reply.failure == HttpReply::kNone && reply.status == 200) {
       if (std::optional<ListPage> page = ParsePage(reply.body, request, root))
         return std::move(*page);
     }
     const Refusal refusal = RefusalOf(reply);
+    const int attempts = has_replied_ ? settings_.attempts : settings_.first_connect_attempts;
     if (!redirected && !refusal.region.empty() && refusal.region != asked.region) {
       MoveTo(refusal.region);
       redirected = true;
-    } else if (attempt < std::min(refusal.attempts, settings_.attempts)) {
+    } else if (refusal.may_pass && attempt < attempts) {
       BackOff(attempt);
     } else {
       throw Failure(

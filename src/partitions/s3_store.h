@@ -26,6 +26,7 @@ class S3Store : public ObjectStore {
   Location location_;
   S3Settings settings_;
   HttpClient http_;
+  std::atomic<bool> has_replied_ = false;
   std::mutex mutex_;
   S3Address address_;
 };

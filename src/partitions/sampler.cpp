@@ -6,6 +6,7 @@
 
 #include "parsers/listing/partition_name.h"
 #include "src/partitions/columns.h"
+#include "src/partitions/layout.h"
 #include "src/partitions/work_queue.h"
 
 namespace tezlens {
@@ -13,6 +14,8 @@ namespace {
 
 /// Below this depth only one child is followed, so that deep tables cost few calls.
 constexpr int kDeepestFork = 4;
+/// The keys of a full page. A server may end a page sooner, so they are counted across pages.
+constexpr size_t kEnoughKeys = 1000;
 
 }  // namespace
 
@@ -39,14 +42,16 @@ void Sampler::Note(const std::string& path) {
 std::vector<std::string> Sampler::SomeChildren(const std::string& directory, bool is_start) {
   std::map<std::string, std::vector<std::string_view>> by_column;
   Pager pager({.prefix = directory, .one_level = true});
+  size_t keys = 0;
   for (bool more = true; more;) {
     const ListPage& page = Fetch(pager.request());
     for (const std::string_view child : page.directories) {
       if (KeyDirectories(child) != child) continue;
       by_column[ParseKeyPart(child.substr(directory.size())).value().column].push_back(child);
     }
-    // Deeper down, a page of files is a partition's data, and there may be no end to it.
-    more = by_column.empty() && (is_start || page.objects.empty()) && pager.Advance(page);
+    // Deeper down, so many files are a partition's data, and there may be no end to it.
+    keys += page.objects.size();
+    more = by_column.empty() && (is_start || keys < kEnoughKeys) && pager.Advance(page);
   }
   if (by_column.empty()) return {};
   const std::vector<std::string_view>& all =
@@ -67,12 +72,21 @@ void Sampler::Descend(const std::string& directory) {
 
 void Sampler::Probe(const std::string& directory) {
   Note(directory);
-  const ListPage& page = Fetch({.prefix = directory});
-  for (const ListedObject& object : page.objects) Note(object.path);
-  if (page.next_token.empty()) return;
-  // A page that never leaves one directory may be all staging files, with partitions after them.
-  const std::string first(page.objects.empty() ? directory : KeyDirectories(page.objects[0].path));
-  if (page.objects.empty() || KeyDirectories(page.objects.back().path) == first) Descend(first);
+  std::set<std::string_view> with_files;
+  std::string_view last = directory;
+  Pager pager({.prefix = directory});
+  for (size_t keys = 0; keys < kEnoughKeys;) {
+    const ListPage& page = Fetch(pager.request());
+    for (const ListedObject& object : page.objects) {
+      Note(object.path);
+      last = KeyDirectories(object.path);
+      if (!IsMarker(object.path) && !IsHiddenPath(object.path)) with_files.insert(last);
+    }
+    if (!pager.Advance(page)) return;
+    keys += page.objects.size();
+  }
+  // Keys that never leave one directory may be all staging files, with partitions after them.
+  if (with_files.size() < 2) Descend(std::string(last));
 }
 
 std::vector<std::string> Sampler::Sample(const std::string& directory) {

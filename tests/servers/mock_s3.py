@@ -4,6 +4,7 @@ import html
 import http.server
 import re
 import ssl
+import subprocess
 import threading
 import time
 import urllib.parse
@@ -39,7 +40,7 @@ def page_xml(entries="", token=None):
             f"<IsTruncated>{'true' if token else 'false'}</IsTruncated></ListBucketResult>")
 
 
-def list_page(keys, query):
+def list_page(keys, query, most=PAGE):
     prefix = query.get("prefix", "")
     if "continuation-token" in query:
         index = int(query["continuation-token"].strip("+/="))
@@ -51,7 +52,7 @@ def list_page(keys, query):
     encoding = "<EncodingType>url</EncodingType>" if encoded else ""
     entries = []
     while index < len(keys) and (key := keys[index]).startswith(prefix):
-        if len(entries) == PAGE:
+        if len(entries) == most:
             return page_xml("".join(entries) + encoding, f"+{index}/=")
         slash = key.find("/", len(prefix)) if query.get("delimiter") else -1
         if slash < 0:
@@ -64,6 +65,14 @@ def list_page(keys, query):
             entries.append(f"<CommonPrefixes><Prefix>{folded}</Prefix></CommonPrefixes>")
             index = bisect.bisect_left(keys, key[:slash] + "0")
     return page_xml("".join(entries) + encoding)
+
+
+def make_certificate(pem):
+    """Writes a self-signed certificate for 127.0.0.1, with its key."""
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=t",
+                    "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem],
+                   check=True, capture_output=True)
+    return pem
 
 
 class Handler(http.server.BaseHTTPRequestHandler):
@@ -83,7 +92,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if reply == "hang up":
             self.close_connection = True
             return
-        status, body, *headers = reply or (200, list_page(mock.keys, query))
+        status, body, *headers = reply or (200, list_page(mock.keys, query, mock.page))
         self.send_response(status)
         for name, value in [("Content-Length", len(body.encode())), *headers]:
             self.send_header(name, value)
@@ -114,12 +123,13 @@ class MockS3(http.server.ThreadingHTTPServer):
     """Serves `keys`, which are sorted, for any bucket.
 
     `fault(number, query)` may answer a request itself, with (status, body, headers...) or
-    "hang up". `certificate` is a PEM file with a key, for TLS.
+    "hang up". `certificate` is a PEM file with a key, for TLS. `page` is the most keys in a reply.
     """
     request_queue_size = 128
 
-    def __init__(self, keys, latency=0, certificate=None):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, keys, latency=0, certificate=None, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
+        self.page = PAGE
         self.keys = keys
         self.latency = latency
         self.fault = lambda number, query: None

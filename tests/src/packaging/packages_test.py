@@ -5,6 +5,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 import unittest
@@ -12,6 +13,8 @@ import unittest
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 BINARY = pathlib.Path(os.environ.get("TEZLENS", ROOT / "build/tezlens")).resolve()
 LOG = ROOT / "samples/join/syslog_dag_1798195067847_0003_1"
+sys.path.append(str(ROOT / "tests/servers"))
+from mock_s3 import MockS3, make_certificate  # noqa: E402
 
 
 def run(*command, **options):
@@ -150,16 +153,29 @@ class Portable(Case):
     def expected(self, *arguments):
         return run(BINARY, *arguments, cwd=self.root)
 
-    def test_it_runs_in_an_empty_root(self):
+    def inside(self, *arguments):
+        """Runs the program with nothing but `self.root` for a file system."""
         enter = [shutil.which("unshare") or "unshare", f"--root={self.root}"]
         if os.geteuid() != 0:
             enter.append("--map-root-user")
         if subprocess.run([*enter[:1], "--root=/", *enter[2:], "true"]).returncode != 0:
             self.skipTest("this user may not change the root folder")
+        return run(*enter, "/un packed/bin/tezlens", *arguments, env={})
 
-        def inside(*arguments):
-            return run(*enter, "/un packed/bin/tezlens", *arguments, env={})
+    def test_it_finds_the_certificates_of_other_systems(self):
+        pem = make_certificate(self.folder / "server.pem")
+        mock = self.enterContext(MockS3(["t/d=1/f"], certificate=pem))
+        mock.public = True
+        for bundle in ["etc/pki/tls/certs/ca-bundle.crt", "etc/ssl/ca-bundle.pem",
+                       "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"]:
+            (self.root / bundle).parent.mkdir(parents=True)
+            shutil.copy(pem, self.root / bundle)
+            self.assertEqual(self.inside("partitions", "discover", "s3://lake/t",
+                                         "--no-sign-request", "--endpoint", mock.url), "d=1\n")
+            shutil.rmtree(self.root / "etc")
 
+    def test_it_runs_in_an_empty_root(self):
+        inside = self.inside
         for log in ["am.log", "utf16.log", "logs.tar.gz"]:
             self.assertEqual(inside("explain", log), self.expected("explain", log))
         inside("ingest", "--db", "runs.db", "logs.tar.gz")

@@ -1,10 +1,12 @@
 """The S3 client against a loopback mock: call counts, faults, redirects and TLS."""
 import json
-import subprocess
+import random
+import socket
 import tempfile
+import threading
 import unittest
 
-from mock_s3 import Files, MockS3, error_xml, list_page, page_xml
+from mock_s3 import Files, MockS3, error_xml, list_page, make_certificate, page_xml
 from s3_signing import SECRET
 from tables import calendar, partitions
 
@@ -147,11 +149,7 @@ class Faults(unittest.TestCase):
         self.assertEqual(target.requests, [])
 
     def test_a_certificate_must_be_trusted(self):
-        pem = self.enterContext(tempfile.TemporaryDirectory()) + "/server.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes",
-                        "-subj", "/CN=t", "-addext", "subjectAltName=IP:127.0.0.1",
-                        "-keyout", pem, "-out", pem],
-                       check=True, capture_output=True)
+        pem = make_certificate(self.enterContext(tempfile.TemporaryDirectory()) + "/server.pem")
         secure = self.enterContext(MockS3(table(NAMES), certificate=pem))
         self.assert_failed(discover(secure), "certificate", "--ca-bundle")
         self.assertEqual(secure.requests, [])
@@ -165,6 +163,83 @@ class Faults(unittest.TestCase):
             found = json.loads(discover(self.mock, "--format", "json").stdout)["partitions"]
             self.assertEqual([(each["name"], each["directory"]) for each in found], [
                 ("a=+/b=1", "a=%2B/b=1"), ("a=x y/b=1",) * 2, ("a=x+y/b=&<ü",) * 2])
+
+
+class ShortPages(unittest.TestCase):
+    def test_markers_alone_do_not_end_the_sample(self):
+        names = calendar(2, 2, 2)
+        markers = {name[:end] for name in names for end in range(len(name)) if name[end] == "/"}
+        for ending in ["/", "_$folder$"]:
+            keys = [f"t/{name}/f" for name in names] + [f"t/{name}{ending}" for name in markers]
+            for page in [1, 2, 3]:
+                with self.subTest(ending=ending, page=page), MockS3(sorted(keys)) as mock:
+                    mock.page = page
+                    self.assertEqual(discover(mock).stdout.split(), names)
+
+    def test_staging_files_after_markers_do_not_end_it(self):
+        keys = ["t/y=1/", "t/y=1/m=1/", *(f"t/y=1/m=1/_tmp/{i:04}" for i in range(1500)),
+                "t/y=1/m=1/d=1/f"]
+        with MockS3(keys) as mock:
+            self.assertEqual(discover(mock).stdout, "y=1/m=1/d=1\n")
+
+    def test_the_size_of_a_page_changes_nothing(self):
+        for seed in range(12):
+            chance = random.Random(seed)
+            names = calendar(*(chance.randint(1, 3) for _ in range(chance.randint(1, 4))))
+            keys = {f"t/{name}/f" for name in names}
+            keys |= {f"t/{name[:end]}{chance.choice(['/', '/', '/_SUCCESS', '/a.txt'])}"
+                     for name in names for end in range(len(name)) if name[end] == "/"}
+            with self.subTest(seed), MockS3(sorted(keys)) as mock:
+                mock.page = chance.randint(1, 4)
+                self.assertEqual(discover(mock).stdout.split(), names)
+
+
+class Outages(unittest.TestCase):
+    def test_a_server_that_has_replied_is_waited_for(self):
+        for reply in [(200, page_xml(token="+0/=")), (503, error_xml("SlowDown"))]:
+            with self.subTest(reply[0]), MockS3(table(NAMES)) as first:
+                self.addCleanup(self.go_away_after(first, reply).join)
+                result = discover(first)
+                self.assertTrue(result.stdout.split() == NAMES, result.stderr)
+
+    def go_away_after(self, first, reply):
+        """Refuses connections for 0.6 s after the first reply, then serves on the same port."""
+        back = threading.Timer(0.6, lambda: self.enterContext(
+            MockS3(first.keys, port=first.server_port)))
+
+        def leave(*_):
+            first.shutdown()
+            first.socket.close()
+            back.start()
+            return *reply, ("Connection", "close")
+
+        first.fault = leave
+        return back
+
+    def test_a_server_that_never_replied_gets_three_tries_or_those_asked_for(self):
+        with socket.socket() as closed:
+            closed.bind(("127.0.0.1", 0))
+            for attempts, told in [("", "3 tries"), ("4", "4 tries")]:
+                result = partitions("discover", "s3://lake/t", "--endpoint",
+                                    f"http://127.0.0.1:{closed.getsockname()[1]}",
+                                    AWS_MAX_ATTEMPTS=attempts)
+                self.assertEqual(result.returncode, 3)
+                self.assertIn(told, result.stderr)
+
+    def test_a_broken_handshake_is_retried(self):
+        pem = make_certificate(self.enterContext(tempfile.TemporaryDirectory()) + "/server.pem")
+        mock = self.enterContext(MockS3(table(NAMES), certificate=pem))
+        broken = []
+
+        def accept():
+            if len(broken) == 3:
+                return mock.socket.accept()
+            broken.append(socket.socket.accept(mock.socket)[0].close())
+            raise OSError("closed before the handshake")
+
+        mock.get_request = accept
+        result = discover(mock, "--ca-bundle", pem)
+        self.assertTrue(result.stdout.split() == NAMES, result.stderr)
 
 
 if __name__ == "__main__":
