@@ -1,8 +1,11 @@
 #include "parsers/listing/inventory.h"
 
+#include <fmt/format.h>
+#include <openssl/evp.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <filesystem>
 
@@ -54,13 +57,44 @@ void VisitRow(const Row& row, const Layout& layout, const EntryVisitor& visit) {
 std::string FindPart(const std::string& manifest_path, const std::string& key) {
   const std::filesystem::path folder = std::filesystem::path(manifest_path).parent_path();
   const std::filesystem::path name = std::filesystem::path(key).filename();
-  for (const char* place : {"", "data", "../data"}) {
+  for (const char* place : {"", "data", "../data", "files", "../files"}) {
     std::error_code unreadable;
     if (is_regular_file(folder / place / name, unreadable)) return folder / place / name;
   }
   throw Error("the inventory " + manifest_path + " is incomplete",
-              "its part " + name.string() + " is not beside it, in data/ or in ../data/",
+              "its part " + name.string() +
+                  " is not beside it, nor in data/ or files/ there or one level up",
               "copy " + key + " from the report's bucket");
+}
+
+/// Empty where MD5 is forbidden, as in FIPS mode.
+std::string Md5Of(const std::string& path) {
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> md5(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  if (!md5 || EVP_DigestInit(md5.get(), EVP_md5()) != 1) return "";
+  const std::unique_ptr<Stream> file = OpenFile(path);
+  std::string buffer(64 << 10, 0);
+  while (const size_t size = file->Read(buffer.data(), buffer.size())) {
+    EVP_DigestUpdate(md5.get(), buffer.data(), size);
+  }
+  std::array<unsigned char, 16> digest{};
+  EVP_DigestFinal(md5.get(), digest.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+void CheckPart(const std::string& path, const InventoryPart& part) {
+  const auto damaged = [&](const std::string& cause) {
+    return Error("the inventory's part " + path + " is damaged", cause,
+                 "copy " + part.key + " again, and do not unpack it");
+  };
+  std::error_code unreadable;
+  const uint64_t size = std::filesystem::file_size(path, unreadable);
+  if (part.size && size != *part.size) {
+    throw damaged(fmt::format("it has {} bytes, and the manifest says {}", size, *part.size));
+  }
+  const std::string md5 = part.md5.empty() ? "" : Md5Of(path);
+  if (!md5.empty() && md5 != AsciiLower(part.md5)) {
+    throw damaged("its MD5 checksum is not the manifest's");
+  }
 }
 
 }  // namespace
@@ -78,8 +112,10 @@ void ReadInventory(const std::string& manifest_path, const InventoryManifest& ma
     return found == schema.end() ? kAbsent : static_cast<size_t>(found - schema.begin());
   };
   const Layout layout{column("IsLatest"), column("IsDeleteMarker"), column("Size")};
-  for (const std::string& part : manifest.parts) {
-    ForEachText(FindPart(manifest_path, part), [&](TextReader& text) {
+  for (const InventoryPart& part : manifest.parts) {
+    const std::string path = FindPart(manifest_path, part.key);
+    CheckPart(path, part);
+    ForEachText(path, [&](TextReader& text) {
       while (const std::optional<std::string_view> line = text.NextLine()) {
         if (WithoutLeadingBlanks(*line).empty()) continue;
         const Row row = Fields(*line);
@@ -99,7 +135,8 @@ bool ReadLoneInventoryRow(std::string_view line, const EntryVisitor& visit) {
   const Row row = Fields(line);
   if (row.size() < 2) return false;
   const auto is_flag = [&](size_t column) {
-    return At(row, column) == "true" || At(row, column) == "false";
+    const std::string value = AsciiLower(At(row, column));
+    return value == "true" || value == "false";
   };
   const bool versioned = is_flag(3) && is_flag(4) && At(row, 2).find(':') == std::string::npos;
   VisitRow(row, versioned ? Layout{3, 4, 5} : Layout{.size = 2}, visit);

@@ -8,15 +8,21 @@
 
 namespace tezlens {
 
-/// The manifest.json of an S3 Inventory report.
-struct InventoryManifest {
-  std::string format;              ///< "CSV", "ORC" or "Parquet".
-  std::string schema;              ///< "Bucket, Key, Size".
-  std::vector<std::string> parts;  ///< Keys in the bucket that the report was delivered to.
+struct InventoryPart {
+  std::string key;  ///< In the bucket that the report was delivered to.
+  std::optional<uint64_t> size;
+  std::string md5;  ///< In hexadecimal. Empty if it is not stated.
 };
 
-/// Visits the current objects of every part. Parts lie beside the manifest, or in a data/ folder
-/// beside it or, as S3 delivers them, one level up. A missing part is an Error.
+/// The manifest.json of an S3 Inventory report.
+struct InventoryManifest {
+  std::string format;  ///< "CSV", "ORC" or "Parquet".
+  std::string schema;  ///< "Bucket, Key, Size".
+  std::vector<InventoryPart> parts;
+};
+
+/// Visits the current objects of every part. Parts lie beside the manifest, or in a data/ or files/
+/// folder beside it or, as S3 delivers them, one level up. A missing or altered part is an Error.
 void ReadInventory(const std::string& manifest_path, const InventoryManifest& manifest,
                    const EntryVisitor& visit);
 

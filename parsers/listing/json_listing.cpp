@@ -5,6 +5,7 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "parsers/error.h"
 
@@ -46,6 +47,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
 
   bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     member_.assign(text, size);
+    if (depth_ == 1) in_delete_markers_ = member_ == "DeleteMarkers";
     // The reply to an empty prefix has no "Contents".
     for (const char* known : {"Key", "Contents", "KeyCount", "RequestCharged", "Prefix"}) {
       understood = understood || member_ == known;
@@ -55,31 +57,44 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   }
   bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
     const std::string_view value(text, size);
-    if (member_ == "Key") key_ = value;
+    if (member_ == "Key") {
+      key_ = value;
+      key_depth_ = depth_;
+      any_plain_equals = any_plain_equals || value.find('=') != std::string_view::npos;
+      any_encoded_equals = any_encoded_equals || value.find("%3D") != std::string_view::npos;
+    }
     if (member_ == "Prefix" && depth_ > 1) one_level = true;
-    if (member_ == "NextToken" || member_ == "NextContinuationToken") truncated = true;
+    if (member_ == "Prefix" && depth_ == 1) listing.prefix = value;
+    if (member_ == "StartAfter" || member_ == "Marker" || member_ == "KeyMarker") {
+      listing.start_after = value;
+    }
+    if (member_ == "NextToken" || member_ == "NextContinuationToken") listing.truncated = true;
     if (member_ == "fileFormat") manifest.format = value;
     if (member_ == "fileSchema") manifest.schema = value;
-    if (member_ == "key") manifest.parts.emplace_back(value);
-    if (member_ == "Key") key_depth_ = depth_;
+    if (member_ == "key") part_.key = value;
+    if (member_ == "MD5checksum") part_.md5 = value;
     return true;
   }
   bool Bool(bool value) {
-    if (member_ == "IsTruncated" && value) truncated = true;
+    if (member_ == "IsTruncated" && value) listing.truncated = true;
+    if (member_ == "IsLatest") old_version_ = !value;
     return true;
   }
   bool Uint(unsigned value) { return Uint64(value); }
   bool Uint64(uint64_t value) {
     if (member_ == "Size") size_ = static_cast<int64_t>(std::min<uint64_t>(value, INT64_MAX));
+    if (member_ == "size") part_.size = value;
     return true;
   }
   bool StartObject() { return ++depth_ < kDeepest; }
   bool EndObject(rapidjson::SizeType /*members*/) {
     if (key_ && depth_ == key_depth_) {
-      visit_(*key_, size_);
+      if (!old_version_ && !in_delete_markers_) visit_(*key_, size_);
+      old_version_ = false;
       key_.reset();
       size_.reset();
     }
+    if (!part_.key.empty()) manifest.parts.push_back(std::exchange(part_, {}));
     --depth_;
     return true;
   }
@@ -87,7 +102,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool EndArray(rapidjson::SizeType /*items*/) { return --depth_ >= 0; }
 
   InventoryManifest manifest;
-  bool truncated = false;
+  JsonListing listing;
+  bool any_plain_equals = false;
+  bool any_encoded_equals = false;
   bool one_level = false;
   bool understood = false;
   bool has_members = false;
@@ -99,6 +116,9 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   std::string member_;
   std::optional<std::string> key_;
   std::optional<int64_t> size_;
+  bool old_version_ = false;
+  bool in_delete_markers_ = false;
+  InventoryPart part_;
   int depth_ = 0;
   int key_depth_ = 0;
 };
@@ -125,7 +145,12 @@ JsonListing ReadJsonListing(TextReader& text, const EntryVisitor& visit) {
   if (handler.has_members && !handler.understood) {
     throw Error(text.name() + " is not a listing", "its JSON has no object with a \"Key\"", remedy);
   }
-  return {.truncated = handler.truncated};
+  // "EncodingType" does not tell: the CLI may print it after decoding the keys, or leave it out.
+  if (handler.any_encoded_equals && !handler.any_plain_equals) {
+    throw Error("cannot use " + text.name(),
+                "its keys have %3D for each =, as --encoding-type url leaves them", remedy);
+  }
+  return handler.listing;
 }
 
 }  // namespace tezlens

@@ -2,8 +2,10 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "parsers/error.h"
 #include "parsers/listing/inventory.h"
@@ -18,6 +20,13 @@ constexpr const char* kRemedy =
 /// A pattern for the fixed fields of a line, after any file name and line number from grep.
 RE2 Fields(const std::string& pattern) { return {R"((?:\S*:)??\s*)" + pattern, RE2::Latin1}; }
 
+/// So many lines that might be paths, with no line of another form among them, are paths.
+constexpr size_t kMostHeldPaths = 1000;
+
+void WidenPrefix(SavedListing& listing, std::string_view prefix) {
+  if (!listing.prefix || prefix.size() < listing.prefix->size()) listing.prefix = prefix;
+}
+
 class LineReader {
  public:
   LineReader(const EntryVisitor& visit, SavedListing& listing) : visit_(visit), listing_(listing) {}
@@ -31,7 +40,42 @@ class LineReader {
     Other(text, line);
   }
 
+  /// Settles whether the lines held back were paths, or titles and prompts around another form.
+  void Finish() {
+    const auto has_slash = [](const std::string& path) {
+      return path.find('/') != std::string::npos;
+    };
+    if (listing_.paths_only && (listing_.entries > 0 || std::ranges::any_of(held_, has_slash))) {
+      return VisitHeld();
+    }
+    if (listing_.unread.count == 0) listing_.unread.first = held_lines_.first;
+    listing_.unread.count += held_lines_.count;
+  }
+
  private:
+  void Sized(std::string_view path, int64_t size) {
+    listing_.paths_only = false;
+    visit_(path, size);
+  }
+
+  void VisitHeld() {
+    for (const std::string& path : held_) visit_(path, std::nullopt);
+    held_.clear();
+    held_lines_ = {};
+  }
+
+  /// Prompts, titles and log lines have a blank before any '/' or '=', or start with a date. So has
+  /// a relative path whose first name holds a blank, but that one cannot be in a partition.
+  bool Path(const TextReader& text, std::string_view line) {
+    static const RE2 kOtherText(R"(^(?:[^/=]*\s|\d+/\d\d/\d\d |[^/=]*@.*[$#] )|\x00)", RE2::Latin1);
+    line = WithoutLeadingBlanks(WithoutTrailingBlanks(line));
+    if (!listing_.paths_only || RE2::PartialMatch(line, kOtherText)) return false;
+    held_.emplace_back(line);
+    held_lines_.Add(text, line);
+    if (held_.size() == kMostHeldPaths) VisitHeld();
+    return true;
+  }
+
   bool AwsLs(re2::StringPiece line) {
     static const RE2 kFields = Fields(
         R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s+(\d{1,18})(?:(\.\d) ([KMGTP])iB| Bytes?)?[ \t])");
@@ -40,7 +84,7 @@ class LineReader {
     std::string unit;
     if (!RE2::Consume(&line, kFields, &size, &tenths, &unit)) return false;
     if (!unit.empty() && !Scale(size, tenths, unit)) return false;
-    visit_(WithoutTrailingBlanks(line), size);
+    Sized(WithoutTrailingBlanks(line), size);
     return true;
   }
 
@@ -53,10 +97,13 @@ class LineReader {
     std::string unit;
     if (!RE2::Consume(&line, kFields, &kind, &size, &tenths, &unit)) return false;
     if (!unit.empty() && !Scale(size, tenths, unit)) return false;
+    // Every directory has a line of its own, except the one that was listed.
+    const std::string_view path = line;
+    WidenPrefix(listing_, path.substr(0, path.rfind('/') + 1));
     if (kind == 'd') {
-      visit_(std::string(line) + "/", 0);
+      Sized(std::string(line) + "/", 0);
     } else {
-      visit_(WithoutTrailingBlanks(line), size);
+      Sized(WithoutTrailingBlanks(line), size);
     }
     return true;
   }
@@ -71,13 +118,14 @@ class LineReader {
     if (!RE2::FullMatch(line, kFields, &size, &url)) return false;
     std::string_view path = WithoutTrailingBlanks(url);
     if (size.empty() && path.ends_with("/:")) path.remove_suffix(1);
-    visit_(path, size.empty() ? std::nullopt : std::optional<int64_t>(std::stoll(size)));
+    size.empty() ? visit_(path, std::nullopt) : Sized(path, std::stoll(size));
     return true;
   }
 
   bool InventoryRow(re2::StringPiece line) {
     if (!ReadLoneInventoryRow(line, visit_)) return false;
     listing_.inventory = true;
+    listing_.paths_only = false;
     return true;
   }
 
@@ -96,7 +144,8 @@ class LineReader {
     static const RE2 kOneLevel = Fields("PRE ");
     static const RE2 kFailure = Fields(
         R"((?:aws: \[ERROR\]|An error occurred|fatal error|ls: |ERROR: |\w+Exception: |Unable to )"
-        R"(locate credentials|Could not connect to|(?:Read|Connect) timeout on))");
+        R"(locate credentials|Could not connect to|(?:Read|Connect) timeout on|find: |)"
+        R"([\d/]{10} [\d:]{8} (?:ERROR|CRITICAL|(?:NOTICE: )?Failed to)))");
     const auto is = [&](const RE2& pattern) {
       re2::StringPiece rest(line);
       return RE2::Consume(&rest, pattern);
@@ -109,12 +158,14 @@ class LineReader {
                   text.position() + ": " + std::string(line.substr(0, 200)),
                   "mend that, and list again");
     }
-    if (!is(kTotal)) listing_.unread.Add(text, line);
+    if (!is(kTotal) && !Path(text, line)) listing_.unread.Add(text, line);
   }
 
   const EntryVisitor& visit_;
   SavedListing& listing_;
-  size_t form_ = 0;  ///< The form of the last line, which is tried first.
+  size_t form_ = 0;                ///< The form of the last line, which is tried first.
+  std::vector<std::string> held_;  ///< Lines that may be paths.
+  UnreadLines held_lines_;
 };
 
 bool JsonIsNext(TextReader& text) {
@@ -133,12 +184,17 @@ SavedListing ReadSavedListing(const std::string& path, const EntryVisitor& visit
     visit(entry, size);
   };
   LineReader lines(counted, listing);
+  bool first_page = true;
   ForEachText(path, [&](TextReader& text) {
     bool truncated = false;
     while (true) {
       if (JsonIsNext(text)) {
         const JsonListing json = ReadJsonListing(text, counted);
         truncated = json.truncated;
+        listing.paths_only = false;
+        if (json.prefix) WidenPrefix(listing, *json.prefix);
+        if (first_page) listing.start_after = json.start_after;
+        first_page = false;
         if (json.manifest) ReadInventory(path, *json.manifest, counted);
         listing.inventory |= json.manifest.has_value();
       } else if (const std::optional<std::string_view> line = text.NextLine()) {
@@ -152,6 +208,7 @@ SavedListing ReadSavedListing(const std::string& path, const EntryVisitor& visit
                   "list again without --max-items, --max-keys or --no-paginate");
     }
   });
+  lines.Finish();
   if (listing.entries == 0 && listing.unread.count > 0) {
     throw Error(path + " is not a listing",
                 "no line is understood; the first is " + listing.unread.first, kRemedy);

@@ -31,13 +31,16 @@ int64_t CountDirectories(const std::deque<FoundPartition>& partitions) {
 }  // namespace
 
 void Collector::Add(std::string_view path, std::optional<int64_t> size) {
+  if (!size && path.ends_with('/')) marks_directories_ = true;
   if (last_ != nullptr && path.starts_with(last_->directory) &&
       path.substr(last_->directory.size(), 1) == "/") {
     return AddInside(*last_, path, size);
   }
   const Place place = layout_.Classify(path);
   if (place.kind == Place::kFiltered || place.depth < layout_.filter().size()) return;
-  if (place.kind == Place::kAbove) return AddAbove(path, place);
+  if (place.kind == Place::kAbove) {
+    return size || path.empty() || IsMarker(path) ? AddAbove(path, place) : AddUnsure(path, place);
+  }
   if (place.kind == Place::kPartition) {
     last_ = &PartitionAt(place.directory.substr(0, place.directory.size() - 1));
     return AddInside(*last_, path, size);
@@ -67,6 +70,7 @@ FoundPartition& Collector::PartitionAt(std::string_view directory) {
 
   if (const auto parent = bare_.find(ParentOf(directory)); parent != bare_.end())
     bare_.erase(parent);
+  if (!unsure_.empty()) unsure_.erase(std::string(directory) + "/");
   directory = contents_.text.Keep(directory);
   const std::string name = PartitionName(ParsePartitionKey(directory).value());
   partitions.push_back({name == directory ? directory : contents_.text.Keep(name), directory});
@@ -84,8 +88,7 @@ void Collector::AddInside(FoundPartition& partition, std::string_view path,
       contents_.deeper_directory = path.substr(0, start + deeper.size());
     }
   }
-  if (!sizes_ || path.ends_with('/') || path.ends_with(kFolderMarker) || IsHiddenPath(inside))
-    return;
+  if (!sizes_ || IsMarker(path) || IsHiddenPath(inside)) return;
   if (!size) {
     throw Error("cannot count bytes", "the listing has no size for " + std::string(path),
                 "list with sizes, or leave out --sizes");
@@ -109,6 +112,15 @@ void Collector::AddAbove(std::string_view path, const Place& place) {
   }
 }
 
+void Collector::AddUnsure(std::string_view path, const Place& place) {
+  any_unsure_ = true;
+  const std::string directory = std::string(path) + "/";
+  const Place::Kind kind = layout_.Classify(directory).kind;
+  if (kind != Place::kAbove && kind != Place::kPartition) return AddAbove(path, place);
+  ++contents_.entries;
+  if (SlotOf(path) == 0) unsure_.insert(directory);
+}
+
 /// Reports the deepest directories that hold no partition, and markers with nothing behind them.
 void Collector::SkipWhatHoldsNothing() {
   const auto first_from = [&](std::string_view path) {
@@ -128,6 +140,24 @@ void Collector::SkipWhatHoldsNothing() {
       continue;
     skipped_.emplace(directory,
                      SkippedPath{directory, SkipReason::kMarkerOnly, depth_of(directory) - 1});
+  }
+  // What lies in a name shows that it is a directory.
+  if (any_unsure_) {
+    std::erase_if(skipped_,
+                  [&](const auto& entry) { return skipped_.contains(entry.first + "/"); });
+  }
+  for (auto next = unsure_.begin(); next != unsure_.end();) {
+    const std::string& directory = *next++;
+    if (holds_partition(directory) || bare_.contains(directory) ||
+        (next != unsure_.end() && next->starts_with(directory))) {
+      continue;
+    }
+    const auto inside = skipped_.lower_bound(directory);
+    if (inside != skipped_.end() && inside->first.starts_with(directory)) continue;
+    const std::string path = directory.substr(0, directory.size() - 1);
+    const SkipReason reason =
+        marks_directories_ ? SkipReason::kStrayFile : SkipReason::kFileOrDirectory;
+    skipped_.emplace(path, SkippedPath{path, reason, depth_of(path)});
   }
   // A directory that holds only skipped things is as empty as one that holds nothing.
   for (const auto& [path, skipped] : skipped_) {

@@ -45,7 +45,8 @@ class Collector {
  public:
   Collector(const PartitionLayout& layout, bool sizes) : layout_(layout), sizes_(sizes) {}
 
-  /// `path` is relative to the table, and ends in '/' if it is a directory.
+  /// `path` is relative to the table, and ends in '/' if it is a directory. Without that and
+  /// without a size, it may be either.
   void Add(std::string_view path, std::optional<int64_t> size);
   TableContents Finish();
 
@@ -54,6 +55,7 @@ class Collector {
   FoundPartition& PartitionAt(std::string_view directory);
   void AddInside(FoundPartition& partition, std::string_view path, std::optional<int64_t> size);
   void AddAbove(std::string_view path, const Place& place);
+  void AddUnsure(std::string_view path, const Place& place);
   void SkipWhatHoldsNothing();
 
   const PartitionLayout& layout_;
@@ -67,6 +69,10 @@ class Collector {
   /// Directories that may prove to hold nothing, and those that a marker stands for.
   std::set<std::string, std::less<>> bare_;
   std::set<std::string, std::less<>> marked_;
+  /// Listed as `column=value` with no sign of being a directory. Each has a '/' added.
+  std::set<std::string, std::less<>> unsure_;
+  bool any_unsure_ = false;
+  bool marks_directories_ = false;  ///< The listing has no sizes, but ends directories in '/'.
   int64_t stray_files_ = 0;
 };
 

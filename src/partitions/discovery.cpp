@@ -1,6 +1,8 @@
 #include "src/partitions/discovery.h"
 
+#include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "parsers/listing/saved_listing.h"
 #include "rules/units.h"
@@ -51,32 +53,53 @@ Discovery Begin(PartitionColumns columns, const DiscoveryOptions& options) {
 /// Takes the entries of a saved listing, holding the first ones back until the columns are known.
 class SavedEntries {
  public:
-  SavedEntries(Discovery& discovery, bool sizes) : discovery_(discovery), sizes_(sizes) {
-    if (!discovery.columns_inferred) Release();
+  SavedEntries(Discovery discovery, bool sizes) : discovery_(std::move(discovery)), sizes_(sizes) {
+    if (!discovery_.columns_inferred) Release();
   }
 
+  bool empty() const { return !shared_start_; }
+
   void Add(std::string_view path, std::optional<int64_t> size) {
+    if (shared_start_ != "") ShortenSharedStart(std::string(path) + (size ? "" : "/"));
     if (collector_) return collector_->Add(path, size);
     held_paths_.emplace_back(path);
     held_sizes_.push_back(size);
     if (!KeyDirectories(path).empty() && ++telling_ == kSampleSize) Release();
   }
 
-  TableContents Finish() {
+  Discovery Finish() {
     if (!collector_) Release();
-    return collector_->Finish();
+    discovery_.contents = collector_->Finish();
+    discovery_.sole_directory = KeyDirectories(shared_start_.value_or(""));
+    return std::move(discovery_);
   }
 
  private:
+  void ShortenSharedStart(const std::string& path) {
+    const std::string start = shared_start_.value_or(path);
+    shared_start_.emplace(start.begin(), std::ranges::mismatch(start, path).in1);
+  }
+
   void Release() {
-    layout_ = Settle(discovery_, held_paths_);
+    layout_ = Settle(discovery_, Sample());
     collector_.emplace(*layout_, sizes_);
     for (size_t i = 0; i < held_paths_.size(); ++i) collector_->Add(held_paths_[i], held_sizes_[i]);
     held_paths_ = std::vector<std::string>();
   }
 
-  Discovery& discovery_;
+  /// Where nothing tells files from directories, a last `column=value` still counts as a column.
+  std::vector<std::string> Sample() const {
+    std::vector<std::string> sample = held_paths_;
+    for (size_t i = 0; i < sample.size(); ++i) {
+      if (!held_sizes_[i] && sample[i].ends_with('/')) return held_paths_;
+      if (!held_sizes_[i]) sample[i] += '/';
+    }
+    return sample;
+  }
+
+  Discovery discovery_;
   bool sizes_;
+  std::optional<std::string> shared_start_;
   std::vector<std::string> held_paths_;
   std::vector<std::optional<int64_t>> held_sizes_;
   size_t telling_ = 0;
@@ -84,34 +107,83 @@ class SavedEntries {
   std::optional<Collector> collector_;
 };
 
-Discovery DiscoverSaved(const Location& location, PartitionColumns columns,
+/// Takes paths as `rclone lsf` or `find .` prints them in the table's own folder.
+class RelativeEntries {
+ public:
+  RelativeEntries(Discovery discovery, bool sizes) : entries_(std::move(discovery), sizes) {}
+
+  /// Only a `column=value` at the top shows that the list was made in a table.
+  bool empty() const { return entries_.empty(); }
+
+  void Add(std::string_view path) {
+    if (path.starts_with("./")) path.remove_prefix(2);
+    const size_t slash = path.find('/');
+    if (ParseKeyPart(path.substr(0, slash))) return entries_.Add(path, std::nullopt);
+    if (others_.size() < kSampleSize) {
+      others_.emplace(slash == std::string_view::npos ? path : path.substr(0, slash + 1));
+    }
+  }
+
+  Discovery Finish() {
+    // With a size, a directory does not pass for a sign that the list marks all of them.
+    for (const std::string& name : others_) {
+      entries_.Add(name, IsMarker(name) ? std::optional<int64_t>(0) : std::nullopt);
+    }
+    return entries_.Finish();
+  }
+
+ private:
+  SavedEntries entries_;
+  std::set<std::string> others_;  ///< The names at the top that hold no partition.
+};
+
+std::string DoubtAbout(const SavedListing& listing, const Location& location,
+                       const TableContents& contents) {
+  if (listing.unread.count > 0) {
+    return "the listing has " + Counted(listing.unread.count, "line") +
+           " that could not be read, first " + listing.unread.first;
+  }
+  if (listing.inventory) return "an inventory is up to a week old, and may miss objects";
+  if (listing.prefix && !location.Below(*listing.prefix).value_or("").empty()) {
+    return "the listing is of " + *listing.prefix + ", which is only a part of the table";
+  }
+  if (!location.Below(listing.start_after).value_or("").empty()) {
+    return "the listing leaves out the keys up to " + listing.start_after;
+  }
+  if (std::ranges::count(contents.skipped, SkipReason::kFileOrDirectory, &SkippedPath::reason) >
+      0) {
+    return "the listing does not tell empty directories from files, as `hadoop fs -ls -R` and "
+           "`find DIR -type d -printf '%p/\\n' -o -print` do";
+  }
+  return "";
+}
+
+Discovery DiscoverSaved(const Location& location, const PartitionColumns& columns,
                         const DiscoveryOptions& options) {
-  Discovery discovery = Begin(std::move(columns), options);
-  SavedEntries entries(discovery, options.sizes);
-  bool any_below = false;
+  SavedEntries entries(Begin(columns, options), options.sizes);
+  RelativeEntries relative(Begin(columns, options), options.sizes);
   std::string elsewhere;
   const SavedListing listing =
       ReadSavedListing(options.listing, [&](std::string_view path, std::optional<int64_t> size) {
         if (const std::optional<std::string_view> below = location.Below(path)) {
-          any_below = true;
-          entries.Add(*below, size);
-        } else if (elsewhere.empty()) {
-          elsewhere = path;
+          return entries.Add(*below, size);
         }
+        if (elsewhere.empty()) elsewhere = path;
+        if (entries.empty() && !size) relative.Add(path);
       });
-  if (listing.entries > 0 && !any_below) {
+  const bool is_relative = entries.empty() && listing.paths_only && !relative.empty();
+  if (listing.entries > 0 && entries.empty() && !is_relative) {
     throw Error("nothing in " + options.listing + " lies below " + location.url(),
                 "its first path is " + elsewhere,
                 "give the table's location as the listing spells it, and list recursively");
   }
-  discovery.contents = entries.Finish();
+  Discovery discovery = is_relative ? relative.Finish() : entries.Finish();
   discovery.rounded_sizes = listing.rounded_sizes;
-  if (listing.unread.count > 0) {
-    discovery.doubt = "the listing has " + Counted(listing.unread.count, "line") +
-                      " that could not be read, first " + listing.unread.first;
-  } else if (listing.inventory) {
-    discovery.doubt = "an inventory is up to a week old, and may miss objects";
-  }
+  discovery.doubt = DoubtAbout(listing, location, discovery.contents);
+  // `find` starts with the folder that it was given.
+  if (listing.prefix || is_relative ||
+      (!elsewhere.empty() && location.Below(elsewhere + "/") == ""))
+    discovery.sole_directory.clear();
   return discovery;
 }
 
@@ -164,7 +236,7 @@ Discovery Discover(const Location& location, PartitionColumns columns,
   Discovery discovery;
   Location listed = location;
   if (!options.listing.empty()) {
-    discovery = DiscoverSaved(location, std::move(columns), options);
+    discovery = DiscoverSaved(location, columns, options);
   } else if (location.is_s3()) {
     S3Store store(location, ResolveS3Settings(options.s3));
     discovery = DiscoverIn(store, std::move(columns), options);
@@ -181,6 +253,21 @@ Discovery Discover(const Location& location, PartitionColumns columns,
   }
   discovery.location = listed;
   return discovery;
+}
+
+void CheckListingCovers(const Discovery& discovery, const std::vector<std::string_view>& missing) {
+  const std::string& directory = discovery.sole_directory;
+  if (directory.empty()) return;
+  const std::string start =
+      PartitionName(ParsePartitionKey(directory.substr(0, directory.size() - 1)).value()) + "/";
+  for (const std::string_view name : missing) {
+    if (name.starts_with(start)) continue;
+    throw Error(
+        "will not drop " + std::string(name),
+        "the listing holds only " + directory + ", so it may be of that directory alone",
+        "list the whole table with `hadoop fs -ls -R` or `aws s3api list-objects-v2`, whose "
+        "output shows what was listed");
+  }
 }
 
 }  // namespace tezlens

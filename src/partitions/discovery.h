@@ -34,6 +34,8 @@ struct Discovery {
   bool rounded_sizes = false;
   /// Why a saved listing may lack directories. Empty if nothing suggests so.
   std::string doubt;
+  /// The directory that holds all of a saved listing which does not say what it was made of.
+  std::string sole_directory;
 };
 
 /// Finds the partitions at `location`, or in the saved listing of it. Empty `columns` are inferred.
@@ -42,5 +44,9 @@ Discovery Discover(const Location& location, PartitionColumns columns,
 
 /// The same on a store that is open already.
 Discovery DiscoverIn(ObjectStore& store, PartitionColumns columns, const DiscoveryOptions& options);
+
+/// Throws Error if the listing may have been made of a part of the table that `missing` lies
+/// outside.
+void CheckListingCovers(const Discovery& discovery, const std::vector<std::string_view>& missing);
 
 }  // namespace tezlens

@@ -21,7 +21,7 @@ struct ReasonText {
 };
 
 /// In the order of SkipReason.
-constexpr std::array<ReasonText, 7> kReasons = {{
+constexpr std::array<ReasonText, 8> kReasons = {{
     {"hidden", "a hidden name"},
     {"no_key", "not named {}=VALUE"},
     {"wrong_column", "wrong column: {} belongs at this depth"},
@@ -29,6 +29,7 @@ constexpr std::array<ReasonText, 7> kReasons = {{
     {"no_partition_below", "it holds no partition"},
     {"marker_only", "only a _$folder$ marker stands for it"},
     {"stray_file", "a file where {}=VALUE directories belong"},
+    {"file_or_directory", "the listing does not tell whether it is a file or an empty directory"},
 }};
 
 const ReasonText& TextOf(const SkippedPath& skipped) {

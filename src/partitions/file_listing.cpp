@@ -27,10 +27,10 @@ void ListStore(ObjectStore& store, const std::string& directory, const std::stri
 
 void ListFiles(const std::string& source, const S3Options& s3, const FileVisitor& visit) {
   const EntryVisitor files = [&](std::string_view path, std::optional<int64_t> size) {
-    if (path.ends_with('/') || path.ends_with(kFolderMarker)) return;
+    if (IsMarker(path)) return;
     if (!size) {
       throw Error("cannot use " + source, "it gives no size for " + std::string(path),
-                  "list with sizes, as `gsutil ls -l -r` does");
+                  "list with sizes, as `hadoop fs -ls -R` and `gsutil ls -l -r` do");
     }
     visit(path, *size);
   };

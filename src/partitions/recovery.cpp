@@ -113,6 +113,7 @@ Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& opti
   }
   if (options.drop) CheckMayDrop(recovery.discovery);
   recovery.plan = MakePlan(recovery.discovery, recovery.known, longest_value);
+  if (options.drop) CheckListingCovers(recovery.discovery, recovery.plan.missing);
   return recovery;
 }
 
@@ -125,6 +126,7 @@ Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options
   if (options.drop) CheckMayDrop(recovery.discovery);
   recovery.plan = MakePlan(recovery.discovery, recovery.known, kLongestMetastoreValue);
   SetAsideThoseElsewhere(recovery, table, options.batch);
+  if (options.drop) CheckListingCovers(recovery.discovery, recovery.plan.missing);
   return recovery;
 }
 

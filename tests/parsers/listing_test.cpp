@@ -127,7 +127,7 @@ TEST(SavedListing, InventoryKeepsCurrentObjects) {
       "\"b1\",\"t/deleted\",\"v2\",\"true\",\"true\",\"\"\n";
   const std::string manifest = dir.Write("2024-03-01T01-00Z/manifest.json", R"({"fileFormat": "CSV",
       "fileSchema": "Bucket, Key, VersionId, IsLatest, IsDeleteMarker, Size",
-      "files": [{"key": "reports/data/one.csv", "size": 9}]})");
+      "files": [{"key": "reports/data/one.csv", "size": 125}]})");
   EXPECT_TRUE(Fails(EntriesOf(manifest), "its part one.csv is not beside it"));
   dir.Write("data/one.csv", rows);
   EXPECT_EQ(EntriesOf(manifest), Lines{"s3://b1/t/d=a b%25/f 7"});
