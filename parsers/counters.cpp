@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::pair<std::string_view, Field> kCounters[] = {
     {"INPUT_SPLIT_LENGTH_BYTES", Field::kSplitBytes},
-    {"INPUT_RECORDS_PROCESSED", Field::kInputRecords},
     {"OUTPUT_BYTES", Field::kOutputBytes},
     {"SHUFFLE_BYTES", Field::kShuffleBytes},
     {"CPU_MILLISECONDS", Field::kCpuMs},
@@ -45,6 +44,23 @@ inline bool MayBeKept(std::string_view name) {
   return name.size() >= sizeof(uint64_t) && kEnds[kSlotOf(EndOf(name))] == EndOf(name);
 }
 
+void Accumulate(std::optional<int64_t>& sum, int64_t value) {
+  if (sum.value_or(0) <= std::numeric_limits<int64_t>::max() - value) sum = sum.value_or(0) + value;
+}
+
+/// Adds each counter of a printed list, if the text up to its `=` is `wanted`.
+template <typename Wanted, typename Counters>
+void AddEach(std::string_view text, const Wanted& wanted, Counters& counters) {
+  Places equal_signs(text, '=');
+  for (size_t equals = 0; (equals = equal_signs.Next()) != kNpos;) {
+    if (!wanted({text.data(), equals})) continue;
+    const auto* comma = static_cast<const char*>(memrchr(text.data(), ',', equals));
+    if (comma == nullptr) continue;
+    std::string_view value = text.substr(equals + 1);
+    counters.Add(Trimmed({comma + 1, text.data() + equals}), TakeInteger(value).value_or(-1));
+  }
+}
+
 }  // namespace
 
 void CounterSums::OpenGroup(std::string_view name) {
@@ -73,23 +89,48 @@ void CounterSums::Add(std::string_view name, int64_t value) {
   // Only file systems add up. Any other counter's first value is its total, and later ones repeat
   // it.
   if (sum && field != Field::kBytesRead) return;
-  if (sum.value_or(0) <= std::numeric_limits<int64_t>::max() - value) sum = sum.value_or(0) + value;
+  Accumulate(sum, value);
 }
 
 void CounterSums::AddPrinted(std::string_view text) {
-  Places equal_signs(text, '=');
-  for (size_t equals = 0; (equals = equal_signs.Next()) != kNpos;) {
-    if (!MayBeKept({text.data(), equals})) continue;
-    const auto* comma = static_cast<const char*>(memrchr(text.data(), ',', equals));
-    if (comma == nullptr) continue;
-    std::string_view value = text.substr(equals + 1);
-    Add(Trimmed({comma + 1, text.data() + equals}), TakeInteger(value).value_or(-1));
-  }
+  AddEach(
+      text, [](std::string_view name) { return MayBeKept(name); }, *this);
 }
 
 void CounterSums::WriteTo(FieldWriter& fields) const {
   for (size_t i = 0; i < sums_.size(); ++i) {
     if (sums_[i]) fields.Set(static_cast<Field>(kFirst + i), *sums_[i]);
+  }
+}
+
+void RowCounters::Add(std::string_view name, int64_t value) {
+  if (value < 0) return;
+  if (name.starts_with("RECORDS_IN_")) Accumulate(records_in_, value);
+  if (name.starts_with("RECORDS_OUT_OPERATOR_TS_")) Accumulate(scanned_, value);
+  // The first is the total. Tez may repeat it for each input.
+  if (name == "INPUT_RECORDS_PROCESSED" && !processed_) processed_ = value;
+  if (name == "REDUCE_INPUT_RECORDS" && !sorted_) sorted_ = value;
+  shuffled_ |= name == "SHUFFLE_BYTES" && value > 0;
+}
+
+void RowCounters::AddPrinted(std::string_view text) {
+  const auto wanted = [](std::string_view name) {
+    return !name.empty() && (IsDigit(name.back()) || name.ends_with("SSED") ||
+                             name.ends_with("T_RECORDS") || name.ends_with("E_BYTES"));
+  };
+  AddEach(text, wanted, *this);
+}
+
+void RowCounters::WriteTo(FieldWriter& fields) const {
+  if (records_in_ || scanned_) {
+    // Each can fall short. RECORDS_IN misses rows that a vectorised text scan filters; it and the
+    // scan operator miss the side table of a sort-merge join; Tez counts a batch as one record,
+    // and mixes broadcast rows in.
+    fields.Set(Field::kTableRows, std::max({records_in_.value_or(0), scanned_.value_or(0),
+                                            shuffled_ ? 0 : processed_.value_or(0)}));
+  } else if (std::optional<int64_t> read = sorted_; read || processed_) {
+    Accumulate(read, processed_.value_or(0));
+    fields.Set(Field::kRecordsRead, *read);
   }
 }
 

@@ -26,4 +26,21 @@ class CounterSums {
   bool repeated_ = false;
 };
 
+/// Works out the rows that a vertex read, which no one counter holds.
+class RowCounters {
+ public:
+  void Add(std::string_view name, int64_t value);
+  /// As CounterSums::AddPrinted.
+  void AddPrinted(std::string_view text);
+  /// Sets kTableRows if Hive counted a table's rows, and else kRecordsRead.
+  void WriteTo(FieldWriter& fields) const;
+
+ private:
+  std::optional<int64_t> records_in_;
+  std::optional<int64_t> scanned_;
+  std::optional<int64_t> processed_;
+  std::optional<int64_t> sorted_;
+  bool shuffled_ = false;
+};
+
 }  // namespace tezlens

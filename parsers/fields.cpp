@@ -3,6 +3,8 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "parsers/text.h"
 #include "parsers/varint.h"
@@ -50,11 +52,13 @@ constexpr std::pair<std::string_view, Field> kNames[] = {
     {"target_bytes", Field::kTargetBytes},
     {"bytes_read", Field::kBytesRead},
     {"split_bytes", Field::kSplitBytes},
-    {"input_records", Field::kInputRecords},
     {"output_bytes", Field::kOutputBytes},
     {"shuffle_bytes", Field::kShuffleBytes},
     {"cpu_ms", Field::kCpuMs},
     {"gc_ms", Field::kGcMs},
+    {"table_rows", Field::kTableRows},
+    {"records_read", Field::kRecordsRead},
+    {"seconds", Field::kDurationMs},
     {"init_requested_at", Field::kInitRequestedAt},
     {"inited_at", Field::kInitedAt},
     {"scheduled_at", Field::kScheduledAt},
@@ -161,6 +165,11 @@ void FieldWriter::SetText(Field field, std::string_view text) {
 
 bool FieldWriter::Set(Field field, std::string_view text) {
   text = Trimmed(text);
+  if (field == Field::kDurationMs) {
+    double seconds = -1;
+    std::from_chars(text.begin(), text.end(), seconds);
+    return seconds >= 0 && seconds < kYear10000 && Set(field, std::llround(seconds * 1000));
+  }
   if (!IsText(field)) {
     if (!text.empty() && text[0] > '9' && (text == "true" || text == "false"))
       return Set(field, text[0] == 't' ? 1 : 0);

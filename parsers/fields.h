@@ -50,11 +50,14 @@ enum class Field : uint8_t {
   kTargetBytes,
   kBytesRead,
   kSplitBytes,
-  kInputRecords,
+  kRecordsProcessed,  ///< Only in databases of earlier releases. It is no count of rows.
   kOutputBytes,
   kShuffleBytes,
   kCpuMs,
   kGcMs,
+  kTableRows,
+  kRecordsRead,
+  kDurationMs,
 
   // Epoch milliseconds, from 1970 to 9999. Tez's 0 for "never" is outside.
   kInitRequestedAt = 96,
@@ -122,7 +125,7 @@ class FieldWriter {
   /// False, with nothing written, for a value outside the field's type.
   bool Set(Field field, int64_t number);
   /// Text is trimmed and made valid UTF-8, and secrets and stack frames are taken out. For a field
-  /// that is not text, `text` is read as a number or a boolean.
+  /// that is not text, `text` is read as a number or a boolean; for kDurationMs, as seconds.
   bool Set(Field field, std::string_view text);
   void Clear() { size_ = 0; }
   Fields fields() const { return Fields({packed_.data(), size_}); }

@@ -100,11 +100,11 @@ enum class Kind : uint8_t {
 
   // About the Hive query that their thread is working for.
   kCompiling = 192,   ///< query_id, sql
-  kCompiled,          ///< query_id
+  kCompiled,          ///< query_id, duration
   kExecuting,         ///< query_id, sql
-  kExecuted,          ///< query_id
+  kExecuted,          ///< query_id, duration
   kQueryStarted,      ///< query_id, sql; before Hive 2.1, after the lines of its compilation
-  kQueryId,           ///< query_id
+  kQueryId,           ///< query_id; of a lock request, also user
   kCompileMark,       ///< Before Hive 2.1, the start of a compilation.
   kParsing,           ///< sql
   kQueryFailed,       ///< diagnostics
@@ -119,11 +119,20 @@ enum class Kind : uint8_t {
   kDagSubmitting,     ///< id, name, query_id
   kDagSubmitted,      ///< id, name, query_id
   kDagRunning,        ///< id. Opens the client's account of one DAG.
-  kDagEnded,          ///< state
+  kDagEnded,          ///< state, duration; or only the id, made by attribution
   kProgress,          ///< vertex, and any of tasks, state, files, splits, groups, counters
   kVertexFailed,      ///< id, vertex, state, diagnostics
   kRanDag,            ///< value (a DAG id). Made by attribution.
+  kQueryAnswered,     ///< duration. The Hive CLI's last line on a statement that succeeded.
+  kQueryError,        ///< diagnostics. A cause that Hive logs before its FAILED line.
+  kQuerySubmitter,    ///< query_id, user. Any thread may log it.
+  kQueryCancelled,    ///< query_id. Any thread may log it.
 };
+
+/// True for the client's lines about one of its query's DAGs.
+constexpr bool TellsOfRun(Kind kind) {
+  return kind >= Kind::kDagSubmitting && kind <= Kind::kVertexFailed;
+}
 
 /// What a kind of record is about, which decides where it is kept.
 enum class Home {

@@ -1,6 +1,9 @@
 #include "parsers/query_id.h"
 
+#include <date/date.h>
+
 #include <algorithm>
+#include <sstream>
 
 #include "parsers/text.h"
 
@@ -19,6 +22,15 @@ std::string_view AccountOf(std::string_view query_id) {
   const bool fits = tail[0] == '_' && std::ranges::all_of(tail.substr(1, 14), IsDigit) &&
                     tail[15] == '_' && tail[24] == '-';
   return fits ? query_id.substr(0, query_id.size() - kTail) : std::string_view();
+}
+
+std::optional<int64_t> TimeOf(std::string_view query_id) {
+  if (AccountOf(query_id).empty()) return std::nullopt;
+  std::istringstream digits(std::string(query_id.substr(query_id.size() - kTail + 1, 14)));
+  date::sys_time<std::chrono::milliseconds> time;
+  date::from_stream(digits, "%4Y%2m%2d%2H%2M%2S", time);
+  const int64_t milliseconds = time.time_since_epoch().count();
+  return digits && milliseconds > 0 ? std::optional(milliseconds) : std::nullopt;
 }
 
 std::string_view QueryIdIn(const Fields& fields) {

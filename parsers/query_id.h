@@ -15,4 +15,7 @@ std::string_view CallerUserIn(const Fields& fields);
 /// The account that ran Hive, which a query id starts with. Under HiveServer2 it is the server's.
 std::string_view AccountOf(std::string_view query_id);
 
+/// The second in which Hive made the id, as a clock time.
+std::optional<int64_t> TimeOf(std::string_view query_id);
+
 }  // namespace tezlens

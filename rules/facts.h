@@ -32,6 +32,10 @@ struct Fact : std::optional<T> {
 
 using Number = Fact<int64_t>;
 
+inline bool IsUnsuccessful(std::string_view state) {
+  return state == "FAILED" || state == "KILLED" || state == "ERROR";
+}
+
 /// Which of Tez's rules replaced the number of groups that was asked for.
 enum class Adjustment { kNone, kSplitCount, kMinSize, kMaxSize };
 
@@ -99,6 +103,9 @@ struct Input {
   std::string table;               ///< Read off the path: its last folder above the partitions.
   std::vector<std::string> paths;  ///< Those the log names; there may be more directories.
   Number directories;
+
+  /// The table, or "alias e" where only that is known.
+  std::string Label() const { return table.empty() && !alias.empty() ? "alias " + alias : table; }
 };
 
 struct Pruning {
@@ -132,9 +139,9 @@ struct Reduction {
 };
 
 struct Counters {
-  Number bytes_read;   ///< From all file systems but the local one.
-  Number split_bytes;  ///< INPUT_SPLIT_LENGTH_BYTES: real lengths, never weights.
-  Number input_records;
+  Number bytes_read;     ///< From all file systems but the local one.
+  Number split_bytes;    ///< INPUT_SPLIT_LENGTH_BYTES: real lengths, never weights.
+  Number input_records;  ///< Rows: a scan's from its tables, any other vertex's from its edges.
   Number output_bytes;
   Number shuffle_bytes;
   Number cpu_ms;
@@ -294,13 +301,22 @@ struct StatedSetting {
   Position at;
 };
 
+/// How a Hive query ended. That need not be how its DAGs did: it may fail after them, or run again.
+struct Outcome {
+  std::string state;
+  Fact<std::string> error;
+  bool cancelled = false;  ///< Hive logged that its client or its timeout stopped it.
+
+  bool unsuccessful() const { return IsUnsuccessful(state); }
+};
+
 struct Query {
   std::string id;
   std::string sql;
   std::string user;
   std::optional<int64_t> clock_time;
-  std::string state;
-  Fact<std::string> error;
+  std::optional<int64_t> duration_ms;  ///< Compiling and executing, as Hive logs them.
+  Outcome outcome;
 };
 
 struct Dag {
@@ -319,12 +335,20 @@ struct Dag {
   std::optional<int64_t> started_at;
   std::optional<int64_t> duration_ms;
   std::optional<int64_t> clock_time;  ///< Of its first line.
+  Outcome outcome;                    ///< Its query's.
+  /// True for one DAG of each query: the last that failed or was killed, or else the last.
+  bool stands_for_query = false;
   Counters counters;
   std::vector<StatedSetting> stated_settings;
   std::vector<Vertex> vertices;  ///< In natural order of name: Map 2 before Map 10.
 
   /// The time that sorts and filters DAGs.
   std::optional<int64_t> when() const { return started_at ? started_at : clock_time; }
+  bool unsuccessful() const { return state && IsUnsuccessful(*state); }
+  /// Why it failed, or else why its query did.
+  const Fact<std::string>& cause() const {
+    return diagnostics && state != "SUCCEEDED" ? diagnostics : outcome.error;
+  }
 };
 
 /// The public names of these values, as JSON and SQL show them. Empty for unknown.

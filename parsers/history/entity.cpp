@@ -90,6 +90,7 @@ class EntityReader {
 
   void SetCounters() {
     CounterSums sums;
+    RowCounters rows;
     info_["counters"]["counterGroups"].ForEachItem([&](const JsonValue& group) {
       sums.OpenGroup(group["counterGroupName"].Text());
       group["counters"].ForEachItem([&](const JsonValue& counter) {
@@ -97,11 +98,13 @@ class EntityReader {
         const std::optional<int64_t> value = counter["counterValue"].Number();
         sums.Add(name, value.value_or(-1));
         if (id_.vertex < 0 || id_.task >= 0) return;
+        rows.Add(name, value.value_or(-1));
         if (name.starts_with("RAW_INPUT_SPLITS_")) Set(Field::kSplits, value);
         if (name.starts_with("INPUT_FILES_")) Set(Field::kFiles, value);
       });
     });
     sums.WriteTo(fields_);
+    rows.WriteTo(fields_);
   }
 
   /// False, with nothing set, for an entity that has not ended.

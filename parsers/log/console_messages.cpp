@@ -18,14 +18,15 @@ const std::string kVertexName = R"(([A-Z][a-z]+ \d{1,9}|File Merge))";
 /// No row of a table is longer, with its prefix.
 constexpr size_t kMaxRow = 1200;
 
-size_t ParseProgressLine(Hit& hit) {
+/// Reads the cells from the start of `cells`, and returns their size.
+size_t ReadCells(Hit& hit, std::string_view before, std::string_view cells) {
   static const RE2 kCell(kVertexName + R"(: (?:-/-|(\d{1,9})(?:\([-+,\d]+\))?/(\d{1,9}))(?:\s+|$))",
                          RE2::Latin1);
   // Hive 4 puts a time before this one line of its console, where nothing else has one.
-  const std::string_view before = Trimmed(hit.before);
+  before = Trimmed(before);
   if (hit.record.thread.empty() && !before.empty() && IsDigit(before.back()))
     hit.record.time = kNoTime;
-  re2::StringPiece rest(hit.line.data(), hit.line.size());
+  re2::StringPiece rest(cells.data(), cells.size());
   std::string vertex;
   std::string done;
   std::string total;
@@ -35,7 +36,26 @@ size_t ParseProgressLine(Hit& hit) {
       hit.fields.Set(Field::kState, "SUCCEEDED");
     hit.Emit();
   }
-  return hit.line.size() - rest.size();
+  return cells.size() - rest.size();
+}
+
+size_t ParseProgressLine(Hit& hit) { return ReadCells(hit, hit.before, hit.line); }
+
+/// For a hit that may stand before the line's first cell, or after it.
+size_t ParseAnyProgressLine(Hit& hit) {
+  static const RE2 kFirst(R"((Map \d{1,9}: (?:-/-|\d+[(/])))", RE2::Latin1);
+  const std::string_view line(hit.before.data(), hit.before.size() + hit.line.size());
+  re2::StringPiece first;
+  if (hit.before.size() <= kMaxRow &&
+      RE2::PartialMatch({line.data(), std::min(line.size(), kMaxRow)}, kFirst, &first)) {
+    const std::string_view before = line.substr(0, first.data() - line.data());
+    if (EndsPrefix(before)) {
+      const size_t end = before.size() + ReadCells(hit, before, line.substr(before.size()));
+      if (end > hit.before.size()) return end - hit.before.size();
+    }
+  }
+  // Other lines have these words too. Only the hit's first byte is used up.
+  return 1;
 }
 
 using Words = std::vector<std::string_view>;
@@ -136,7 +156,8 @@ Message OfClient(std::string_view literal, size_t (*parse)(Hit&),
 }
 
 /// A progress line has no words of its own, and "Map " is in every other line of an AM's log. So it
-/// is found by the names that can come first in text order, or first after a wrap.
+/// is found by the names that usually come first in text order, or first after a wrap. A query's
+/// later DAGs have higher numbers, and are found by the end of the prefix or by their reducers.
 std::vector<Message> ProgressLines() {
   std::vector<std::string> names = {"File Merge"};
   for (int number = 1; number < 20; ++number) names.push_back(fmt::format("Map {}", number));
@@ -148,6 +169,16 @@ std::vector<Message> ProgressLines() {
     messages.push_back(
         OfClient(sample.substr(0, name.size() + 2), ParseProgressLine,
                  {{sample, {{"vertex", sample.substr(0, name.size())}, {"tasks", "40"}}}}));
+  }
+  constexpr std::pair<std::string_view, std::string_view> kOthers[] = {
+      {"\tReducer ", "Map 21: 3/40\tReducer 22: -/-"},
+      {"INFO  : Map ", "INFO  : Map 21: 3/40"},
+      {"SessionState: Map ", "SessionState: Map 21: 3/40"},
+      {"ToFileFunction: ", "LogToFileFunction: Map 21: 3/40"}};
+  for (const auto& [literal, sample] : kOthers) {
+    messages.push_back(OfClient(literal, ParseAnyProgressLine,
+                                {{sample, {{"vertex", "Map 21"}, {"tasks", "40"}}}}));
+    messages.back().common = false;
   }
   return messages;
 }

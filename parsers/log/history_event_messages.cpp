@@ -75,6 +75,11 @@ size_t ReadOutcome(Hit& hit, size_t from) {
     CounterSums sums;
     sums.AddPrinted(rest);
     sums.WriteTo(hit.fields);
+    if (hit.record.kind == Kind::kVertexFinished) {
+      RowCounters rows;
+      rows.AddPrinted(rest);
+      rows.WriteTo(hit.fields);
+    }
   }
   if (hit.record.kind == Kind::kVertexFinished) ReadTaskStatistics(rest, hit.fields);
   return rest.data() + rest.size() - hit.text.data();

@@ -1,9 +1,27 @@
 // What Hive logs about a query: its life, its compilation and the DAGs that it submits.
 
 #include "parsers/log/message.h"
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
+
+/// SET and the like are operations with query ids too, but no queries. Only the logger tells.
+size_t ParseOperation(Hit& hit) {
+  const auto value = [&](std::string_view key) {
+    const size_t at = hit.line.find(key);
+    const std::string_view rest = at == kNpos ? "" : hit.line.substr(at + key.size());
+    const size_t end = rest.find(", ");
+    return end == kNpos ? "" : rest.substr(0, end);
+  };
+  const std::string_view user = value(" userName=");
+  if (!Contains(hit.before, "CommandOperation") && !user.empty() && user != "null") {
+    hit.fields.Set(Field::kQueryId, value(" queryId="));
+    hit.fields.Set(Field::kUser, user);
+    hit.Emit();
+  }
+  return hit.line.size();
+}
 
 const RegisterMessages kMessages({
     // Driver.
@@ -37,14 +55,16 @@ const RegisterMessages kMessages({
                   {{"query_id", "hive_20240102030405_ab-12"}}}}},
     {.kind = Kind::kCompiled,
      .literal = "Completed compiling command",
-     .regex = R"(Completed compiling command\(queryId=(?P<query_id>[^)\s]+)\))",
+     .regex = R"(Completed compiling command\(queryId=(?P<query_id>[^)\s]+)\))"
+              R"((?:; Time taken: (?P<seconds>\d+\.\d+))?)",
      .origin = Origin::kClient,
      .samples = {{"Completed compiling command(queryId=hive_20240102030405_ab-12); Time taken: 0.4 "
                   "seconds",
                   {{"query_id", "hive_20240102030405_ab-12"}}}}},
     {.kind = Kind::kExecuted,
      .literal = "Completed executing command",
-     .regex = R"(Completed executing command\(queryId=(?P<query_id>[^)\s]+)\))",
+     .regex = R"(Completed executing command\(queryId=(?P<query_id>[^)\s]+)\))"
+              R"((?:; Time taken: (?P<seconds>\d+\.\d+))?)",
      .origin = Origin::kClient,
      .samples = {{"Completed executing command(queryId=hive_20240102030405_ab-12); Time taken: 9.0 "
                   "seconds",
@@ -85,12 +105,84 @@ const RegisterMessages kMessages({
     {.kind = Kind::kQueryFailed,
      .literal = "FAILED: ",
      .regex = R"(FAILED: (?P<diagnostics>(?:\w*(?:Exception|Error)|Execution Error|Hive )"
-              R"(Internal Error|Operation cancelled|command has been interrupted).*))",
+              R"(Internal Error|Operation cancelled|command has been interrupted|Precompiled )"
+              R"(query has been|unexpected driverstate).*))",
      .extent = Message::kStackTrace,
      .origin = Origin::kClient,
      .common = true,
      .samples = {{"FAILED: SemanticException [Error 10001]: Table not found 't'",
                   {{"diagnostics", "SemanticException [Error 10001]: Table not found 't'"}}}}},
+    {.kind = Kind::kQueryFailed,
+     .literal = "Failed with exception java.io.IOException:",
+     .regex = R"(Failed with exception (?P<diagnostics>java\.io\.IOException:\S.*))",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Failed with exception java.io.IOException:java.io.EOFException",
+                  {{"diagnostics", "java.io.IOException:java.io.EOFException"}}}}},
+    {.kind = Kind::kQueryError,
+     .literal = "Failed to execute tez graph",
+     .regex = R"((?P<diagnostics>Failed to execute tez graph.*))",
+     .extent = Message::kStackTrace,
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Failed to execute tez graph.\na.NoQueueException: etl",
+                  {{"diagnostics", "Failed to execute tez graph.\na.NoQueueException: etl"}}}}},
+    {.kind = Kind::kQueryError,
+     .literal = "Commit failed for output: ",
+     .regex = R"((?P<diagnostics>Commit failed for output: .*))",
+     .extent = Message::kStackTrace,
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Commit failed for output: outputName:out_Map 1",
+                  {{"diagnostics", "Commit failed for output: outputName:out_Map 1"}}}}},
+    {.kind = Kind::kQueryAnswered,
+     .literal = "Time taken: ",
+     .regex = R"(Time taken: (?P<seconds>[\d.]+) seconds(?:, Fetched.*)?$)",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Time taken: 6.865 seconds, Fetched: 1 row(s)", {{"seconds", "6865"}}}}},
+
+    // HiveServer2. It takes a query's locks before the line that opens its execution.
+    {.kind = Kind::kQueryId,
+     .literal = "Setting lock request transaction",
+     .regex = R"(Setting lock request transaction to \S+ for queryId=(?P<query_id>\S+))",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Setting lock request transaction to txnid:5 for queryId=q",
+                  {{"query_id", "q"}}}}},
+    {.kind = Kind::kQueryId,
+     .literal = "Requesting lock for queryId=",
+     .regex = R"(Requesting lock for queryId=(?P<query_id>\S+))",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Requesting lock for queryId=q", {{"query_id", "q"}}}}},
+    {.kind = Kind::kQueryId,
+     .literal = "Requesting: queryId=",
+     .regex = R"(Requesting: queryId=(?P<query_id>\w\S*)(?: .*, user:(?P<user>[^,\s]+), host)?)",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Requesting: queryId=q LockRequest(component:[], txnid:5, user:ana, hostname:h)",
+                  {{"query_id", "q"}, {"user", "ana"}}}}},
+    {.kind = Kind::kQuerySubmitter,
+     .literal = "[opType=EXECUTE_STATEMENT, queryId=",
+     .parse = ParseOperation,
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"[opType=EXECUTE_STATEMENT, queryId=q, startTime=1, userName=ana, ipAddress=h]",
+                  {{"query_id", "q"}, {"user", "ana"}}}}},
+    {.kind = Kind::kQueryCancelled,
+     .literal = "Cancelling the query execution: ",
+     .regex = R"(Cancelling the query execution: (?P<query_id>\S+))",
+     .origin = Origin::kClient,
+     .samples = {{"Cancelling the query execution: q", {{"query_id", "q"}}}}},
+    {.kind = Kind::kQueryCancelled,
+     .literal = "Cancelling the execution now: ",
+     .lead = "Query timed out after",
+     .regex = R"((?P<diagnostics>Query timed out after: \d+ seconds)\. Cancelling the execution )"
+              R"(now: (?P<query_id>\S+))",
+     .origin = Origin::kClient,
+     .samples = {{"Query timed out after: 60 seconds. Cancelling the execution now: q",
+                  {{"query_id", "q"}, {"diagnostics", "Query timed out after: 60 seconds"}}}}},
     {.kind = Kind::kQueryUser,
      .literal = "The current user: ",
      .regex = R"(The current user: (?P<user>[^,\s]+), session user)",
@@ -187,12 +279,12 @@ const RegisterMessages kMessages({
            {{"id", "application_1700000000000_0007"}}}}},
     {.kind = Kind::kDagEnded,
      .literal = "Status: DAG finished",
-     .regex = R"(Status: DAG (?P<state>finished) successfully)",
+     .regex = R"(Status: DAG (?P<state>finished) successfully(?: in (?P<seconds>[\d.]+) sec)?)",
      .origin = Origin::kClient,
      .samples = {{"Status: DAG finished successfully in 9.10 seconds", {{"state", "finished"}}}}},
     {.kind = Kind::kDagEnded,
      .literal = "Status: Finished succ",
-     .regex = R"(Status: (?P<state>Finished) successfully)",
+     .regex = R"(Status: (?P<state>Finished) successfully(?: in (?P<seconds>[\d.]+) sec)?)",
      .origin = Origin::kClient,
      .samples = {{"Status: Finished successfully", {{"state", "Finished"}}}}},
     {.kind = Kind::kDagEnded,

@@ -26,6 +26,14 @@ void Classify(Finding& finding, const Rule& rule) {
   finding.severity = rule.severity;
 }
 
+void Count(const Judgement& judgement, Coverage& coverage) {
+  if (judgement.result == Judgement::kUnknown) {
+    ++coverage.missing[judgement.missing];
+  } else if (judgement.result != Judgement::kNotApplicable) {
+    ++coverage.judged;
+  }
+}
+
 }  // namespace
 
 Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(sink)) {
@@ -39,19 +47,16 @@ void Auditor::Add(const Dag& dag) {
   ++dags_;
   const std::string shape = ShapeOf(dag);
   const uint64_t shape_id = StableHash(shape);
+  Fingerprints found;
   for (const Vertex& vertex : dag.vertices) {
     ++vertices_;
     const TaskTimes times(vertex, InputsReadyAt(dag, vertex));
     Subject subject{dag, vertex, times, shape_id};
     std::vector<Finding> findings;
     for (Run& run : runs_) {
-      if (run.tracker) continue;
+      if (run.rule.judge == nullptr) continue;
       const Judgement judgement = run.rule.judge(subject, run.rule);
-      if (judgement.result == Judgement::kUnknown) {
-        ++run.coverage.missing[judgement.missing];
-      } else if (judgement.result != Judgement::kNotApplicable) {
-        ++run.coverage.judged;
-      }
+      Count(judgement, run.coverage);
       if (!judgement.finding) continue;
       Classify(findings.emplace_back(std::move(*judgement.finding)), run.rule);
     }
@@ -65,6 +70,39 @@ void Auditor::Add(const Dag& dag) {
       finding.vertex = vertex.name;
       finding.container_ms = times.container_ms;
       Emit(finding, shape.empty() ? StableHash(dag.id) : shape_id);
+      found.emplace(finding.rule, finding.fingerprint);
+    }
+  }
+  JudgeDag(dag, shape, found);
+}
+
+void Auditor::Add(const Query& query) {
+  failed_queries_ += query.outcome.unsuccessful() ? 1 : 0;
+  const Dag dag{.query_id = query.id,
+                .sql = query.sql,
+                .user = query.user,
+                .clock_time = query.clock_time,
+                .outcome = query.outcome,
+                .stands_for_query = true};
+  JudgeDag(dag, query.outcome.unsuccessful() ? ShapeOf(dag) : "", {});
+}
+
+void Auditor::JudgeDag(const Dag& dag, const std::string& shape, const Fingerprints& found) {
+  for (Run& run : runs_) {
+    if (run.rule.judge_dag == nullptr) continue;
+    const Judgement judgement = run.rule.judge_dag(dag, run.rule);
+    Count(judgement, run.coverage);
+    if (!judgement.finding) continue;
+    Finding& finding = *judgement.finding;
+    Classify(finding, run.rule);
+    Attribute(finding, dag, shape);
+    if (const auto cause = found.find(run.rule.explained_by); cause != found.end()) {
+      finding.kind = kExplained;
+      finding.fingerprint = cause->second;
+      sink_(finding);
+    } else {
+      Emit(finding,
+           StableHash(finding.cause, StableHash(shape.empty() ? finding.run_id() : shape)));
     }
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -25,20 +26,29 @@ class Auditor {
 
   /// Gives the sink the findings about `dag` alone. It must be checked, and have its tasks.
   void Add(const Dag& dag);
+  /// The same for a query that has no DAG.
+  void Add(const Query& query);
   /// Gives the sink the findings that compare DAGs; call it once. `lookup` fetches again the few
   /// DAGs that these are about, as Add saw them. Without it they lack their query and cause.
   void Finish(const DagLookup& lookup = {});
 
   const std::vector<Run>& runs() const { return runs_; }
   int64_t dags() const { return dags_; }
+  /// Those without a DAG that failed or were killed.
+  int64_t failed_queries() const { return failed_queries_; }
   int64_t vertices() const { return vertices_; }
 
  private:
+  /// The fingerprint of each rule's first finding about a DAG's vertices.
+  using Fingerprints = std::map<std::string, std::string, std::less<>>;
+
+  void JudgeDag(const Dag& dag, const std::string& shape, const Fingerprints& found);
   void Emit(Finding& finding, uint64_t identity);
 
   Sink sink_;
   std::vector<Run> runs_;
   int64_t dags_ = 0;
+  int64_t failed_queries_ = 0;
   int64_t vertices_ = 0;
 };
 

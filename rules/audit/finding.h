@@ -68,8 +68,9 @@ struct Finding {
   Severity severity = Severity::kWarning;
   /// Tells apart the cases of a rule that has several, such as "at-cap". Often empty.
   std::string kind;
+  std::string cause;  ///< For a failure: what tells it from another failure of the same query.
   std::string application_id;
-  std::string dag_id;
+  std::string dag_id;  ///< Empty for a query that has none.
   std::string vertex;  ///< Empty for a finding about a whole AM, or a vertex with no known name.
   std::string query_id;
   std::string user;
@@ -88,7 +89,12 @@ struct Finding {
   std::string fingerprint;
   /// The container time that the vertex took. Groups of repeats rank by severity, then by its sum.
   std::optional<int64_t> container_ms;
+
+  const std::string& run_id() const { return dag_id.empty() ? query_id : dag_id; }
 };
+
+/// The kind of a finding that stands in the group of another about the same DAG, as no repeat.
+constexpr std::string_view kExplained = "explained";
 
 /// `text`, or its whole characters within the first `bytes` and an ellipsis.
 std::string Clipped(std::string_view text, size_t bytes);

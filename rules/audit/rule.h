@@ -32,7 +32,7 @@ struct Subject {
   std::string_view count_advised_by;
 };
 
-/// A rule's answer for one vertex.
+/// A rule's answer for one vertex or DAG.
 struct Judgement {
   enum Result { kNotApplicable, kQuiet, kUnknown, kFired };
 
@@ -50,7 +50,7 @@ struct Judgement {
   std::unique_ptr<Finding> finding;
 };
 
-/// How many vertices a rule judged, and how many it could not, by what was missing.
+/// How many vertices or DAGs a rule judged, and how many it could not, by what was missing.
 struct Coverage {
   int64_t judged = 0;
   std::map<std::string_view, int64_t> missing;
@@ -80,9 +80,13 @@ struct Rule {
   std::string_view summary;
   std::string_view doc;  ///< Markdown, with headings of the third level.
   std::vector<Threshold> thresholds;
-  /// A rule has one of these two. It gets itself back, with the thresholds in force.
+  /// A rule has one of these three. It gets itself back, with the thresholds in force.
   Judgement (*judge)(const Subject&, const Rule&) = nullptr;
   std::unique_ptr<Tracker> (*track)(const Rule&) = nullptr;
+  /// A query that has no DAG comes as one with no id.
+  Judgement (*judge_dag)(const Dag&, const Rule&) = nullptr;
+  /// A rule about vertices that names the cause of this one's finding, and whose group it joins.
+  std::string_view explained_by;
 
   /// The value of a threshold that the rule declares.
   double operator[](std::string_view threshold) const;

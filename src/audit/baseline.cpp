@@ -18,8 +18,9 @@ namespace tezlens {
 namespace {
 
 /// A second key for a finding. Its fingerprint changes when its query arrives in a later log.
-uint64_t PlaceKey(std::string_view rule, std::string_view dag_id, std::string_view vertex) {
-  return StableHash(vertex, StableHash(dag_id, StableHash(rule)));
+uint64_t PlaceKey(std::string_view rule, std::string_view dag_id, std::string_view query_id,
+                  std::string_view vertex) {
+  return StableHash(vertex, StableHash(dag_id.empty() ? query_id : dag_id, StableHash(rule)));
 }
 
 /// Picks the keys out of the document as it goes by.
@@ -35,7 +36,8 @@ struct KeyCollector : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, KeyCollect
   bool EndObject(rapidjson::SizeType) {
     if (depth-- != kFinding || list != "findings") return true;
     if (!members["fingerprint"].empty()) known.insert(StableHash(members["fingerprint"]));
-    known.insert(PlaceKey(members["rule"], members["dag_id"], members["vertex"]));
+    known.insert(
+        PlaceKey(members["rule"], members["dag_id"], members["query_id"], members["vertex"]));
     members.clear();
     return true;
   }
@@ -86,7 +88,7 @@ Baseline::Baseline(const std::string& path) {
 
 bool Baseline::Hide(const Finding& finding) {
   if (!known_.contains(StableHash(finding.fingerprint)) &&
-      !known_.contains(PlaceKey(finding.rule, finding.dag_id, finding.vertex))) {
+      !known_.contains(PlaceKey(finding.rule, finding.dag_id, finding.query_id, finding.vertex))) {
     return false;
   }
   ++hidden_;

@@ -61,6 +61,7 @@ class AuditCommand : public Command {
         },
         rules);
     ForEachDag(database, selection_, [&](const Dag& dag) { auditor.Add(dag); });
+    ForEachQueryWithoutDag(database, selection_, [&](const Query& query) { auditor.Add(query); });
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
       ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);
     };
@@ -75,6 +76,7 @@ class AuditCommand : public Command {
     Print({auditor, spool, Top(spool), baseline.hidden(), baseline.hidden_fingerprints()});
     const bool fails = !fail_on_.empty() && spool.worst() >= SeverityNamed(fail_on_);
     if (!sound) return kExitIo;
+    if (auditor.dags() + auditor.failed_queries() == 0) throw NothingToAudit();
     return logs_.Finish(fails ? kExitFinding : kExitDone);
   }
 
@@ -86,6 +88,14 @@ class AuditCommand : public Command {
     }
     if (top_.value_or(0) < 0)
       throw Error("--top is negative", "", "--top 0 prints all", kExitUsage);
+  }
+
+  Error NothingToAudit() const {
+    std::string cause = "no DAG and no failed query was found, or none is selected";
+    if (!selection_.user.empty()) cause += "; Beeline's output names no user";
+    if (!selection_.queue.empty()) cause += "; only the AM's log and history name the queue";
+    return {"nothing to audit", cause, "tezlens list " + logs_.Arguments(),
+            logs_.Finish(kExitNothingFound)};
   }
 
   int64_t Top(const FindingSpool& spool) const {
@@ -120,11 +130,11 @@ class AuditCommand : public Command {
     std::string summary =
         fmt::format("{} in {}, from {}", Counted(result.spool.findings(), "finding"),
                     Counted(result.spool.groups(), "group"), Counted(result.auditor.dags(), "DAG"));
+    if (const int64_t queries = result.auditor.failed_queries(); queries > 0)
+      summary +=
+          fmt::format(" and {} with none", Counted(queries, "failed query", "failed queries"));
     if (!baseline_.empty()) summary += fmt::format("; the baseline hid {}", Commas(result.hidden));
     PrintNote(summary);
-    if (result.auditor.dags() == 0 && !(selection_.user + selection_.queue).empty()) {
-      PrintNote("the user is logged only in hive.log and history files, the queue from Tez 0.9 on");
-    }
   }
 
   Logs logs_;

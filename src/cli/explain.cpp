@@ -134,7 +134,7 @@ class ExplainCommand : public Command {
       return std::cout << (std::exchange(first, false) ? "" : "\n\n");
     };
     ForEachOtherQuery([&](const Query& query) {
-      if (query.error) PrintFailedQuery(next(), query);
+      if (query.outcome.unsuccessful()) PrintFailedQuery(next(), query);
     });
     ForEach(true, [&](const Dag& dag) { PrintDag(next(), dag, context_); });
     RequireMatch();

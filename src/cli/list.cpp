@@ -3,6 +3,7 @@
 #include "rules/units.h"
 #include "src/cli/logs.h"
 #include "src/render/json.h"
+#include "src/render/outcome.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 
@@ -12,25 +13,30 @@ namespace {
 constexpr int64_t kDefaultRows = 1000;
 
 constexpr const char* kDags = R"(
-  SELECT dag_id, application_id, query_id, name, sql, user, queue, state, started_at, duration_ms,
+  SELECT dag_id, application_id, query_id, name, sql, user, queue, state, started_at,
+    (SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id), duration_ms,
     (SELECT sum(tasks) FROM vertex_rows v WHERE v.dag_id = d.dag_id) AS tasks
   FROM dag_rows d WHERE ?1 IS NULL OR ?1 IN (dag_id, application_id, query_id)
   ORDER BY time DESC, dag_id DESC LIMIT ?2)";
 
 constexpr const char* kQueries = R"(
-  SELECT query_id, sql, user, started_at, state, error FROM queries q
+  SELECT query_id, sql, user, started_at, state, error, duration_ms FROM queries q
   WHERE ?1 IS NULL OR ?1 = query_id OR EXISTS (
     SELECT 1 FROM dag_rows d WHERE d.query_id = q.query_id AND ?1 IN (dag_id, application_id))
   ORDER BY started_at DESC, query_id DESC LIMIT ?2)";
 
+// Where a query's only DAG has no time of its own, the query's stands in.
 constexpr const char* kBoth = R"(
   SELECT * FROM (
-    SELECT started_at, dag_id AS id, state, duration_ms,
-      (SELECT sum(tasks) FROM vertex_rows v WHERE v.dag_id = d.dag_id), user, coalesce(sql, name)
-    FROM dag_rows d WHERE ?1 IS NULL OR ?1 IN (dag_id, application_id, query_id)
+    SELECT started_at, dag_id AS id, query_state,
+      coalesce(duration_ms, (SELECT duration_ms FROM query_rows q WHERE q.query_id = d.query_id
+        AND (SELECT count(*) FROM dag_rows other WHERE other.query_id = q.query_id) = 1)),
+      (SELECT sum(tasks) FROM vertex_rows v WHERE v.dag_id = d.dag_id), user, coalesce(sql, name),
+      state
+    FROM dags d WHERE ?1 IS NULL OR ?1 IN (dag_id, application_id, query_id)
     UNION ALL
-    SELECT started_at, query_id, state, NULL, NULL, user, coalesce(sql, error) FROM queries q
-    WHERE (?1 IS NULL OR ?1 = query_id)
+    SELECT started_at, query_id, state, duration_ms, NULL, user, coalesce(sql, error), NULL
+    FROM queries q WHERE (?1 IS NULL OR ?1 = query_id)
       AND NOT EXISTS (SELECT 1 FROM dag_rows d WHERE d.query_id = q.query_id))
   ORDER BY started_at DESC, id DESC LIMIT ?2)";
 
@@ -48,6 +54,14 @@ class ListCommand : public Command {
   ExitCode Run() override {
     Database& database = logs_.Open();
     format_ == "json" ? PrintJson(database) : PrintText(database);
+    if (!database.Cached(kBoth).With(id_, 1).Step()) {
+      throw Error(
+          "nothing to list",
+          id_.empty() ? "no query and no DAG was found"
+                      : "no application, DAG or query has the id " + id_,
+          id_.empty() ? "add hive.log or the AM's log" : "tezlens list " + logs_.Arguments(),
+          logs_.Finish(kExitNothingFound));
+    }
     return logs_.Finish();
   }
 
@@ -56,10 +70,10 @@ class ListCommand : public Command {
     JsonWriter json(std::cout);
     json.BeginObject().Member("format_version", kJsonFormatVersion);
     PrintRows(json.Key("queries"), database.Cached(kQueries),
-              {"query_id", "sql", "user", "started_at", "state", "error"}, {});
+              {"query_id", "sql", "user", "started_at", "state", "error"}, {"duration_ms"});
     PrintRows(json.Key("dags"), database.Cached(kDags),
               {"dag_id", "application_id", "query_id", "name", "sql", "user", "queue", "state",
-               "started_at"},
+               "started_at", "query_state"},
               {"duration_ms", "tasks"});
     json.EndObject();
   }
@@ -85,7 +99,7 @@ class ListCommand : public Command {
     for (rows.With(id_, limit); rows.Step(); ++count) {
       const std::string_view started = rows.Text(0);
       table.Add({std::string(started.substr(0, 19)) + (started.ends_with('Z') ? "Z" : ""),
-                 Printable(rows.Text(1)), Printable(rows.Text(2)),
+                 Printable(rows.Text(1)), OutcomeLabel(rows.Text(2), rows.Text(7)),
                  rows.Integer(3) ? HumanDuration(*rows.Integer(3)) : "",
                  rows.Integer(4) ? Commas(*rows.Integer(4)) : "", Printable(rows.Text(5)),
                  Abridged(rows.Text(6), 60)});

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "parsers/query_id.h"
+#include "parsers/text.h"
 #include "rules/checks/check.h"
 #include "src/derive/compilation.h"
 #include "src/derive/vertex.h"
@@ -15,7 +16,8 @@ namespace tezlens {
 namespace {
 
 /// Reads the lines about the DAG as a whole, best source first. Returns when it was recovered.
-std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, Dag& dag, TezId& id) {
+std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, const QueryLog& log, Dag& dag,
+                                  TezId& id) {
   Lines lines;
   for (auto line = all.rbegin(); line != all.rend(); ++line) {
     const Observation& o = **line;
@@ -27,11 +29,13 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, Dag& dag, Te
   std::ranges::stable_sort(lines, {}, &Observation::origin);
   std::optional<int64_t> recovered_at;
   std::optional<int64_t> finished_at;
+  std::string caller;
   for (const Observation* line : lines) {
     Default(dag.name, line->Text(Field::kName));
     Default(dag.query_id, QueryIdIn(line->fields));
     Default(dag.user, line->Text(Field::kUser));
-    Default(dag.user, CallerUserIn(line->fields));
+    Default(caller, CallerUserIn(line->fields));
+    Default(dag.duration_ms, line->Number(Field::kDurationMs));
     Default(dag.queue, line->Text(Field::kQueue));
     Default(dag.sql, line->Text(Field::kSql));
     Default(dag.state, StateOf(scopes, *line));
@@ -48,7 +52,26 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, Dag& dag, Te
   }
   if (dag.started_at && finished_at >= dag.started_at)
     dag.duration_ms = *finished_at - *dag.started_at;
+  // With doAs off, Tez knows only the server's account.
+  if (log.submitter_known) Default(caller, log.query.user);
+  if (!caller.empty()) dag.user = caller;
   return recovered_at;
+}
+
+/// The state of a DAG whose own end is not logged. A failed vertex fails its DAG, and the client
+/// reports killed ones only once the DAG has ended.
+Fact<std::string> ImpliedState(Scopes& scopes, const Lines& lines, const Dag& dag,
+                               const ClientRun* run) {
+  for (const Vertex& vertex : dag.vertices) {
+    if (vertex.state == "FAILED") return {"FAILED", vertex.state.at};
+  }
+  for (const Observation* line : lines) {
+    if (line->kind != Kind::kVertexFailed) continue;
+    const bool bystander = Contains(line->Text(Field::kDiagnostics), "OTHER_VERTEX_FAILURE");
+    return {bystander ? "FAILED" : "KILLED", scopes.At(*line)};
+  }
+  if (run == nullptr || run->passed == nullptr) return {};
+  return {"SUCCEEDED", scopes.At(*run->passed)};
 }
 
 std::vector<std::string> UpstreamOf(const Draft& draft, const std::vector<Draft>& drafts) {
@@ -86,17 +109,17 @@ Lines PastedScan(Scopes& scopes, const std::vector<Vertex>& vertices) {
 }
 
 /// `own` are the observations of the DAG's scope, and `lines` those and the client's.
-void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryLog& log, TezId id,
-              Dag& dag) {
-  const std::optional<int64_t> recovered_at = ReadHeader(scopes, lines, dag, id);
+void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryLog& log,
+              const ClientRun* run, TezId id, Dag& dag) {
+  const std::optional<int64_t> recovered_at = ReadHeader(scopes, lines, log, dag, id);
   if (id.has_application()) dag.application_id = id.ApplicationId();
   const bool pasted_headroom = std::ranges::count(own, Kind::kHeadroom, &Observation::kind) > 0;
   const Application application(
       scopes, id.has_application() && !pasted_headroom ? scopes.Load(dag.application_id) : own);
   if (!log.query.sql.empty()) dag.sql = log.query.sql;
   Default(dag.user, log.query.user);
-  if (!dag.state || *dag.state != "SUCCEEDED")
-    Default(dag.diagnostics, log.runs.size() <= 1 ? log.query.error : Fact<std::string>());
+  Default(dag.clock_time, log.query.clock_time);
+  dag.outcome = log.query.outcome;
   application.FillDag(dag);
 
   std::vector<Draft> drafts = DraftVertices(lines, dag.anonymous);
@@ -108,6 +131,8 @@ void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryL
     if (vertex.index && id.dag >= 0) vertex.id = id.VertexId(*vertex.index);
     vertex.upstream = UpstreamOf(draft, drafts);
   }
+  if (!dag.state) dag.state = ImpliedState(scopes, lines, dag, run);
+  if (dag.state != "SUCCEEDED" && log.runs.size() <= 1) Default(dag.diagnostics, dag.outcome.error);
   JoinScans(
       scopes,
       dag.anonymous && log.compilation.empty() ? PastedScan(scopes, dag.vertices) : log.compilation,
@@ -149,21 +174,29 @@ Dag DeriveDag(Scopes& scopes, const std::string& key) {
       query_id.empty() ? DeriveQuery(scopes, lines) : DeriveQuery(scopes, query_id);
   const ClientRun* run = query_id.empty() ? nullptr : log.RunOf(id, name);
   if (run != nullptr) lines.insert(lines.end(), run->lines.begin(), run->lines.end());
-  Complete(scopes, own, lines, log, id, dag);
+  if (query_id.empty() && log.runs.size() == 1) run = &log.runs.front();
+  Complete(scopes, own, lines, log, run, id, dag);
   if (run != nullptr) Default(dag.name, run->name);
   return dag;
 }
 
 std::vector<Dag> DeriveClientDags(Scopes& scopes, const QueryLog& log) {
   std::vector<Dag> dags;
-  if (!log.dags.empty()) return dags;
+  const auto is_known = [&](const ClientRun& run) {
+    return std::ranges::any_of(
+        log.dags, [&](const TezId& id) { return run.id.dag >= 0 && run.id.SameDag(id); });
+  };
+  // Any run with no id could be a known DAG that no run names.
+  if (std::ranges::count_if(log.runs, is_known) < std::ssize(log.dags)) return dags;
   for (const ClientRun& run : log.runs) {
-    Dag& dag = dags.emplace_back(
-        Dag{.id = fmt::format("{}{}_{}", kAnonymousPrefix, log.query.id, dags.size() + 1),
-            .anonymous = true,
-            .query_id = log.query.id,
-            .name = std::string(run.name)});
-    Complete(scopes, {}, run.lines, log, TezId(), dag);
+    if (is_known(run) || (!log.dags.empty() && run.lines.back()->kind == Kind::kDagSubmitting))
+      continue;
+    Dag& dag = dags.emplace_back(Dag{
+        .id = fmt::format("{}{}_{}", kAnonymousPrefix, log.query.id, &run - log.runs.data() + 1),
+        .anonymous = true,
+        .query_id = log.query.id,
+        .name = std::string(run.name)});
+    Complete(scopes, {}, run.lines, log, &run, TezId(), dag);
   }
   return dags;
 }

@@ -10,7 +10,7 @@ namespace tezlens {
 Dag DeriveDag(Scopes& scopes, const std::string& key);
 
 /// The DAGs that only a query's client tells of. They have made-up ids, and give way as soon as one
-/// of the query's DAGs is known by its own.
+/// of them may be known by its own.
 std::vector<Dag> DeriveClientDags(Scopes& scopes, const QueryLog& log);
 
 }  // namespace tezlens

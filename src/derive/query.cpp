@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parsers/query_id.h"
+#include "parsers/text.h"
 #include "src/store/scope_key.h"
 
 namespace tezlens {
@@ -51,22 +52,52 @@ Lines Claim(Scopes& scopes, Observations own) {
   return claimed;
 }
 
+/// True if a query that logs `line` has come through the DAGs that it ran since it last began.
+bool FollowsSuccess(const Observation& line) {
+  if (line.kind != Kind::kQueryFailed)
+    return line.kind == Kind::kExecuted || line.kind == Kind::kQueryAnswered;
+  const std::string_view text = line.Text(Field::kDiagnostics);
+  return text.starts_with("Execution Error") && !Contains(text.substr(0, 100), "TezTask");
+}
+
 /// A query's DAGs run one after another. Its log and its console each tell of all of them, and only
 /// the log has times, so the two are followed apart.
 void ReadRuns(const Lines& lines, std::vector<ClientRun>& runs) {
   struct Lane {
     size_t count = 0;
     Kind stage = Kind::kRanDag;
+    size_t settled = 0;  ///< How many runs have met the end of their execution.
+    bool again = false;  ///< The query has begun again since the last run's lines.
   };
   Lane timed;
   Lane timeless;
+  const auto pass = [](ClientRun& run, const Observation* line) {
+    // Hive submits a DAG anew if it finds the session gone.
+    if (run.lines.back()->kind != Kind::kDagSubmitting) Default(run.passed, line);
+  };
   for (const Observation* line : lines) {
-    if (line->kind < Kind::kDagSubmitting) continue;
     Lane& lane = line->Time() ? timed : timeless;
+    if (!TellsOfRun(line->kind)) {
+      const bool passed = FollowsSuccess(*line);
+      lane.again |= BeginsExecution(*line) && lane.settled == lane.count;
+      if (!passed && line->kind != Kind::kQueryFailed && line->kind != Kind::kQueryInterrupted)
+        continue;
+      for (; lane.settled < lane.count; ++lane.settled) {
+        if (passed) pass(runs[lane.settled], line);
+      }
+      continue;
+    }
     const bool opens = line->kind <= Kind::kDagRunning;
     const bool same_dag =
         lane.count > 0 && line->id.dag >= 0 && runs[lane.count - 1].id.SameDag(line->id);
-    if (lane.count == 0 || (opens && line->kind <= lane.stage && !same_dag)) ++lane.count;
+    const bool next =
+        (opens && line->kind <= lane.stage) || (lane.again && line->kind != Kind::kProgress);
+    if (lane.count == 0 || (next && !same_dag)) {
+      if (lane.settled < lane.count && runs[lane.count - 1].lines.back()->thread == line->thread)
+        pass(runs[lane.count - 1], line);
+      ++lane.count;
+      lane.again = false;
+    }
     lane.stage = line->kind;
     if (runs.size() < lane.count) runs.emplace_back();
     ClientRun& run = runs[lane.count - 1];
@@ -99,27 +130,31 @@ const ClientRun* QueryLog::RunOf(const TezId& dag, std::string_view name) const 
 QueryLog DeriveQuery(Scopes& scopes, const Lines& lines) {
   QueryLog log;
   Query& query = log.query;
-  bool executed = false;
-  bool interrupted = false;
+  std::string_view account;
   for (const Observation* line : lines) {
     if (HomeOf(line->kind) != Home::kQuery) continue;
     Default(query.clock_time, line->Time());
-    Default(query.user, line->Text(Field::kUser));
-    Default(query.user, CallerUserIn(line->fields));
+    const std::string_view user = line->Text(Field::kUser);
+    if (line->kind != Kind::kQueryUser) {
+      Default(query.user, user.empty() ? CallerUserIn(line->fields) : user);
+    } else if (account.empty()) {
+      account = user;
+    }
     // Views are parsed too, so a parsed text counts only until the command's own is seen.
     const std::string_view sql = line->Text(Field::kSql);
     if (!sql.empty() && (query.sql.empty() || line->kind != Kind::kParsing)) query.sql = sql;
     if (line->kind >= Kind::kFilter && line->kind <= Kind::kSinkVertex)
       log.compilation.push_back(line);
-    if (line->kind == Kind::kQueryFailed) query.error = scopes.TextOf(*line, Field::kDiagnostics);
-    // Hive 3 may compile and run a failed query again.
-    if (line->kind == Kind::kExecuting && line->Time()) query.error = {};
     if (line->kind == Kind::kCompiling && line->Time()) log.compilation.clear();
-    executed |= line->kind == Kind::kExecuted;
-    interrupted |= line->kind == Kind::kQueryInterrupted;
   }
+  log.submitter_known = !query.user.empty();
+  Default(query.user, account);
   ReadRuns(lines, log.runs);
-  query.state = interrupted ? "KILLED" : query.error ? "FAILED" : executed ? "SUCCEEDED" : "";
+  QueryEnd end = ReadEnd(scopes, lines);
+  query.outcome = std::move(end.outcome);
+  query.duration_ms = end.duration_ms;
+  log.running = end.running;
+  log.failed_at = end.failed_at;
   return log;
 }
 
@@ -143,6 +178,7 @@ QueryLog DeriveQuery(Scopes& scopes, std::string_view query_id) {
   }
   QueryLog log = DeriveQuery(scopes, lines);
   log.query.id = query_id;
+  if (!log.query.clock_time && !own.empty()) log.query.clock_time = TimeOf(query_id);
   for (const Observation& link :
        log.runs.empty() ? Observations() : scopes.Load(LinksKey(query_id))) {
     log.dags.push_back(TezId::Parse(link.Text(Field::kValue)).value_or(TezId()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/derive/outcome.h"
 #include "src/derive/scopes.h"
 
 namespace tezlens {
@@ -9,11 +10,16 @@ struct ClientRun {
   TezId id;  ///< The application, and the DAG if the client logged it.
   std::string_view name;
   Lines lines;
+  /// The line that shows the query going on past this DAG, which it does only after a success.
+  const Observation* passed = nullptr;
 };
 
 /// All that Hive logged about one query.
 struct QueryLog {
   Query query;
+  bool submitter_known = false;      ///< Otherwise the user is the account that ran the query.
+  bool running = false;              ///< See QueryEnd.
+  std::optional<int64_t> failed_at;  ///< See QueryEnd.
   Lines compilation;
   std::vector<ClientRun> runs;
   std::vector<TezId> dags;  ///< Those that are known by id, in order; only if there are `runs`.

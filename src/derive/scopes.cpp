@@ -39,7 +39,7 @@ void AddTo(Number& sum, const Number& term) {
 void ReadCounters(Scopes& scopes, const Observation& observation, Counters& counters) {
   Default(counters.bytes_read, scopes.NumberOf(observation, Field::kBytesRead));
   Default(counters.split_bytes, scopes.NumberOf(observation, Field::kSplitBytes));
-  Default(counters.input_records, scopes.NumberOf(observation, Field::kInputRecords));
+  Default(counters.input_records, scopes.NumberOf(observation, Field::kTableRows));
   Default(counters.output_bytes, scopes.NumberOf(observation, Field::kOutputBytes));
   Default(counters.shuffle_bytes, scopes.NumberOf(observation, Field::kShuffleBytes));
   Default(counters.cpu_ms, scopes.NumberOf(observation, Field::kCpuMs));

@@ -73,8 +73,11 @@ void ReadOutcome(Scopes& scopes, const Observation& line, Vertex& vertex) {
   Default(vertex.started_at, line.Number(Field::kStartedAt));
   Default(vertex.init_ms, Elapsed(line, Field::kInitRequestedAt, Field::kInitedAt));
   Default(vertex.failed_attempts, scopes.NumberOf(line, Field::kFailedAttempts));
-  if (line.kind == Kind::kVertexFinished || line.kind == Kind::kProgress)
-    ReadCounters(scopes, line, vertex.counters);
+  if (line.kind != Kind::kVertexFinished && line.kind != Kind::kProgress) return;
+  ReadCounters(scopes, line, vertex.counters);
+  // For one of Hive's scans, Tez's records may be batches or broadcast rows.
+  if (!vertex.name.empty() && !vertex.name.starts_with("Map ") && vertex.name != "File Merge")
+    Default(vertex.counters.input_records, scopes.NumberOf(line, Field::kRecordsRead));
 }
 
 /// What a vertex's lines say about how it gets its count.
@@ -151,7 +154,8 @@ void ReadLine(Scopes& scopes, const Observation& line, const std::vector<Run>& r
       return ReadReduction(scopes, line, vertex.reduction);
     case Kind::kVertexFinished:
     case Kind::kProgress:
-      Default(vertex.input_files, number(Field::kFiles));
+      // Hive counts the paths of splits, and all those of an Iceberg table have the table's.
+      if (line.Number(Field::kFiles) != 1) Default(vertex.input_files, number(Field::kFiles));
       return Default(vertex.input_splits, number(Field::kSplits));
     default:
       return;

@@ -20,7 +20,18 @@ bool IsCompilation(const Record& record) {
          (record.kind >= Kind::kFilter && record.kind <= Kind::kSinkVertex);
 }
 
-bool TellsOfRun(Kind kind) { return kind >= Kind::kDagSubmitting; }
+/// True for the failures that HiveServer2 logs between a query's compilation and its execution.
+bool PrecedesExecution(std::string_view failure) {
+  return failure.starts_with("Error in acquiring locks") || failure.starts_with("Precompiled") ||
+         failure.starts_with("Error in determining user");
+}
+
+/// Enough of a FAILED line to know it again in Beeline's "Error:" line, which adds to its end.
+std::string_view StartOfFailure(const Record& record) {
+  constexpr size_t kEnough = 200;
+  const std::string_view text = record.fields.Text(Field::kDiagnostics);
+  return text.substr(0, std::min(text.find('\n'), kEnough));
+}
 
 /// True if `records` are of one run, and `dags`, the lines that name its DAG, come at its end. A
 /// console names a DAG only when it fails.
@@ -42,6 +53,12 @@ void QueryContext::Add(const Record& record) {
   // An id that the end of a growing file has cut would stand for a query of its own.
   if (record.open && record.kind == Kind::kQueryId && AccountOf(QueryIdIn(record.fields)).empty())
     return;
+  if (record.kind == Kind::kQuerySubmitter || record.kind == Kind::kQueryCancelled) {
+    const std::string_view query = QueryIdIn(record.fields);
+    if (!query.empty() && !(record.open && AccountOf(query).empty()))
+      outlet_.Send(QueryKey(query), record);
+    return;
+  }
   auto found = threads_.find(record.thread);
   if (found == threads_.end()) {
     if (threads_.size() >= kMaxThreads) {
@@ -55,12 +72,8 @@ void QueryContext::Add(const Record& record) {
 
   if (const std::string_view query = QueryIdIn(record.fields); !query.empty()) {
     Open(thread, query, record);
-  } else if (IsCompilation(record) && !thread.compiling) {
-    // Before Hive 2.1 a compilation has no id, and only ends the query before it.
-    if (!thread.query.empty() || thread.waiting_run || kind == Kind::kCompileMark) Close(thread);
-  } else if ((kind == Kind::kQueryStarted && !thread.query.empty()) ||
-             (kind == Kind::kDagRunning && thread.waiting_run && record.thread.empty())) {
-    Close(thread);
+  } else if (!Continue(thread, record)) {
+    return;
   }
 
   if (kind == Kind::kDagRunning) thread.progress.clear();
@@ -72,8 +85,18 @@ void QueryContext::Add(const Record& record) {
     if (kind == Kind::kVertexFailed) outlet_.Send(record.id.DagId(), record);
     thread.query.empty() ? thread.waiting_dags.push_back({.line = record.line, .id = record.id})
                          : Link(thread, record);
-    if (kind == Kind::kVertexFailed) return;
+    if (kind == Kind::kVertexFailed) {
+      if (thread.query.empty()) return;
+      // On Hive 3's console, nothing else tells which of the query's DAGs this was.
+      Record named = record;
+      named.kind = Kind::kDagEnded;
+      named.id.vertex = -1;
+      named.fields = {};
+      PutRecord(thread.waiting, named, 0, true);
+      return outlet_.Send(QueryKey(thread.query), thread.waiting);
+    }
   }
+  if (kind == Kind::kQueryFailed) thread.failure = StartOfFailure(record);
   PutRecord(thread.waiting, record, thread.ordinals.Next(record), true);
   if (!thread.query.empty()) {
     outlet_.Send(QueryKey(thread.query), thread.waiting);
@@ -85,23 +108,64 @@ void QueryContext::Add(const Record& record) {
   }
   // Beeline prints its last progress table after the query's last line, and has no threads.
   if (kind == Kind::kCompiled) thread.compiling = false;
+  thread.executed |= kind == Kind::kExecuted;
+  if (kind == Kind::kQueryAnswered && !thread.query.empty()) Close(thread);
   if ((kind == Kind::kCompiled || kind == Kind::kExecuted) && !record.thread.empty()) {
+    if (compiled_.size() >= kMaxThreads) compiled_.clear();
+    if (kind == Kind::kCompiled && thread.failure.empty()) compiled_.insert(thread.query);
     threads_.erase(found);
   }
+}
+
+bool QueryContext::Continue(Thread& thread, const Record& record) {
+  const Kind kind = record.kind;
+  const bool on_console = record.thread.empty();
+  if (kind == Kind::kQueryAnswered) {
+    // After a failure it is a later statement's, as only those that run jobs print their id.
+    return thread.failure.empty() && (!thread.query.empty() || thread.waiting_run);
+  }
+  if (kind == Kind::kQueryFailed) {
+    const std::string_view failure = StartOfFailure(record);
+    const bool failed = !thread.failure.empty();
+    if (failed && on_console && failure.starts_with(thread.failure)) return false;
+    const bool ended = failed ? on_console || thread.query.empty() : thread.executed;
+    if (ended) Close(thread);
+    // Without Hive's transaction manager, no line of this thread names the query.
+    if (thread.query.empty() && !on_console && PrecedesExecution(failure) &&
+        compiled_.size() == 1) {
+      Close(thread);
+      Open(thread, std::string(*compiled_.begin()), record);
+    }
+  }
+  if (IsCompilation(record) && !thread.compiling) {
+    // Before Hive 2.1 a compilation has no id, and only ends the query before it.
+    if (!thread.query.empty() || thread.waiting_run || kind == Kind::kCompileMark) Close(thread);
+  } else if ((kind == Kind::kQueryStarted && !thread.query.empty()) ||
+             (kind == Kind::kDagRunning && thread.waiting_run && on_console)) {
+    Close(thread);
+  }
+  return true;
 }
 
 void QueryContext::Open(Thread& thread, std::string_view query, const Record& record) {
   saw_query_ = true;
   const Kind kind = record.kind;
+  const bool first_line = kind == Kind::kCompiling || kind == Kind::kExecuting;
+  const bool before_run = kind == Kind::kQueryId || kind == Kind::kQueryStarted;
+  if (const auto compiled = compiled_.find(query); compiled != compiled_.end())
+    compiled_.erase(compiled);
   if (query != thread.query) {
-    const bool first_line = kind == Kind::kCompiling || kind == Kind::kExecuting;
-    const bool before_run = kind == Kind::kQueryId || kind == Kind::kQueryStarted;
-    if (!thread.query.empty() || first_line || (before_run && thread.waiting_run)) Close(thread);
+    const bool of_another = thread.waiting_run || !thread.failure.empty();
+    if (!thread.query.empty() || first_line || (before_run && of_another)) Close(thread);
     thread.query = query;
     thread.waiting_run = false;
     for (const Record& dag : std::exchange(thread.waiting_dags, {})) Link(thread, dag);
   }
-  if (kind == Kind::kCompiling || kind == Kind::kExecuting || kind == Kind::kQueryStarted) {
+  if (first_line || before_run) {
+    thread.failure.clear();
+    thread.executed = false;
+  }
+  if (first_line || kind == Kind::kQueryStarted) {
     thread.compiling = kind == Kind::kCompiling;
   }
 }
@@ -132,14 +196,17 @@ void QueryContext::Release(Thread& thread, AmContext* am) {
   const bool bindable = records.front().time != kNoTime && !records.front().thread.empty();
   std::string copy = blob;
 
-  if (has(Kind::kQueryFailed) && !thread.waiting_run && thread.waiting_dags.empty() &&
-      (!bindable || has(Kind::kParsing))) {
+  // A "Vertex failed" line has given the failure to its DAG.
+  const bool failed =
+      (has(Kind::kQueryFailed) || has(Kind::kQueryError)) && thread.waiting_dags.empty();
+  if (failed && !thread.waiting_run && (!bindable || has(Kind::kParsing))) {
     return outlet_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
   }
   const bool of_failed_dag = has(Kind::kProgress) && TellOfOneRun(records, thread.waiting_dags);
   if (of_failed_dag) outlet_.Send(thread.waiting_dags.front().id.DagId(), copy);
   const bool adopted =
       of_failed_dag || (am != nullptr && am->Adopt(copy, !bindable && has(Kind::kProgress)));
+  if (failed && !adopted && (bindable || !has(Kind::kProgress))) SendFailure(records);
   if (bindable) {
     for (const Observation& record : records) {
       std::string one;
@@ -153,6 +220,16 @@ void QueryContext::Release(Thread& thread, AmContext* am) {
         has(Kind::kScanDirectory) ? ScanKey(first(Kind::kScanDirectory)->Text(Field::kPath)) : "";
     outlet_.Send(key.empty() ? "scan/" + AnonymousId(ContentHash(blob)) : key, copy);
   }
+}
+
+void QueryContext::SendFailure(const std::vector<Observation>& records) const {
+  std::string failure;
+  for (const Observation& record : records) {
+    if (record.kind == Kind::kQueryFailed || record.kind == Kind::kQueryError)
+      PutRecord(failure, record, record.ordinal, true);
+  }
+  const std::string key = QueryKey(AnonymousId(ContentHash(failure)));
+  outlet_.Send(key, failure);
 }
 
 void QueryContext::Finish(AmContext& am) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class QueryContext {
   struct Thread {
     std::string query;
     bool compiling = false;    ///< Between the lines that open and close `query`'s compilation.
+    bool executed = false;     ///< A console has shown the end of `query`'s execution.
+    std::string failure;       ///< The start of the last FAILED line, until the query runs again.
     std::string waiting;       ///< Records that have no query yet.
     bool waiting_run = false;  ///< They tell of a running DAG.
     std::vector<Record> waiting_dags;
@@ -32,12 +35,17 @@ class QueryContext {
   };
 
   void Open(Thread& thread, std::string_view query, const Record& record);
+  /// For a record with no query id. False if it adds nothing.
+  bool Continue(Thread& thread, const Record& record);
   void Close(Thread& thread);
   void Release(Thread& thread, AmContext* am);
+  /// Makes a query of a failure that has no id, which gives way if a query claims the line.
+  void SendFailure(const std::vector<Observation>& records) const;
   void Link(const Thread& thread, const Record& record) const;
 
   const Outlet& outlet_;
   std::map<std::string, Thread, std::less<>> threads_;
+  std::set<std::string, std::less<>> compiled_;  ///< Queries that have logged nothing since.
   bool saw_query_ = false;
 };
 

@@ -41,6 +41,7 @@ void PrintAuditJson(std::ostream& out, const AuditResult& result) {
   json.BeginObject().Member("format_version", kJsonFormatVersion).Key("summary").BeginObject();
   json.Member("dags", result.auditor.dags()).Member("vertices", result.auditor.vertices());
   json.Member("findings", result.spool.findings()).Member("groups", result.spool.groups());
+  json.Member("failed_queries_without_dag", result.auditor.failed_queries());
   json.Member("hidden", result.hidden).EndObject();
 
   json.Key("findings").BeginArray();

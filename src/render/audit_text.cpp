@@ -45,7 +45,10 @@ std::string Heading(const Finding& finding, const FindingGroup& group) {
 }
 
 std::string Origin(const Finding& finding, const FindingGroup& group) {
-  std::string origin = (group.repeats > 1 ? "Costliest run: " : "") + finding.dag_id;
+  std::string origin = group.repeats <= 1   ? ""
+                       : group.container_ms ? "Costliest run: "
+                                            : "Latest run: ";
+  origin += finding.run_id();
   if (finding.when)
     origin += ", " + ClockTime(finding.when).substr(0, sizeof "YYYY-MM-DDThh:mm" - 1);
   if (!finding.user.empty()) origin += ", user " + finding.user;
@@ -76,7 +79,7 @@ void PrintAuditText(std::ostream& out, const AuditResult& result) {
   if (result.spool.groups() > result.top) {
     out << Counted(result.spool.groups() - result.top, "more group") << "; --top 0 shows all.\n\n";
   }
-  if (result.spool.findings() == 0) {
+  if (result.spool.findings() == 0 && result.auditor.dags() + result.auditor.failed_queries() > 0) {
     out << fmt::format("No {}findings in {}.\n", result.hidden > 0 ? "new " : "",
                        Counted(result.auditor.dags(), "DAG"));
   }
@@ -92,6 +95,7 @@ void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
       if (run.coverage.missing.size() > 1) reasons += fmt::format(" ({})", Commas(vertices));
     }
     if (reasons.empty()) continue;
+    if (run.rule.judge_dag != nullptr) reasons += " (DAGs and queries, not vertices)";
     const int64_t unjudged = run.coverage.unjudged();
     table.Add({std::string(run.rule.id),
                fmt::format("{} of {}", Commas(unjudged), Commas(unjudged + run.coverage.judged)),

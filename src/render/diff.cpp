@@ -9,6 +9,7 @@
 #include "rules/number.h"
 #include "rules/units.h"
 #include "src/render/json.h"
+#include "src/render/outcome.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 #include "src/render/vertex_label.h"
@@ -116,6 +117,12 @@ void PrintDiff(std::ostream& out, const Dag& before, const Dag& after) {
   if (!before.anonymous && !after.anonymous) {
     out << Printable(before.id) << " → " << Printable(after.id) << "\n\n";
   }
+  for (const Dag* dag : {&before, &after}) {
+    if (!dag->unsuccessful() && !dag->outcome.unsuccessful()) continue;
+    out << fmt::format(
+        "The {} run: {}\n\n", dag == &before ? "first" : "second",
+        Styled(OutcomeLabel(dag->outcome.state, dag->state.value_or("")), Style::kBad));
+  }
   bool first_lacks = false;
   bool second_lacks = false;
   for (const auto& [a, b] : PairVertices(before, after)) {
@@ -146,6 +153,8 @@ void WriteDiff(JsonWriter& json, const Dag& before, const Dag& after) {
         .Text("vertex_before", a != nullptr ? a->name : "")
         .Text("dag_id_before", before.id)
         .Text("dag_id_after", after.id)
+        .Text("query_state_before", before.outcome.state)
+        .Text("query_state_after", after.outcome.state)
         .Member("tasks_before", Tasks(a))
         .Member("tasks_after", Tasks(b));
     WriteCauses(json, "causes", comparison.causes);

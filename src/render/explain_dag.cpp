@@ -10,6 +10,7 @@
 #include "rules/units.h"
 #include "src/render/explain.h"
 #include "src/render/explain_next.h"
+#include "src/render/outcome.h"
 #include "src/render/table.h"
 #include "src/render/terminal.h"
 #include "src/render/time.h"
@@ -25,12 +26,19 @@ void Append(std::string& list, std::string_view item, std::string_view separator
   if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
 }
 
+void AddCause(Table& table, const Fact<std::string>& error) {
+  if (!error) return;
+  table.Add({Styled("Cause", Style::kBad),
+             Abridged(RootCause(*error), kSqlWidth) + "   " + ShortCite(error.at)});
+}
+
 void PrintHeading(std::ostream& out, const Dag& dag) {
   std::string heading = Styled(dag.anonymous ? "Lines with no DAG id" : dag.id, Style::kBold);
-  if (dag.state)
-    Append(heading,
-           Styled(Printable(*dag.state), *dag.state == "SUCCEEDED" ? Style::kGood : Style::kBad),
-           "   ");
+  const std::string outcome = OutcomeLabel(dag.outcome.state, dag.state.value_or(""));
+  const Style style = outcome == "SUCCEEDED"       ? Style::kGood
+                      : dag.outcome.unsuccessful() ? Style::kBad
+                                                   : Style::kWarning;
+  if (!outcome.empty()) Append(heading, Styled(outcome, style), "   ");
   if (dag.duration_ms) Append(heading, HumanDuration(*dag.duration_ms), "   ");
   Append(heading, StartTime(dag), "   ");
   out << heading << '\n';
@@ -54,10 +62,7 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
                            vertex.init_failed ? ", in its input initializer" : "",
                            Abridged(RootCause(*vertex.diagnostics), kSqlWidth))});
   }
-  if (!blamed && dag.diagnostics && dag.state != "SUCCEEDED") {
-    table.Add({Styled("Cause", Style::kBad), Abridged(RootCause(*dag.diagnostics), kSqlWidth) +
-                                                 "   " + ShortCite(dag.diagnostics.at)});
-  }
+  if (!blamed) AddCause(table, dag.cause());
   table.Print(out);
 }
 
@@ -103,19 +108,19 @@ void PrintOverview(std::ostream& out, const Dag& dag, const std::vector<const Ve
 void PrintMissing(std::ostream& out, const Dag& dag) {
   const auto any = [&](auto test) { return std::ranges::any_of(dag.vertices, test); };
   std::string missing;
-  if (dag.anonymous) Append(missing, "ids");
+  if (dag.anonymous) Append(missing, "the DAG's id");
   if (dag.vertices.empty()) Append(missing, "its vertices");
   if (any([](const Vertex& v) { return !v.gaps.empty() && v.gaps.front().remedy == kGetAmLog; }))
     Append(missing, "the lines named above");
-  if (!dag.state && !any([](const Vertex& v) { return !v.task_list.empty(); }))
+  if (!dag.started_at && !any([](const Vertex& v) { return !v.task_list.empty(); }))
     Append(missing, "task times");
   if (!missing.empty()) {
     out << fmt::format(
         "\nNot in this log: {}.  Get them:  yarn logs -applicationId {} | tezlens explain\n",
         missing, dag.application_id.empty() ? "ID" : dag.application_id);
   } else if (dag.sql.empty() && !dag.query_id.empty()) {
-    out << "\nNot in this log: the query's text, its filters and Hive's reducer estimates.  Add "
-           "hive.log as an input.\n";
+    out << "\nFor the query's whole text, its filters and Hive's reducer estimates, add hive.log "
+           "as an input.\n";
   }
 }
 
@@ -128,8 +133,7 @@ std::string ShortCite(const Position& at) {
 
 std::string TablesOf(const Vertex& vertex) {
   std::string tables;
-  for (const Input& input : vertex.inputs)
-    Append(tables, input.table.empty() ? input.alias : input.table);
+  for (const Input& input : vertex.inputs) Append(tables, input.Label());
   return Abridged(tables, 40);
 }
 
@@ -156,14 +160,12 @@ void PrintDag(std::ostream& out, const Dag& dag, const ExplainContext& context) 
 
 void PrintFailedQuery(std::ostream& out, const Query& query) {
   out << fmt::format(
-      "{}   {}   it ran no DAG\n",
+      "{}   {}   no DAG of it was found\n",
       Styled(query.id.starts_with("anon_") ? "A query" : Printable(query.id), Style::kBold),
-      Styled(query.state, Style::kBad));
+      Styled(query.outcome.state, Style::kBad));
   Table table;
   if (!query.sql.empty()) table.Add({"Query", Abridged(query.sql, kSqlWidth)});
-  if (query.error)
-    table.Add({Styled("Cause", Style::kBad),
-               Abridged(RootCause(*query.error), kSqlWidth) + "   " + ShortCite(query.error.at)});
+  AddCause(table, query.outcome.error);
   table.Print(out);
 }
 

@@ -6,6 +6,8 @@
 namespace tezlens {
 namespace {
 
+std::string CauseOf(const Outcome& outcome) { return RootCause(outcome.error.value_or("")); }
+
 void WritePosition(JsonWriter& json, const Position& at) {
   json.Text("source", at.source ? *at.source : "");
   json.Member("line", at.source ? std::optional(at.line) : std::nullopt);
@@ -66,6 +68,7 @@ void WriteDag(JsonWriter& json, const Dag& dag) {
   json.Text("started_at", StartTime(dag))
       .Member("duration_ms", dag.duration_ms)
       .Member("diagnostics", dag.diagnostics);
+  json.Text("query_state", dag.outcome.state).Text("query_error", CauseOf(dag.outcome));
   json.Member("attempt", dag.attempt).Text("tez_version", dag.tez_version);
   json.Member("bytes_read", dag.counters.bytes_read)
       .Member("cpu_ms", dag.counters.cpu_ms)
@@ -111,8 +114,8 @@ void WriteVertex(JsonWriter& json, const Dag& dag, const Vertex& v, const Explai
 
 void WriteQuery(JsonWriter& json, const Query& query) {
   json.BeginObject().Text("query_id", query.id).Text("sql", query.sql).Text("user", query.user);
-  json.Text("started_at", ClockTime(query.clock_time)).Text("state", query.state);
-  json.Text("error", query.error ? RootCause(*query.error) : "").EndObject();
+  json.Text("started_at", ClockTime(query.clock_time)).Text("state", query.outcome.state);
+  json.Text("error", CauseOf(query.outcome)).Member("duration_ms", query.duration_ms).EndObject();
 }
 
 }  // namespace tezlens

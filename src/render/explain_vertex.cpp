@@ -123,7 +123,9 @@ void PrintFacts(std::ostream& out, const Vertex& v, const ExplainContext& contex
   if (!table.empty()) table.Print(out << '\n');
 }
 
-std::string DescribeResult(Step::Result result) {
+std::string DescribeResult(const Step& step) {
+  const Step::Result result = step.result;
+  if (result == Step::kAssumed && step.logged) return "logged; the reason is assumed";
   if (result == Step::kMismatch) return Styled("MISMATCH", Style::kBad);
   if (result == Step::kUnknown) return Styled("not checked", Style::kWarning);
   return result == Step::kInRange ? "in range" : std::string(Name(result));
@@ -143,7 +145,7 @@ void PrintSteps(std::ostream& out, const Vertex& v) {
     std::ranges::replace(name, '_', ' ');
     if (step.bucket) name += fmt::format(" #{}", *step.bucket);
     table.Add({name, step.formula, step.logged ? Commas(*step.logged) : "",
-               ShortCite(step.logged.at), DescribeResult(step.result)});
+               ShortCite(step.logged.at), DescribeResult(step)});
   }
   table.Print(out << '\n');
   if (hidden > 0)

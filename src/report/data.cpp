@@ -20,13 +20,11 @@ void TextOrNull(JsonWriter& json, std::string_view text) {
   text.empty() ? json.Null() : json.Value(text);
 }
 
-void AddTables(const Vertex& vertex, std::set<std::string_view>& tables) {
-  for (const Input& input : vertex.inputs) {
-    tables.insert(input.table.empty() ? input.alias : input.table);
-  }
+void AddTables(const Vertex& vertex, std::set<std::string>& tables) {
+  for (const Input& input : vertex.inputs) tables.insert(input.Label());
 }
 
-std::string Listed(const std::set<std::string_view>& names) {
+std::string Listed(const std::set<std::string>& names) {
   return Clipped(fmt::to_string(fmt::join(names, ", ")), kLineBytes);
 }
 
@@ -78,7 +76,7 @@ void WriteWaves(JsonWriter& json, const Waves& waves) {
 }
 
 void WriteInput(JsonWriter& json, const Vertex& vertex) {
-  std::set<std::string_view> tables;
+  std::set<std::string> tables;
   AddTables(vertex, tables);
   json.Text("tables", Listed(tables))
       .Member("upstream", vertex.upstream)
@@ -131,7 +129,7 @@ void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
 }  // namespace
 
 void WriteSummary(JsonWriter& json, const Dag& dag) {
-  std::set<std::string_view> tables;
+  std::set<std::string> tables;
   std::optional<int64_t> headroom_mb;
   json.Key("vertices").BeginArray();
   for (const Vertex& vertex : dag.vertices) {
@@ -154,17 +152,19 @@ void WriteSummary(JsonWriter& json, const Dag& dag) {
       .Text("tables", Listed(tables))
       .Text("user", dag.user)
       .Text("queue", dag.queue)
-      .Text("state", dag.state.value_or(""))
+      .Text("state", dag.outcome.state)
       .Member("at", dag.when())
       .Member("utc", dag.started_at.has_value())
       .Member("ms", dag.duration_ms)
       .Member("headroom_mb", headroom_mb);
+  if (dag.state && *dag.state != dag.outcome.state) json.Member("dag_state", *dag.state);
+  if (dag.sql.empty()) json.Member("name_only", true);
   if (dag.anonymous) json.Member("anonymous", true);
 }
 
 void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
   WriteSql(json, dag.sql, kQueryBytes);
-  WriteCause(json, dag.diagnostics);
+  WriteCause(json, dag.cause());
   json.Text("tez_version", dag.tez_version);
   json.Objects("vertices", dag.vertices, [&](const Vertex& vertex) {
     json.Member("slots", vertex.available_slots)
@@ -186,16 +186,17 @@ void WriteFailedQuery(JsonWriter& json, const Query& query) {
       .Member("without_dag", true)
       .Text("query", Abridged(query.sql, kTitleCharacters))
       .Text("user", query.user)
-      .Text("state", query.state)
+      .Text("state", query.outcome.state)
+      .Member("ms", query.duration_ms)
       .Member("at", query.clock_time);
   WriteSql(json, query.sql, kFailedQueryBytes);
-  WriteCause(json, query.error);
+  WriteCause(json, query.outcome.error);
 }
 
 void WriteFinding(JsonWriter& json, const Finding& finding) {
   json.Member("rule", finding.rule)
       .Member("severity", Name(finding.severity))
-      .Member("dag", finding.dag_id)
+      .Member("dag", finding.run_id())
       .Text("vertex", finding.vertex)
       .Member("message", finding.message)
       .Member("advice", finding.advice);

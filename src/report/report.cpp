@@ -87,7 +87,7 @@ class ReportMaker {
 
   void Keep(const Finding& finding) {
     spool_.Add(finding);
-    ++listed_[finding.dag_id].findings;
+    if (finding.kind != kExplained) ++listed_[finding.run_id()].findings;
   }
 
   void ListDags(JsonWriter& json) {
@@ -100,7 +100,7 @@ class ReportMaker {
       Show(stored, [&](const Dag& dag) {
         listed_[dag.id].stored_id = stored.id;
         newest_.push_back(dag.id);
-        const bool failed = dag.state == "FAILED" || dag.state == "ERROR";
+        const bool failed = dag.unsuccessful() || dag.outcome.unsuccessful();
         if (failed && failed_.size() < kTurns) failed_.push_back(dag.id);
         auditor_.Add(dag);
         WriteSummary(json.BeginObject(), dag);
@@ -117,10 +117,12 @@ class ReportMaker {
     int64_t others = 0;
     json.Key("failed_queries").BeginArray();
     ForEachQueryWithoutDag(database_, selection, [&](const Query& query) {
-      if (!query.error && query.state != "FAILED") {
+      if (!query.outcome.unsuccessful()) {
         ++others;
       } else if (++report_.failed_queries <= limits_.failed_queries) {
-        WriteFailedQuery(json.BeginObject(), options_.share ? sharer_.Shared(query) : query);
+        const Query shown = options_.share ? sharer_.Shared(query) : query;
+        auditor_.Add(shown);
+        WriteFailedQuery(json.BeginObject(), shown);
         json.EndObject();
       }
     });
@@ -135,7 +137,7 @@ class ReportMaker {
     report_.finding_groups = spool_.groups();
     json.Member("finding_groups", spool_.groups()).Key("findings").BeginArray();
     spool_.ForEachGroup(limits_.finding_groups, [&](const Finding& top, const FindingGroup& group) {
-      if (flagged_.size() < kTurns) flagged_.push_back(top.dag_id);
+      if (flagged_.size() < kTurns && !top.dag_id.empty()) flagged_.push_back(top.dag_id);
       WriteFinding(json.BeginObject(), Answered(top, list_answers_));
       json.Member("repeats", group.repeats).Member("total_ms", group.container_ms).EndObject();
     });
@@ -171,7 +173,7 @@ class ReportMaker {
     }
     spool_.ForEach(spool_.groups(), [&](const Finding& finding, const FindingGroup&) {
       const auto found = findings.find(finding.dag_id);
-      if (found != findings.end()) found->second.push_back(finding);
+      if (found != findings.end() && finding.kind != kExplained) found->second.push_back(finding);
     });
 
     const size_t end = report_.html.size() + limits_.detail_bytes;

@@ -42,7 +42,7 @@ Struct Sharer::Numbers(const Struct& from, Members Struct::*... members) {
 
 Dag Sharer::Shared(const Dag& dag) {
   Dag to = Numbers(dag, &Dag::anonymous, &Dag::attempt, &Dag::started_at, &Dag::duration_ms,
-                   &Dag::clock_time);
+                   &Dag::clock_time, &Dag::stands_for_query);
   // A made-up id holds a hash of the lines, or the query's id.
   to.id = dag.anonymous ? names_.Of("run", dag.id) : Id("run", dag.id);
   to.application_id = Id("app", dag.application_id);
@@ -54,6 +54,7 @@ Dag Sharer::Shared(const Dag& dag) {
   to.queue = names_.Of("queue", dag.queue);
   to.state = Filtered(dag.state, KnownState);
   to.diagnostics = Filtered(dag.diagnostics, KnownFailures);
+  to.outcome = Shared(dag.outcome);
   to.counters = Shared(dag.counters);
   for (const StatedSetting& setting : dag.stated_settings) {
     if (!IsPlainSetting(setting.key, setting.value)) continue;
@@ -65,12 +66,18 @@ Dag Sharer::Shared(const Dag& dag) {
 }
 
 Query Sharer::Shared(const Query& query) {
-  Query to = Numbers(query, &Query::clock_time);
+  Query to = Numbers(query, &Query::clock_time, &Query::duration_ms);
   to.id = names_.Of("id", query.id);
   to.sql = Sql(query.sql);
   to.user = names_.Of("user", query.user);
-  to.state = KnownState(query.state);
-  to.error = Filtered(query.error, KnownFailures);
+  to.outcome = Shared(query.outcome);
+  return to;
+}
+
+Outcome Sharer::Shared(const Outcome& outcome) {
+  Outcome to = Numbers(outcome, &Outcome::cancelled);
+  to.state = KnownState(outcome.state);
+  to.error = Filtered(outcome.error, KnownFailures);
   return to;
 }
 

@@ -17,6 +17,7 @@ class Sharer {
   Query Shared(const Query& query);
 
  private:
+  Outcome Shared(const Outcome& outcome);
   Vertex Shared(const Vertex& vertex);
   Input Shared(const Input& input);
   Pruning Shared(const Pruning& pruning);

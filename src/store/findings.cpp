@@ -1,5 +1,6 @@
 #include "src/store/findings.h"
 
+#include <fmt/core.h>
 #include <sqlite3.h>
 
 #include <algorithm>
@@ -26,9 +27,10 @@ CREATE TABLE settings(finding, ordinal, key, value, PRIMARY KEY(finding, ordinal
 
 // The sum is a float's, which cannot overflow.
 constexpr const char* kRank = R"(
-CREATE INDEX repeats ON findings(fingerprint, container_ms DESC, at DESC, dag_id, severity);
+CREATE INDEX repeats ON findings(fingerprint, container_ms DESC, at DESC, dag_id, severity, rule);
 CREATE TABLE ranking AS
-  SELECT fingerprint, count(*) AS repeats, CAST(sum(container_ms * 1.0) AS INTEGER) AS cost
+  SELECT fingerprint, count(*) FILTER (WHERE kind IS NOT '{}') AS repeats,
+    CAST(sum(container_ms * 1.0) AS INTEGER) AS cost
   FROM findings GROUP BY fingerprint
   ORDER BY max(severity) DESC, cost DESC, repeats DESC, fingerprint;
 )";
@@ -70,7 +72,7 @@ void FindingSpool::Add(const Finding& finding) {
 }
 
 void FindingSpool::Rank() {
-  database_.Execute(kRank);
+  database_.Execute(fmt::format(kRank, kExplained));
   groups_ = database_.Scalar("SELECT count(*) FROM ranking").value_or(0);
 }
 
@@ -109,7 +111,7 @@ void FindingSpool::Walk(int64_t groups, bool repeats, const VisitRow& visit) {
   Statement ranking(database_, "SELECT rowid, * FROM ranking WHERE rowid <= ? ORDER BY rowid");
   Statement members(database_,
                     "SELECT * FROM findings WHERE fingerprint = ?"
-                    " ORDER BY container_ms DESC, at DESC, dag_id");
+                    " ORDER BY container_ms DESC, at DESC, dag_id, severity, rule");
   for (ranking.With(groups); ranking.Step();) {
     const FindingGroup group{*ranking.Integer(0), *ranking.Integer(2), ranking.Integer(3)};
     for (members.With(ranking.Text(1)); members.Step();) {
@@ -162,11 +164,11 @@ void SaveFindings(Database& database, FindingSpool& spool, const std::string& au
   database.Execute("DELETE FROM finding_rows");
   Statement insert(database,
                    "INSERT INTO finding_rows(rule, severity, application_id, dag_id, vertex,"
-                   " message, evidence, advice, audited_at) VALUES(?,?,?,?,?,?,?,?,?)");
+                   " message, evidence, advice, audited_at, query_id) VALUES(?,?,?,?,?,?,?,?,?,?)");
   spool.ForEach(spool.groups(), [&](const Finding& finding, const FindingGroup&) {
     insert.Run(finding.rule, Name(finding.severity), finding.application_id, finding.dag_id,
                finding.vertex, finding.message, EvidenceJson(finding.evidence), finding.advice,
-               audited_at);
+               audited_at, finding.query_id);
   });
   transaction.Commit();
 }

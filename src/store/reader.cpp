@@ -31,6 +31,14 @@ std::string Conditions(const Selection& s, std::string_view id_matches) {
 
 constexpr std::string_view kDagMatches = "(dag_id = ?1 OR application_id = ?1 OR query_id = ?1)";
 
+constexpr const char* kSelectDags = R"(
+  SELECT dag_id, scope, (SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id),
+    query_id IS NULL OR dag_id = (
+      SELECT dag_id FROM dag_rows other WHERE other.query_id = d.query_id
+      ORDER BY state IS NOT NULL AND state IN ('FAILED', 'KILLED', 'ERROR') DESC, time DESC,
+        dag_id DESC)
+  FROM dag_rows d)";
+
 std::string Order(const Selection& s, const std::string& id) {
   const std::string direction = s.newest_first ? " DESC" : "";
   return " ORDER BY time" + direction + ", " + id + direction + " LIMIT " +
@@ -58,6 +66,8 @@ std::map<int64_t, std::string> TaskBlobs(Database& database, std::mutex& turn,
 struct Wanted {
   std::string id;
   std::string scope;
+  std::string query_state;
+  bool stands_for_query = false;
   std::optional<Dag> dag;
 };
 
@@ -111,18 +121,23 @@ size_t DeriveSome(Database& database, bool with_tasks, std::deque<Wanted>& queue
 
 void ForEachDag(Database& database, const Selection& selection,
                 const std::function<void(Dag&)>& visit) {
-  Statement select(database, "SELECT dag_id, scope FROM dag_rows" +
-                                 Conditions(selection, kDagMatches) + Order(selection, "dag_id"));
+  Statement select(database,
+                   kSelectDags + Conditions(selection, kDagMatches) + Order(selection, "dag_id"));
   // While this statement has a row, all reads see one state of the database.
   Statement snapshot(database, "SELECT 1 FROM cache_state");
   snapshot.Step();
   std::deque<Wanted> queue;
   for (bool more = Bound(select, selection).Step(); more || !queue.empty();) {
     for (; more && queue.size() < kDagsAtOnce; more = select.Step()) {
-      queue.push_back({std::string(select.Text(0)), std::string(select.Text(1))});
+      queue.push_back({std::string(select.Text(0)), std::string(select.Text(1)),
+                       std::string(select.Text(2)), select.Integer(3) == 1});
     }
     for (size_t done = DeriveSome(database, selection.with_tasks, queue); done > 0; --done) {
-      if (queue.front().dag) visit(*queue.front().dag);
+      if (Wanted& next = queue.front(); next.dag) {
+        next.dag->outcome.state = next.query_state;
+        next.dag->stands_for_query = next.stands_for_query;
+        visit(*next.dag);
+      }
       queue.pop_front();
     }
   }

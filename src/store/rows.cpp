@@ -103,11 +103,12 @@ void WriteDag(Database& database, const std::string& key, const Dag& dag) {
                    Name(s.result), source, source ? std::optional(s.logged.at.line) : std::nullopt);
       });
   database
-      .Cached(R"(INSERT INTO dag_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,
+      .Cached(R"(INSERT INTO dag_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,
           last_insert_rowid() + 1 - ?, last_insert_rowid()))")
       .Run(dag.id, dag.application_id, dag.query_id, dag.name, dag.sql, dag.user, dag.queue,
            dag.state, StartTime(dag), dag.duration_ms, dag.diagnostics, dag.attempt,
-           dag.tez_version, dag.counters.bytes_read, dag.counters.cpu_ms, key, dag.when(), checks);
+           dag.tez_version, dag.counters.bytes_read, dag.counters.cpu_ms, key, dag.when(),
+           dag.outcome.state, checks);
 }
 
 void WriteHeadroom(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
@@ -123,10 +124,11 @@ void WriteHeadroom(Database& database, Scopes& scopes, const std::string& key, b
 void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
   const QueryLog log = DeriveQuery(scopes, std::string_view(key).substr(kQueryPrefix.size()));
   const Query& query = log.query;
-  database.Cached("INSERT OR REPLACE INTO query_rows VALUES (?,?,?,?,?,?,?,?)")
-      .Run(query.id, query.sql, query.user, ClockTime(query.clock_time), query.state,
-           query.error ? RootCause(*query.error) : "", query.clock_time,
-           query.id.starts_with(kAnonymousPrefix) && query.sql.empty());
+  database.Cached("INSERT OR REPLACE INTO query_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)")
+      .Run(query.id, query.sql, query.user, ClockTime(query.clock_time), query.outcome.state,
+           query.outcome.error ? RootCause(*query.outcome.error) : "", query.clock_time,
+           query.id.starts_with(kAnonymousPrefix) && query.sql.empty(), log.failed_at,
+           query.duration_ms, log.running);
   if (!is_new) {
     std::vector<std::string> old;
     Statement& select = database

@@ -28,14 +28,15 @@ CREATE TABLE needs (needed TEXT, scope TEXT, PRIMARY KEY (needed, scope)) WITHOU
 
 CREATE TABLE query_rows (
   query_id TEXT PRIMARY KEY, sql TEXT, user TEXT, started_at TEXT, state TEXT, error TEXT,
-  time INTEGER, error_only INTEGER) WITHOUT ROWID;
+  time INTEGER, error_only INTEGER, failed_at INTEGER, duration_ms INTEGER, running INTEGER)
+  WITHOUT ROWID;
 CREATE INDEX query_errors ON query_rows (error) WHERE error IS NOT NULL;
 
 CREATE TABLE dag_rows (
   dag_id TEXT PRIMARY KEY, application_id TEXT, query_id TEXT, name TEXT, sql TEXT, user TEXT,
   queue TEXT, state TEXT, started_at TEXT, duration_ms INTEGER, diagnostics TEXT, attempt INTEGER,
   tez_version TEXT, bytes_read INTEGER, cpu_ms INTEGER, scope TEXT, time INTEGER,
-  first_check INTEGER, last_check INTEGER) WITHOUT ROWID;
+  query_state TEXT, first_check INTEGER, last_check INTEGER) WITHOUT ROWID;
 CREATE INDEX dags_of_application ON dag_rows (application_id);
 CREATE INDEX dags_of_query ON dag_rows (query_id);
 CREATE INDEX dags_by_time ON dag_rows (time);
@@ -80,24 +81,32 @@ CREATE TABLE task_rows (
   started_at INTEGER, duration_ms INTEGER, wait_ms INTEGER, bytes_read INTEGER,
   split_bytes INTEGER, shuffle_bytes INTEGER);
 
--- A console shows a compile error with no query id; hive.log has the same error with one.
+-- The one place that gives a query's outcome: Hive's own word (src/derive/outcome.h), or else its
+-- last DAG's. An error that came with no query id gives way to a better copy of the same line.
 CREATE VIEW queries AS
   SELECT query_id,
     coalesce(sql, (SELECT min(sql) FROM dag_rows d WHERE d.query_id = q.query_id)) AS sql,
     coalesce(user, (SELECT min(user) FROM dag_rows d WHERE d.query_id = q.query_id)) AS user,
     coalesce(started_at, (SELECT min(started_at) FROM dag_rows d WHERE d.query_id = q.query_id))
       AS started_at,
-    coalesce(state, (SELECT state FROM dag_rows d WHERE d.query_id = q.query_id
+    coalesce(state, (SELECT CASE WHEN d.state = 'ERROR' THEN 'FAILED'
+                       WHEN d.state <> 'SUCCEEDED' OR NOT q.running THEN d.state END
+                     FROM dag_rows d WHERE d.query_id = q.query_id
                      ORDER BY time DESC, dag_id DESC)) AS state,
-    error
+    error, duration_ms
   FROM query_rows q
   WHERE NOT (error_only AND EXISTS (
-    SELECT 1 FROM query_rows o WHERE o.error = q.error AND NOT o.error_only));
+    SELECT 1 FROM query_rows o WHERE o.error = q.error AND o.query_id <> q.query_id
+      AND CASE WHEN q.failed_at IS NULL THEN NOT o.error_only OR o.failed_at IS NOT NULL
+          ELSE NOT o.error_only AND coalesce(o.failed_at = q.failed_at, 1) END));
 
 CREATE VIEW dags AS
   SELECT dag_id, application_id, query_id, name, sql, user, queue, state, started_at, duration_ms,
-    diagnostics, attempt, tez_version, bytes_read, cpu_ms
-  FROM dag_rows;
+    diagnostics, attempt, tez_version, bytes_read, cpu_ms,
+    CASE WHEN EXISTS (SELECT 1 FROM query_rows q WHERE q.query_id = d.query_id)
+      THEN (SELECT state FROM queries q WHERE q.query_id = d.query_id)
+      ELSE coalesce(query_state, replace(state, 'ERROR', 'FAILED')) END AS query_state
+  FROM dag_rows d;
 
 CREATE VIEW vertices AS
   SELECT application_id, dag_id, query_id, vertex, vertex_id, v.state AS state,
@@ -140,7 +149,8 @@ CREATE VIEW checks AS
   FROM dag_rows d CROSS JOIN check_rows c ON c.id BETWEEN d.first_check AND d.last_check;
 
 CREATE VIEW findings AS
-  SELECT rule, severity, application_id, dag_id, vertex, message, evidence, advice, audited_at
+  SELECT rule, severity, application_id, dag_id, vertex, message, evidence, advice, audited_at,
+    query_id
   FROM finding_rows;
 
 CREATE VIEW sources AS SELECT source, bytes, records, rejected, ingested_at FROM source_rows;
@@ -162,6 +172,9 @@ void ResetCache(Database& database) {
   for (const std::string_view view : kViews)
     database.Execute(fmt::format("DROP VIEW IF EXISTS {}", view));
   for (const char* table : kTables) database.Execute(fmt::format("DROP TABLE IF EXISTS {}", table));
+  // Earlier releases made the table without this column, and can still write to it with it.
+  if (!database.Scalar("SELECT 1 FROM pragma_table_info('finding_rows') WHERE name = 'query_id'"))
+    database.Execute("ALTER TABLE finding_rows ADD COLUMN query_id TEXT");
   database.Execute(kCache);
   database.Execute(
       fmt::format("DELETE FROM cache_state; INSERT INTO cache_state VALUES ({})", kCacheVersion));

@@ -130,6 +130,30 @@ class Samples(PageTest):
         self.click("select count(*) from no_such_table")
         self.assertShows("Table not found", ".note.bad")
 
+    def test_a_query_that_failed_after_its_dag_is_failed(self):
+        lines = (SAMPLES / "join/hive.log").read_text().splitlines(keepends=True)
+        prefix = lines[-1].partition("Completed executing")[0]
+        lines.insert(-1, prefix + "FAILED: Execution Error, return code 1 from "
+                                  "org.apache.hadoop.hive.ql.exec.MoveTask. Disk quota\n")
+        (scratch / "moved.log").write_text("".join(lines))
+        browser.open(report("moved", scratch / "moved.log", *SAMPLES.glob("join/syslog*")))
+        self.assertRegex(browser.texts(".card .row")[0], r"(?is)failed.*DAG succeeded")
+        self.assertShows("Disk quota", ".note.bad")
+
+    def test_a_scan_with_no_filter_is_not_called_pruned(self):
+        browser.open(report("failures", SAMPLES / "failures"),
+                     "#/dag?id=dag_1798195067847_0010_3&vertex=Map+1")
+        self.assertShows("No partition filter is logged", ".vertex")
+        self.assertNotIn("At compile time", self.find(".vertex").text)
+
+    def test_no_logged_count_is_marked_as_assumed(self):
+        browser.open(report("samples", SAMPLES))
+        steps = browser.execute_script("""
+            return [stepItem({name: 'groups', result: 'assumed', logged: 7, formula: 'x'}),
+                    stepItem({name: 'groups', result: 'assumed', formula: 'x'})]
+              .map((item) => item.querySelector('.end').textContent.toLowerCase());""")
+        self.assertEqual(steps, ["logged", "assumed"])
+
 
 class SmallFleet(PageTest):
     @classmethod

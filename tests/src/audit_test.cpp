@@ -298,8 +298,9 @@ std::vector<std::string> OracleFindings(const std::string& run) {
   EXPECT_EQ(result.status, 0);
   std::vector<std::string> found;
   for (const Json& finding : Json::Parse(result.out)["findings"].items()) {
-    found.push_back(fmt::format("{} {} {}", finding["rule"].text(), finding["dag_id"].text().back(),
-                                finding["vertex"].text()));
+    std::string& words = found.emplace_back(finding["rule"].text());
+    if (!finding["dag_id"].is_null()) words += {' ', finding["dag_id"].text().back()};
+    if (!finding["vertex"].is_null()) words += " " + finding["vertex"].text();
   }
   return found;
 }
@@ -309,7 +310,7 @@ TEST(AuditOracle, FindsWhatEachRunWasBuiltToShowAndNoMore) {
   const std::map<std::string, std::vector<std::string>> expected = {
       {"auto-reduce", {"reducer-misfit 1 Reducer 2"}},
       {"empty-inputs", {"empty-files 3 Map 1"}},
-      {"failures", {"init-failed 2 Map 1"}},
+      {"failures", {"query-failed", "query-failed 1", "query-failed 2", "init-failed 2 Map 1"}},
       {"clamps-one-session", {"forced-count 3 Map 1"}},
       {"dynamic-pruning", {}},
       {"hive12-tez07-session", {}},
@@ -325,7 +326,12 @@ TEST(AuditOracle, FindsWhatEachRunWasBuiltToShowAndNoMore) {
 
 TEST(AuditOracle, RaisesNoErrorOnPublishedLogsOfHealthyRuns) {
   SKIP_WITHOUT_SHARED();
-  const CliResult result = RunCli({"audit", Shared("real-logs/whole"), "--fail-on", "error"});
+  std::vector<std::string> arguments = {"audit", "--fail-on", "error"};
+  for (const auto& entry : std::filesystem::directory_iterator(Shared("real-logs/whole"))) {
+    // Two of that console's queries did fail.
+    if (entry.path().filename() != "hive12-cli-console") arguments.push_back(entry.path());
+  }
+  const CliResult result = RunCli(arguments);
   EXPECT_EQ(result.status, 0) << result.out;
 }
 
@@ -338,7 +344,7 @@ TEST(RulesCommand, DocumentsEveryRule) {
   const std::string list = RunCli({"rules"}).out;
   const std::vector<Json> rules =
       Json::Parse(RunCli({"rules", "--format", "json"}).out)["rules"].items();
-  EXPECT_EQ(rules.size(), 20);
+  EXPECT_EQ(rules.size(), 22);
   for (const Json& rule : rules) {
     EXPECT_THAT(list, HasSubstr(rule["rule"].text()));
     EXPECT_THAT(RunCli({"rules", rule["rule"].text()}).out, HasSubstr("### What to change"));

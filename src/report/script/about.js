@@ -21,7 +21,7 @@ function rulesCard() {
   const lacking = (rule) => rule.missing.map(([what, count]) => `${commas(count)} with no ${what}`).join('; ');
   const number = (title, value) => ({title, value, show: (rule) => commas(value(rule)), style: 'number'});
   return card('What the rules could judge',
-    html('p.dim', 'Counts of vertices. A rule says nothing of a vertex whose logs lack its data.'),
+    html('p.dim', 'Counts of vertices; for the rules on queries, of DAGs and queries. A rule says nothing of a vertex whose logs lack its data.'),
     table([
       {title: 'Rule', value: (rule) => rule.id},
       {title: 'Looks for', value: (rule) => rule.summary, style: 'prose'},

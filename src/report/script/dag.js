@@ -1,10 +1,14 @@
 // One DAG: its query, findings, drawing and vertices.
 
+/** The query's state, and its DAG's where that is another. */
+const outcomeBadge = (run) =>
+  [badge(run.state) ?? UNKNOWN, run.dag_state && html('span.dim.small', ` DAG ${run.dag_state.toLowerCase()}`)];
+
 function dagHeader(run, detail) {
-  const sql = detail ? detail.sql : run.query;
+  const sql = detail ? detail.sql : !run.name_only && run.query;
   const cut = detail?.sql_cut ?? 0;
   return html('section.card',
-    html('div.row', html('h1', run.anonymous ? 'Lines with no ids' : run.id), badge(run.state)),
+    html('div.row', html('h1', run.anonymous ? 'Lines with no DAG id' : run.id), outcomeBadge(run)),
     definitions('strip', [
       ['Started', run.at != null && `${startTime(run)} ${run.utc ? 'UTC' : 'log time'}`],
       ['Time', duration(run.ms)],
@@ -19,7 +23,7 @@ function dagHeader(run, detail) {
       ['DAG name', !sql && run.query],
     ]),
     sql && html('pre.sql', {tabindex: 0}, sql),
-    !sql && html('p.dim.small', 'The text of the query is not in these logs. hive.log has it.'),
+    !sql && html('p.dim.small', 'For the whole text of the query, add hive.log or HiveServer2’s log as an input.'),
     cut > 0 && html('p.dim.small', `The last ${bytes(cut)} of the query are left out.`),
     failure(detail?.cause, detail?.cause_cite));
 }
@@ -73,7 +77,7 @@ function summaryOnly(run) {
 function dagView({id, vertex: wanted}, {printing}) {
   const run = runsById.get(id);
   if (!run) return missingView();
-  if (run.without_dag) return [dagHeader(run, run), html('p.dim', 'The logs have no DAG of this query.')];
+  if (run.without_dag) return [dagHeader(run, run), html('p.dim', 'No DAG of this query was found.')];
   const detail = detailOf(run);
   if (!detail) return summaryOnly(run);
   const vertices = run.vertices.map((vertex, index) => ({...vertex, ...detail.vertices[index]}));

@@ -14,7 +14,7 @@ function findingItem(finding, {withQuery}) {
   return html('article.finding', badge(finding.severity), html('div.stack',
     html('div.row',
       html('strong', finding.rule),
-      html('a', {href: dagAddress(finding.dag, finding.vertex)}, finding.vertex ?? 'open the DAG'),
+      html('a', {href: dagAddress(finding.dag, finding.vertex)}, finding.vertex ?? (dag?.without_dag ? 'open the query' : 'open the DAG')),
       html('span.dim.small.end', stake.filter(Boolean).join(' · '))),
     withQuery && dag && html('a.mono.clip.dim', {href: dagAddress(dag.id)}, dag.title),
     html('p', finding.message),

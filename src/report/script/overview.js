@@ -120,7 +120,7 @@ function queriesView() {
     text('User', 'user'),
     text('Queue', 'queue'),
     {title: 'State', value: (run) => run.state,
-      show: (run) => [badge(run.state) ?? UNKNOWN, run.mismatch && [' ', badge('mismatch')]]},
+      show: (run) => [outcomeBadge(run), run.mismatch && [' ', badge('mismatch')]]},
     {title: 'Time', value: (run) => run.ms, show: (run) => duration(run.ms), style: 'number'},
     {title: 'Tasks', value: (run) => run.tasks, show: taskTotal, style: 'number'},
     {title: 'Findings', value: (run) => run.findings, show: (run) => run.findings || '', style: 'number'},
@@ -128,7 +128,7 @@ function queriesView() {
   const outcomes = (run) =>
     [hasFailed(run.state) ? 'unsuccessful' : run.state?.toLowerCase(), run.mismatch && 'mismatch'];
   return [
-    heading('Queries', 'A row is a DAG, or a query that failed before it had one.'),
+    heading('Queries', 'A row is a DAG, or a failed query with none. The state is the query’s.'),
     searchable(runs, {
       hint: 'Search query, table, user, queue or id',
       text: searchText,

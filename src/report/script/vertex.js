@@ -9,11 +9,12 @@ function stepItem(step) {
   const source = step.logged != null
     ? citation(step.cite) || html('span.dim.small', 'logged')
     : html('span.dim.small', recomputed ? 'recomputed; not logged' : 'not logged');
+  const reasonAssumed = step.result === 'assumed' && step.logged != null;
   return html(`li.${step.result}`,
     html('div.row', html('span.dim', words(step.name), step.bucket != null && `, group ${step.bucket}`),
-      html('span.end', badge(step.result))),
+      html('span.end', badge(reasonAssumed ? 'logged' : step.result))),
     html('strong', step.logged != null ? commas(step.logged) : recomputed || UNKNOWN),
-    html('p.small', step.formula.replaceAll('= ', '=\u00a0')),
+    html('p.small', reasonAssumed && 'Assumed reason: ', step.formula.replaceAll('= ', '=\u00a0')),
     step.result === 'mismatch' && recomputed && html('p.small', html('b', `Recomputed: ${recomputed}`)),
     html('p.source', source));
 }
@@ -37,12 +38,12 @@ function inputFacts(vertex) {
     vertex.shuffle_bytes != null && `${bytes(vertex.shuffle_bytes)} shuffled in`,
   ];
   const input = ({table, alias, path, directories}) =>
-    line(table ?? alias, table && alias && alias !== table && ` as ${alias}`,
+    line(table ?? (alias ? `An unnamed table, as ${alias}` : 'An unnamed table'), table && alias && alias !== table && ` as ${alias}`,
       directories != null && `, ${counted(directories, 'directory', 'directories')}`,
       path && html('span.mono.dim.block', path));
   const pruning = ({kind, filter, kept, pruned, waited_ms, cite}) =>
-    line(kind === 'dynamic' ? 'At run time' : 'At compile time',
-      kept != null && `, ${counted(kept, 'directory', 'directories')} kept`,
+    line(kind === 'dynamic' ? 'At run time' : filter ? 'At compile time' : 'No partition filter is logged',
+      kept != null && `, ${counted(kept, 'directory', 'directories')} ${kind === 'dynamic' || filter ? 'kept' : 'listed'}`,
       pruned != null && `, ${commas(pruned)} pruned`,
       filter && [', by ', html('code', filter)],
       waited_ms != null && `, after waiting ${duration(waited_ms)}`, ' ', citation(cite));

@@ -48,8 +48,8 @@ Vertex Timed(Vertex vertex, const Durations& durations, int64_t wait_ms = 0) {
   return vertex;
 }
 
-TEST(AuditRules, AreTwentyAndLeaveAHealthyDagAlone) {
-  EXPECT_EQ(AuditRules().size(), 20);
+TEST(AuditRules, AreAllRegisteredAndLeaveAHealthyDagAlone) {
+  EXPECT_EQ(AuditRules().size(), 22);
   const Dag dag = DagOf({Timed(Scan(), Durations(180, 40'000)), Reducer(20, 10)});
   for (const Rule& rule : AuditRules())
     EXPECT_TRUE(Audit(rule.id, {dag}).findings.empty()) << rule.id;
@@ -59,7 +59,8 @@ TEST(AuditRules, AllSaySoWhenTheyLackTheirData) {
   const Dag dag = DagOf({{.name = "Map 1"}, {.name = "Reducer 2", .route = Route::kReducer}});
   for (const Rule& rule : AuditRules()) {
     const Audited audited = Audit(rule.id, {dag});
-    EXPECT_TRUE(Unjudged(audited)) << rule.id;
+    // An unknown outcome is counted once, by query-failed.
+    EXPECT_EQ(Unjudged(audited), rule.id != "query-killed") << rule.id;
     EXPECT_EQ(audited.coverage.judged, 0) << rule.id;
   }
 }
