@@ -1,0 +1,128 @@
+"""Holds what `tezlens explain` says of a recording against the recording's truth."""
+import gzip
+import json
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from .errors import LabError
+from .install import HERE
+from .truth import Facts
+
+# Each of these sets of files holds all that is needed to explain every count.
+WHOLE = {
+    "yarn-logs": ("hiveserver2.log*", "yarn-logs"),
+    "tfile": ("hiveserver2.log*", "tfile"),
+    "ifile": ("hiveserver2.log*", "ifile"),
+}
+# Each of these holds a part. What tezlens says of it must be true, but it may say less.
+PARTIAL = {
+    "hiveserver2": ("hiveserver2.log*",),
+    "beeline": ("beeline-*",),
+    "operation-logs": ("operation-logs",),
+    "tez-json": ("tez-json",),
+    "snappy": ("compressed/*.snappy",),
+    "lz4": ("compressed/*.lz4",),
+}
+
+
+def explain(files: list[Path]) -> tuple[Facts | None, list[str]]:
+    """The document, if there is one, and the complaints."""
+    program = os.environ.get("TEZLENS", HERE.parents[1] / "build/tezlens")
+    done = subprocess.run([program, "explain", "--format", "json", *files],
+                          capture_output=True, text=True)
+    complaints = done.stderr.splitlines()
+    if done.returncode != 0:
+        complaints.append(f"explain exited with {done.returncode}")
+    return json.loads(done.stdout) if done.stdout else None, complaints
+
+
+def vertex_faults(true: Facts, said: Facts | None, whole: bool) -> Iterator[str]:
+    if said is None:
+        if whole:
+            yield "is missing"
+        return
+    if said["tasks"] != true["tasks"] and (whole or said["tasks"] is not None):
+        yield f"has {said['tasks']} tasks, not {true['tasks']}"
+    can_be_explained = whole and true["tasks"] is not None
+    if said["verdict"] == "mismatch" or (can_be_explained and said["verdict"] != "consistent"):
+        yield " ".join([f"is {said['verdict']}", *(f"({gap['what']})" for gap in said["missing"])])
+
+
+def explanation_faults(truth: Facts, said: Facts, whole: bool) -> Iterator[str]:
+    dags = {dag["dag_id"]: dag for dag in said["dags"]}
+    vertices = {(vertex["dag_id"], vertex["vertex"]): vertex for vertex in said["vertices"]}
+    for true in truth["dags"]:
+        dag = dags.pop(true["id"], None)
+        if dag is None:
+            if whole:
+                yield f"{true['id']} is missing"
+                continue
+            # Beeline's output does not always name the DAG.
+            dag = next((dags.pop(key) for key in dags if dags[key]["query_id"] == true["query_id"]),
+                       None)
+            if dag is None:
+                yield f"{true['id']} is missing"
+                continue
+        for key in ("query_id", "state"):
+            if dag[key] != true.get(key) and (whole or dag[key] is not None):
+                yield f"{true['id']} has {key} {dag[key]}, not {true.get(key)}"
+        for vertex in true["vertices"]:
+            found = vertices.pop((dag["dag_id"], vertex["name"]), None)
+            for fault in vertex_faults(vertex, found, whole):
+                yield f"{true['id']} {vertex['name']} {fault}"
+    yield from (f"{key} never ran" for key in dags)
+    yield from (f"{dag_id} has no vertex {name}" for dag_id, name in vertices)
+
+
+def text_of(path: Path) -> str:
+    data = path.read_bytes()
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
+
+
+def truth_of(recording: Path) -> Facts:
+    if not (recording / "truth.json").is_file():
+        raise LabError(f"{recording} is not a recording: it has no truth.json")
+    truth: Facts = json.loads((recording / "truth.json").read_text())
+    return truth
+
+
+def scenario_faults(recording: Path) -> Iterator[str]:
+    """Whether the cluster did what the scenario is meant to show. tezlens has no part in this."""
+    truth = truth_of(recording)
+    for number, session in enumerate(truth["sessions"], 1):
+        if (session["exit_code"] != 0) != session["fails"]:
+            yield f"session {number} exited with {session['exit_code']}"
+    if not truth["dags"]:
+        yield "no DAG ran"
+    logs = [text_of(path) for pattern in ("hiveserver2.log*", "beeline-*", "yarn-logs/*")
+            for path in recording.glob(pattern)]
+    for pattern in truth["planted"].get("evidence", []):
+        if not any(re.search(pattern, log) for log in logs):
+            yield f"no log has '{pattern}'"
+    if truth["overrides"]:  # Other settings are meant to give other counts.
+        return
+    counts = {f"{number}/{vertex['name']}": vertex["tasks"]
+              for number, dag in enumerate(truth["dags"], 1) for vertex in dag["vertices"]}
+    for name, tasks in truth["planted"].get("tasks", {}).items():
+        if counts.get(name) != tasks:
+            yield f"{name} ran {counts.get(name)} tasks, but {tasks} were planted"
+
+
+def faults(recording: Path, forms: list[str] | None = None) -> list[str]:
+    """Empty if all is right. It reads the `forms` named, or else all that the recording has."""
+    truth = truth_of(recording)
+    found = [f"scenario: {fault}" for fault in scenario_faults(recording)]
+    read = []
+    for form, patterns in (WHOLE | PARTIAL).items():
+        files = [sorted(recording.glob(pattern)) for pattern in patterns]
+        if all(files) and form in (forms or [form]):
+            read.append(form)
+            said, complaints = explain(sum(files, []))
+            if said:
+                complaints += explanation_faults(truth, said, form in WHOLE)
+            found += [f"{form}: {complaint}" for complaint in complaints]
+    return found + [f"{form}: its files are missing" for form in forms or ["yarn-logs"]
+                    if form not in read]
