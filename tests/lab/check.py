@@ -1,8 +1,6 @@
 """Holds what `tezlens explain` says of a recording against the recording's truth."""
-import gzip
 import json
 import os
-import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -77,11 +75,6 @@ def explanation_faults(truth: Facts, said: Facts, whole: bool) -> Iterator[str]:
     yield from (f"{dag_id} has no vertex {name}" for dag_id, name in vertices)
 
 
-def text_of(path: Path) -> str:
-    data = path.read_bytes()
-    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode(errors="replace")
-
-
 def truth_of(recording: Path) -> Facts:
     if not (recording / "truth.json").is_file():
         raise LabError(f"{recording} is not a recording: it has no truth.json")
@@ -97,11 +90,7 @@ def scenario_faults(recording: Path) -> Iterator[str]:
             yield f"session {number} exited with {session['exit_code']}"
     if not truth["dags"]:
         yield "no DAG ran"
-    logs = [text_of(path) for pattern in ("hiveserver2.log*", "beeline-*", "yarn-logs/*")
-            for path in recording.glob(pattern)]
-    for pattern in truth["planted"].get("evidence", []):
-        if not any(re.search(pattern, log) for log in logs):
-            yield f"no log has '{pattern}'"
+    yield from (f"no log has '{pattern}'" for pattern in truth["missing_evidence"])
     if truth["overrides"]:  # Other settings are meant to give other counts.
         return
     counts = {f"{number}/{vertex['name']}": vertex["tasks"]

@@ -84,6 +84,13 @@ class Recorder:
             raise LabError(f"{self.scenario.name}: HiveServer2 never logged '{missed}'; "
                            f"see {RECORDING}")
 
+    def missing_evidence(self) -> list[str]:
+        logs = [path.read_text(errors="replace")
+                for pattern in ("hiveserver2.log", "beeline-*", "yarn-logs/*")
+                for path in RECORDING.glob(pattern)]
+        return [pattern for pattern in self.scenario.planted.get("evidence", [])
+                if not any(re.search(pattern, log) for log in logs)]
+
     def record(self) -> None:
         shutil.rmtree(RECORDING, ignore_errors=True)
         (RECORDING / "operation-logs").mkdir(parents=True)
@@ -99,7 +106,10 @@ class Recorder:
             "stack": self.lab.name,
             "settings": self.settings,
             "overrides": self.overrides,
-            "planted": self.scenario.planted,
+            # tezlens would take the regexes of the evidence for damaged log lines.
+            "planted": {key: value for key, value in self.scenario.planted.items()
+                        if key != "evidence"},
+            "missing_evidence": self.missing_evidence(),
             "sessions": [{"user": session.user, "fails": session.fails,
                           "exit_code": self.beelines[number].returncode}
                          for number, session in enumerate(self.scenario.sessions, 1)],

@@ -74,11 +74,13 @@ def load(name_or_path: str | Path) -> Scenario:
         scenario = Scenario(name=path.stem, **keys)
         if not scenario.sessions:
             raise ValueError("it has no [[sessions]]")
+        for unknown in set(scenario.stacks) - set(STACKS):
+            raise ValueError(f"there is no stack {unknown}")
         for pattern in [*(session.after for session in scenario.sessions),
                         *(action.after for action in scenario.actions),
                         *scenario.planted.get("evidence", [])]:
             re.compile(pattern)
-    except (TypeError, ValueError, re.error) as error:
+    except (AttributeError, TypeError, ValueError, re.error) as error:
         raise LabError(f"{path} is not a scenario: {error}") from error
     return scenario
 
