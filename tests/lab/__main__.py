@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from . import check, daemons, record, scenario, tables
+from . import check, daemons, record, samples, scenario, tables
 from .cluster import FS_SHELL, Lab
 from .errors import LabError
 from .install import HERE, install
@@ -44,6 +44,8 @@ def parser() -> argparse.ArgumentParser:
     checker.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
     checker.add_argument("--form", action="append", choices=[*check.WHOLE, *check.PARTIAL],
                          help="read only these files of each")
+    sampler = commands.add_parser("sample", help="keep recordings in samples/, for the tests")
+    sampler.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
     commands.add_parser("down", help="end every process of the lab")
     for name, about in PROGRAMS.items():
         commands.add_parser(name, help=about)
@@ -96,6 +98,8 @@ def main(words: list[str]) -> bool:
             daemons.down()
         case "run":
             return run_scenarios(options.scenarios, dict(options.set), options.out)
+        case "sample":
+            print(*map(samples.keep, options.recordings), sep="\n")
         case "check":
             return all([report(folder, check.faults(folder, options.form), "right")
                         for folder in options.recordings])
