@@ -22,12 +22,12 @@ constexpr int kLongestTitle = 30;
 /// StartsRecord needs no more of a line.
 constexpr size_t kLongestPrefix = 256;
 
-constexpr Flaw kTooLarge = {
+const Flaw kTooLarge = {
     "it is a JSON document of over 64 MiB",
     "fetch it in pages with the Timeline Server's limit and fromId, or use the Tez UI's download"};
-constexpr Flaw kTruncated = {"its JSON is truncated; the entities before the cut were read",
+const Flaw kTruncated = {"its JSON is truncated; the entities before the cut were read",
                              "download it again"};
-constexpr Flaw kMalformed = {
+const Flaw kMalformed = {
     "an entity in it is not valid JSON, or has over a million values; the others were read",
     "download it again"};
 

@@ -9,6 +9,8 @@
 
 namespace tezlens {
 
+bool IsShipped(std::string_view line);
+
 /// True if the line that `text` starts with is a shipper's, and its message starts a record.
 bool ShipsRecord(std::string_view text);
 

@@ -4,9 +4,12 @@
 #include <utility>
 
 #include "parsers/error.h"
+#include "parsers/export/export_reader.h"
 #include "parsers/history/document.h"
 #include "parsers/history/shipper.h"
+#include "parsers/log/outer_prefix.h"
 #include "parsers/log/prefix.h"
+#include "parsers/log/unwrap.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -16,6 +19,8 @@ constexpr std::chrono::milliseconds kPatience(400);
 /// A record of several lines is kept in one block up to this size.
 constexpr size_t kMaxRecordBytes = 4 << 20;
 constexpr size_t kPageBytes = 4096;
+/// So much text shows how lines end, and whether they are wrapped.
+constexpr size_t kSampleBytes = 16 << 10;
 
 size_t LastNewline(std::string_view text) {
   // An empty view may be null, which memrchr does not allow.
@@ -23,10 +28,40 @@ size_t LastNewline(std::string_view text) {
   return found == nullptr ? kNpos : static_cast<const char*>(found) - text.data();
 }
 
+bool StartsOwnRecord(std::string_view text) {
+  return IsStamped(text) ? StartsRecord(WithoutKnownPrefix(TakeLine(text))) : StartsRecord(text) || ShipsRecord(text);
+}
+
+bool StartsAnyRecord(std::string_view text) {
+  return StartsOwnRecord(text) || !RecordIn(TakeLine(text)).empty();
+}
+
+size_t LastLineThat(bool (*holds)(std::string_view), std::string_view text) {
+  for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
+    if (holds(text.substr(at + 1))) return at + 1;
+  }
+  return 0;
+}
+
+/// True if a CR alone ends the lines of `head`, and does not just redraw a terminal's line.
+bool HasCrLines(std::string_view head) {
+  head = head.substr(0, std::min(head.find('\n'), head.size()) + kSampleBytes);
+  size_t alone = 0;
+  size_t records = 0;
+  for (size_t at = 0; (at = head.find('\r', at)) != kNpos && ++at < head.size();) {
+    if (head[at] == '\r' || head[at] == '\n' || (at > 1 && head[at - 2] == '\n')) continue;
+    ++alone;
+    records += records < 3 && StartsAnyRecord(head.substr(at, 400)) ? 1 : 0;
+  }
+  if (alone == 0) return false;
+  const size_t newlines = CountNewlines(head);
+  return alone > 2 * newlines && (records >= 3 || (newlines == 0 && alone + records >= 2));
+}
+
 /// How much of `text` makes a block, or 0 if its one record may go on.
 size_t CutOf(std::string_view text) {
   const size_t cut = LastRecordStart(text);
-  if (cut > 0 || (StartsRecord(text) && text.size() <= kMaxRecordBytes)) return cut;
+  if (cut > 0 || (StartsAnyRecord(text) && text.size() <= kMaxRecordBytes)) return cut;
   return WholeLines(text).size();
 }
 
@@ -45,7 +80,7 @@ size_t StartOfOpenJson(std::string_view text) {
 
 /// Where the history document starts that a cut at `cut` may go through, or npos.
 size_t OpenDocument(std::string_view text, size_t cut) {
-  if (cut == 0 || StartsRecord(text.substr(cut))) return kNpos;
+  if (cut == 0 || StartsAnyRecord(text.substr(cut))) return kNpos;
   text = text.substr(0, cut);
   const size_t record = LastRecordStart(text);
   if (!Contains(text.substr(record), "\"entity")) return kNpos;
@@ -59,10 +94,8 @@ size_t OpenDocument(std::string_view text, size_t cut) {
 std::string_view WholeLines(std::string_view text) { return text.substr(0, LastNewline(text) + 1); }
 
 size_t LastRecordStart(std::string_view text) {
-  for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
-    if (StartsRecord(text.substr(at + 1)) || ShipsRecord(text.substr(at + 1))) return at + 1;
-  }
-  return 0;
+  const size_t own = LastLineThat(StartsOwnRecord, text);
+  return own > 0 ? own : LastLineThat(StartsAnyRecord, text);
 }
 
 BlockBuffer::BlockBuffer() : small_(new char[2 * kBlockBytes + kPageBytes]) {}
@@ -86,6 +119,18 @@ void BlockBuffer::Shrink() {
   turn_ = {};
 }
 
+BlockReader::BlockReader(Stream& stream, Wait wait) : stream_(stream), wait_(std::move(wait)) {}
+
+BlockReader::~BlockReader() = default;
+
+size_t BlockReader::EndLinesWithLf(char* data, size_t size) {
+  size_t kept = 0;
+  for (const char c : std::string_view(data, size)) {
+    if (!std::exchange(after_cr_, c == '\r') || c != '\n') data[kept++] = c == '\r' ? '\n' : c;
+  }
+  return kept;
+}
+
 BlockReader::Filled BlockReader::Fill(char* data, size_t& size, size_t wanted, Block& block) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point deadline = wait_ ? Clock::now() + kPatience : Clock::time_point();
@@ -94,7 +139,7 @@ BlockReader::Filled BlockReader::Fill(char* data, size_t& size, size_t wanted, B
       if (wait_ && !stream_.HasReadAhead() && !wait_(kPatience)) return Filled::kStalled;
       const size_t count = stream_.Read(data + size, wanted - size);
       if (count == 0) return Filled::kEnded;
-      size += count;
+      size += cr_lines_ ? EndLinesWithLf(data + size, count) : count;
       block.bytes += count;
       if (wait_ && size < wanted && Clock::now() > deadline) return Filled::kSlow;
     }
@@ -144,8 +189,36 @@ Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled,
   return block;
 }
 
+Block BlockReader::TakeExport(const ExportFormat& format, std::string_view head, Filled filled, Block block) {
+  ExportText text(head, [&](char* data, size_t room) {
+    size_t size = 0;
+    while (size == 0 && filled != Filled::kEnded) filled = Fill(data, size, room, block);
+    if (size == 0 && block.damage) std::rethrow_exception(block.damage);
+    return size;
+  });
+  export_ = std::make_unique<ExportReader>(format, text);
+  Block first = export_->Next();
+  first.bytes = block.bytes;
+  return first;
+}
+
+size_t BlockReader::CutAtPause(std::string_view text, bool stalled) {
+  const std::string_view whole = WholeLines(text);
+  const std::string_view unfinished = text.substr(whole.size());
+  const Wrapping wrapping = WrappingOf(recent_ + std::string(whole.substr(0, 4 * kSampleBytes)));
+  margin_ = wrapping.margin;
+  if (wrapping.undecided && whole.size() < kSampleBytes) return 0;
+  const size_t last = LastRecordStart(text);
+  if (!stalled) return last;
+  // The last record waits for the next, if there is a sign that it goes on.
+  std::string_view record = text.substr(last);
+  const bool goes_on = record.size() < kSampleBytes && StartsAnyRecord(record) &&
+                       (margin_.width > 0 || !unfinished.empty() || QuotesQuery(TakeLine(record)));
+  return std::min(goes_on ? last : whole.size(), StartOfOpenJson(text));
+}
+
 bool BlockReader::Borrow(Loan& loan, Block& block) {
-  if (at_start_ || wait_ || carried_.size() > kBlockBytes ||
+  if (at_start_ || wait_ || cr_lines_ || carried_.size() > kBlockBytes ||
       !stream_.Lend(loan, carried_.size(), kBlockBytes))
     return false;
   block.bytes += kBlockBytes;
@@ -158,6 +231,7 @@ bool BlockReader::Borrow(Loan& loan, Block& block) {
 }
 
 Block BlockReader::Next(BlockBuffer& buffer) {
+  if (export_) return export_->Next();
   Block block;
   if (Borrow(buffer.loan(), block)) return block;
   size_t size = carried_.size();
@@ -166,8 +240,17 @@ Block BlockReader::Next(BlockBuffer& buffer) {
   for (size_t searched = 0; cut == 0;) {
     if (size + kBlockBytes > buffer.capacity()) buffer.Enlarge(size);
     Filled filled = Fill(buffer.data(), size, size + kBlockBytes, block);
+    const bool at_head = in_title_ && searched == 0;
+    if (at_head && !cr_lines_ && HasCrLines({buffer.data(), size})) {
+      cr_lines_ = true;
+      size = EndLinesWithLf(buffer.data(), size);
+    }
     if (at_start_ && searched == 0 && StartsHistoryDocument({buffer.data(), size}))
       return TakeDocument(buffer, size, filled, block);
+    if (const std::string_view head(buffer.data(), size); at_head) {
+      if (const auto format = FindExportFormat(head, wait_ != nullptr))
+        return TakeExport(*format, head, filled, block);
+    }
     // Only the new bytes are searched, so that a long line costs linear time.
     const std::string_view fresh(buffer.data() + searched, size - searched);
     const size_t newline = fresh.find('\n');
@@ -186,11 +269,11 @@ Block BlockReader::Next(BlockBuffer& buffer) {
     }
     if (newline == kNpos) searched = size;
     if (block.stalled) {
-      cut = std::min(WholeLines(text).size(), StartOfOpenJson(text));
+      cut = CutAtPause(text, true);
       break;
     }
     if (newline == kNpos) continue;
-    cut = filled == Filled::kSlow ? LastRecordStart(text) : CutOf(text);
+    cut = filled == Filled::kSlow ? CutAtPause(text, false) : CutOf(text);
     if (filled == Filled::kSlow) break;
   }
   at_start_ = at_start_ && cut == 0;
@@ -201,6 +284,16 @@ Block BlockReader::Next(BlockBuffer& buffer) {
   }
   block.text = {buffer.data(), cut};
   carried_.assign(buffer.data() + cut, size - cut);
+  if (!wait_ || block.last) {
+    in_title_ = false;
+  } else if (cut > 0) {
+    in_title_ = in_title_ && recent_.size() + cut < kSampleBytes && LastRecordStart(block.text) == 0 &&
+                !StartsAnyRecord(block.text);
+    recent_ += block.text.substr(cut - std::min(cut, kSampleBytes));
+    recent_.erase(0, recent_.size() - std::min(recent_.size(), kSampleBytes));
+  }
+  if (block.last && wait_ && !recent_.empty()) margin_ = WrappingOf(recent_ + std::string(block.text)).margin;
+  block.margin = margin_;
   return block;
 }
 

@@ -6,11 +6,15 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "parsers/input/input.h"
 #include "parsers/input/loan.h"
+#include "parsers/log/flaw.h"
+#include "parsers/log/repair.h"
 
 namespace tezlens {
 
@@ -50,6 +54,17 @@ class BlockBuffer {
   Loan loan_;
 };
 
+/// Lines of a log that were taken out of an export.
+struct ExportedText {
+  std::string text;
+  std::vector<int64_t> lines;  ///< For each line of `text`, as MovedLine gives it.
+  int64_t lines_read = 0;      ///< This and `flaw` come with the last block.
+  std::optional<Flaw> flaw;
+};
+
+struct ExportFormat;
+class ExportReader;
+
 struct Block {
   std::string_view text;
   bool last = false;
@@ -58,6 +73,8 @@ struct Block {
   int64_t skipped_lines = 0;  ///< Lines over the limit, right before `text`.
   uint64_t bytes = 0;         ///< Taken from the stream for this block, skipped ones included.
   std::exception_ptr damage;  ///< Why the input ends here, if not by its own end.
+  Margin margin;  ///< Known only for a live input, whose blocks may be too short to show it.
+  std::shared_ptr<ExportedText> exported;  ///< Holds `text`, if the input is an export.
 };
 
 /// Cuts a stream into blocks that start where a record does. The cuts depend on the bytes alone,
@@ -68,10 +85,10 @@ class BlockReader {
   /// ended; false if nothing came in this time.
   using Wait = std::function<bool(std::chrono::milliseconds)>;
 
-  explicit BlockReader(Stream& stream, Wait wait = nullptr)
-      : stream_(stream), wait_(std::move(wait)) {}
+  explicit BlockReader(Stream& stream, Wait wait = nullptr);
+  ~BlockReader();
 
-  /// The text lies in `buffer` or in its loan. Do not call again after the last block.
+  /// The text lies in `buffer`, in its loan or in the block. Do not call again after the last block.
   Block Next(BlockBuffer& buffer);
 
  private:
@@ -84,11 +101,23 @@ class BlockReader {
   Filled SkipLine(BlockBuffer& buffer, size_t& size, Block& block);
   /// Reads on until the document ends, stalls or is too large.
   Block TakeDocument(BlockBuffer& buffer, size_t size, Filled filled, Block block);
+  /// Reads the whole export that starts with `head`, and gives its first block.
+  Block TakeExport(const ExportFormat& format, std::string_view head, Filled filled, Block block);
+  /// Turns each CR into an LF, in an input whose lines end so. Returns the new size.
+  size_t EndLinesWithLf(char* data, size_t size);
+  /// How much of a live input's `text` can be read before more has come.
+  size_t CutAtPause(std::string_view text, bool stalled);
 
   Stream& stream_;
   Wait wait_;
   std::string carried_;
-  bool at_start_ = true;
+  bool at_start_ = true;  ///< Of the input, or of a history document in it.
+  bool in_title_ = true;  ///< No record has been given yet.
+  bool cr_lines_ = false;
+  bool after_cr_ = false;
+  std::string recent_;  ///< The last lines given of a live input.
+  Margin margin_;
+  std::unique_ptr<ExportReader> export_;
 };
 
 }  // namespace tezlens

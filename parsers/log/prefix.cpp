@@ -81,6 +81,14 @@ bool HoldsBracketedLevel(std::string_view text) {
   return false;
 }
 
+const RE2& DatedRecord() {
+  static const RE2 kStart(
+      R"((?:\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[,.]\d{3})?(?:[+-]\d{4})?|\d\d/\d\d/\d\d \d\d:\d\d:\d\d))"
+      R"(:? +(?:\[[^\]]+\]:? +)?\[?(?:INFO|DEBUG|WARN|ERROR|TRACE|FATAL)\b|<\d{2,3}>1 \d{4}-\d\d-\d\dT)",
+      RE2::Latin1);
+  return kStart;
+}
+
 }  // namespace
 
 Layout LayoutOf(std::string_view text) {
@@ -138,6 +146,24 @@ bool StartsRecord(std::string_view text) {
   return LayoutOf(text) != Layout::kBare || text.starts_with("End of LogType:") ||
          text.starts_with("LogType:") || text.starts_with("Container: container_") ||
          text.starts_with("{\"entity") || text.starts_with(kGrepFileMark);
+}
+
+bool StartsDatedRecord(std::string_view text) {
+  re2::StringPiece rest(text.substr(0, 300));
+  return LayoutOf(text) >= Layout::kShortDate && RE2::Consume(&rest, DatedRecord());
+}
+
+size_t FindDatedRecord(std::string_view line) {
+  re2::StringPiece found;
+  return DatedRecord().Match(line, 0, line.size(), RE2::UNANCHORED, &found, 1)
+             ? found.data() - line.data()
+             : kNpos;
+}
+
+bool QuotesQuery(std::string_view line) {
+  return std::ranges::any_of(std::array{"Compiling command", "Executing command", "Starting command",
+                                        "Parsing command", "Running DAG: "},
+                             [&](std::string_view message) { return Contains(line, message); });
 }
 
 bool HoldsTime(std::string_view text) {

@@ -28,6 +28,9 @@ struct Prefix {
 /// Starts a line that RepairText made of the file name in grep's prefix.
 constexpr std::string_view kGrepFileMark = "\002grep file:";
 
+/// A line that RepairText puts where a record's further lines end.
+constexpr std::string_view kEndOfRecord = "INFO";
+
 /// The layout of the line that `text` starts with.
 Layout LayoutOf(std::string_view text);
 
@@ -39,6 +42,14 @@ bool EndsPrefix(std::string_view text);
 
 /// True if a line that starts with `text` cannot continue the record before it.
 bool StartsRecord(std::string_view text);
+
+/// True if `text` starts with a date, a time and a level, as no other text does.
+bool StartsDatedRecord(std::string_view text);
+/// Where the first such start is in `line`, or npos.
+size_t FindDatedRecord(std::string_view line);
+
+/// True for the first line of a record that ends in a query's text.
+bool QuotesQuery(std::string_view line);
 
 /// A quick look for a time of day in `text`, from its first colon on.
 bool HoldsTime(std::string_view text);

@@ -3,9 +3,11 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <optional>
 #include <set>
 
 #include "parsers/history/shipper.h"
+#include "parsers/log/outer_prefix.h"
 #include "parsers/log/prefix.h"
 #include "parsers/log/unwrap.h"
 #include "parsers/text.h"
@@ -32,29 +34,30 @@ std::string WithoutInvisibleBytes(std::string_view block) {
   return text;
 }
 
-/// True for a line that starts with a time and its zone, as container runtimes write them.
-bool IsStamped(std::string_view line) {
-  if (line.size() < 21 || line[10] != 'T' || LayoutOf(line) != Layout::kIsoDate) return false;
-  const std::string_view stamp = line.substr(0, line.find(' '));
-  return stamp.ends_with('Z') || (stamp.size() > 24 && stamp[stamp.size() - 3] == ':');
-}
-
 /// True for a line that `yarn logs` puts between two files.
 bool IsYarnFrame(std::string_view line) {
   return std::ranges::any_of(kYarnFrames, [&](auto start) { return line.starts_with(start); });
 }
 
-/// Takes off what kubectl or a mail client put before a line.
-std::string_view WithoutCarrier(std::string_view line) {
-  if (!line.starts_with('>') && !line.starts_with("[pod/") && !IsStamped(line)) return line;
-  static const RE2 kCarrier(
-      R"((?:> ?)*(?:\[pod/[^\]]+\] )?(?:\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d) ?)"
-      R"((?:std(?:out|err) [FP] )?)?)",
-      RE2::Latin1);
-  re2::StringPiece rest(line.data(), line.size());
-  RE2::Consume(&rest, kCarrier);
-  return {rest.data(), rest.size()};
-}
+/// Takes off the indent that tickets and Markdown give a pasted log, and a mail client's quote marks.
+/// A record's further lines lose only what its first line had, since SQL has both too.
+class Quoting {
+ public:
+  std::string_view Strip(std::string_view line) {
+    const size_t size = std::min(line.find_first_not_of(" \t>"), line.size());
+    if (StartsRecord(WithoutKnownPrefix(line.substr(size)))) {
+      lead_ = line.substr(0, size);
+      return line.substr(size);
+    }
+    if (lead_ && line.starts_with(*lead_)) return line.substr(lead_->size());
+    if (lead_ && !lead_->starts_with('>')) return line;
+    while (line.starts_with('>')) line.remove_prefix(line.starts_with("> ") ? 2 : 1);
+    return line;
+  }
+
+ private:
+  std::optional<std::string_view> lead_;
+};
 
 /// Takes off the file name and line number that grep put before each line.
 class GrepPrefixes {
@@ -66,26 +69,35 @@ class GrepPrefixes {
     // Most lines have a colon, so a prefix is believed only from the start of the text, or once a
     // record has followed one.
     if (line.empty() || StartsRecord(line) || (!seen_ && number > kLongestTitle)) return line;
+    if (seen_ && line == "--") return kEndOfRecord;
+    if (WithoutKnownPrefix(line).size() < line.size()) return line;
     re2::StringPiece rest(line.data(), line.size());
     if (!path_.empty() && line.starts_with(path_ + "-")) {
       rest.remove_prefix(path_.size());
       RE2::Consume(&rest, kContext);
       return {rest.data(), rest.size()};
     }
+    // A line's own digits and colons are not taken for a longer form of the last prefix.
+    static const RE2 kNumber(R"(\d+:)");
+    if (seen_ && path_.empty() && RE2::Consume(&rest, kNumber)) return {rest.data(), rest.size()};
+    if (path_alone_ && line.starts_with(path_ + ":")) return line.substr(path_.size() + 1);
     if (!IsDigit(line.front()) && !Contains(line, ":")) return line;
     std::string numbered;
     std::string plain;
     if (!RE2::Consume(&rest, kMatch, &numbered, &plain)) return line;
     const std::string_view inner(rest.data(), rest.size());
     const std::string path = numbered + plain;
-    const bool is_numbered = plain.empty() && !Contains(path, " ") && !path.starts_with('\t');
-    if (!StartsRecord(inner) && !(seen_ && path == path_) &&
+    static const RE2 kClock(R"(\b(?:\d+T)?\d\d:\d\d:\d\d)");
+    const bool is_numbered = plain.empty() && !Contains(path, " ") && !path.starts_with('\t') &&
+                             !RE2::PartialMatch(line.substr(0, line.size() - inner.size() + 2), kClock);
+    if (!StartsRecord(WithoutKnownPrefix(inner)) && !(seen_ && path == path_) &&
         !(is_numbered && (seen_ || number == 0))) {
       return line;
     }
     seen_ = true;
     if (path != path_) out.Add(std::string(kGrepFileMark) + path, number);
     path_ = path;
+    path_alone_ = !plain.empty();
     return inner;
   }
 
@@ -93,25 +105,9 @@ class GrepPrefixes {
   static constexpr int kLongestTitle = 200;
 
   bool seen_ = false;
+  bool path_alone_ = false;
   std::string path_;
 };
-
-/// Adds a line as the lines that it was made of.
-void AddParts(std::string_view line, int32_t number, RepairedText& out) {
-  // RFC 5424 writes a message's line breaks as \r. Elsewhere a CR redraws a terminal's line.
-  const bool escaped = LayoutOf(line) == Layout::kRfc5424;
-  for (size_t at = 0; at < line.size() && (escaped || (at = line.find('\r', at)) != kNpos);) {
-    const size_t size = line[at] == '\r' ? 1 : (line.substr(at).starts_with("\\r") ? 2 : 0);
-    if (size == 0) {
-      ++at;
-      continue;
-    }
-    out.Add(line.substr(0, at), number);
-    line.remove_prefix(at + size);
-    at = 0;
-  }
-  out.Add(line, number);
-}
 
 /// `cut` and `less -S` end all long lines at one column, where 890 may read as 89. If that seems to
 /// have happened, those lines lose their last word, and are rejected if they need it.
@@ -158,28 +154,46 @@ RepairedText SplitGlued(const RepairedText& in) {
   return out;
 }
 
-RepairedText RepairPasted(std::string_view block, Scanner& scanner) {
+RepairedText RepairPasted(std::string_view block, Scanner& scanner, Margin margin) {
   std::string cleaned;
   const std::string_view text =
       HasInvisibleBytes(block) ? (cleaned = WithoutInvisibleBytes(block)) : block;
   RepairedText lines = RepairedText::WithRoomFor(text);
+  Quoting quoting;
   GrepPrefixes grep;
+  OuterPrefixes outer(scanner, lines);
   int32_t number = 0;
   for (std::string_view rest = text; !rest.empty() || number == 0; ++number) {
     std::string_view line = TakeLine(rest);
     while (line.ends_with('\r')) line.remove_suffix(1);
-    // Tickets and Markdown indent a pasted log.
-    const size_t indent = line.find_first_not_of(" \t");
-    if (indent != kNpos && StartsRecord(line.substr(indent))) line.remove_prefix(indent);
-    AddParts(grep.Strip(WithoutCarrier(line), number, lines), number, lines);
+    outer.Add(grep.Strip(quoting.Strip(line), number, lines), number, rest);
   }
+  outer.Finish();
+  const bool held_export = lines.held_export;
   RepairedText result =
-      UnwrapMessages(SplitGlued(WithoutCutWords(UnwrapAtMargin(std::move(lines)))), scanner);
-  if (!block.ends_with('\n')) result.text.pop_back();
+      UnwrapMessages(SplitGlued(WithoutCutWords(UnwrapAtMargin(std::move(lines), margin))), scanner);
+  result.held_export = held_export;
+  if (!block.ends_with('\n') && !result.text.empty()) result.text.pop_back();
   return result;
 }
 
 }  // namespace
+
+void RepairedText::AddParts(std::string_view line, int32_t original) {
+  // RFC 5424 writes a message's line breaks as \r. Elsewhere a CR redraws a terminal's line.
+  const bool escaped = LayoutOf(line) == Layout::kRfc5424;
+  for (size_t at = 0; at < line.size() && (escaped || (at = line.find('\r', at)) != kNpos);) {
+    const size_t size = line[at] == '\r' ? 1 : (line.substr(at).starts_with("\\r") ? 2 : 0);
+    if (size == 0) {
+      ++at;
+      continue;
+    }
+    Add(line.substr(0, at), original);
+    line.remove_prefix(at + size);
+    at = 0;
+  }
+  Add(line, original);
+}
 
 bool LooksPasted(std::string_view block) {
   if (block.size() <= kAlwaysRepaired) return true;
@@ -202,10 +216,11 @@ bool LooksPasted(std::string_view block) {
   return whole ? odd > 0 : odd * 4 > lines;
 }
 
-RepairedText RepairText(std::string_view block, Scanner& scanner) {
+RepairedText RepairText(std::string_view block, Scanner& scanner, Margin margin) {
   std::optional<RepairedText> shipped = UnwrapShipped(block);
-  if (!shipped) return RepairPasted(block, scanner);
-  RepairedText result = RepairPasted(shipped->text, scanner);
+  if (!shipped) return RepairPasted(block, scanner, margin);
+  if (shipped->lines.empty()) return std::move(*shipped);
+  RepairedText result = RepairPasted(shipped->text, scanner, {});
   for (int32_t& line : result.lines) line = shipped->lines[line];
   result.unreadable = std::move(shipped->unreadable);
   return result;

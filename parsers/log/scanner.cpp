@@ -28,8 +28,30 @@ bool HoldsSecondRecord(std::string_view before) {
          FindGluedRecord(before) != kNpos;
 }
 
-constexpr Flaw kCrLines = {"its lines end with a CR alone, which is read only up to 8 MiB",
-                           R"(tr '\r' '\n' < FILE | tezlens explain)"};
+const Flaw kCrLines = {"below other text, it has over 8 MiB of lines that end with a CR alone",
+                       R"(tr '\r' '\n' < FILE | tezlens explain)"};
+const Flaw kLateExport = {
+    "the rows of an export in it were not read: they stand below other text, lack their header "
+    "or are XML",
+    "export CSV or JSON, and give each export whole, as a file of its own"};
+const Flaw kLateNewestFirst = {
+    "below other text, its lines go from newest to oldest; they and those around them were not "
+    "read",
+    "give the newest-first part as a file of its own"};
+
+/// True if so many records in a row go back in time that threads and pasting do not explain it.
+bool RunsBackwards(const RecordBatch& batch) {
+  constexpr int kLongestFall = 8;
+  int64_t last = kNoTime;
+  int falls = 0;
+  for (const Record& record : batch.records()) {
+    if (record.origin == Origin::kHistory) continue;
+    if (record.time != last) falls = record.time < last && record.time != kNoTime ? falls + 1 : 0;
+    if (falls >= kLongestFall) return true;
+    last = record.time;
+  }
+  return false;
+}
 
 bool EndsLinesWithCr(std::string_view text) {
   for (size_t at = 0; (at = text.find('\r', at)) != kNpos;) {
@@ -49,6 +71,14 @@ void Append(const ScannedBlock& part, ScannedBlock& all) {
   all.lines += part.lines;
   all.layouts |= part.layouts;
   if (part.flaw) all.flaw = part.flaw;
+}
+
+/// `lines` has the original of each line of the text that was scanned.
+template <typename Lines>
+void RestoreLines(const Lines& lines, ScannedBlock& scanned) {
+  const auto restore = [&](int64_t& line) { line = lines[std::min<size_t>(line, lines.size() - 1)]; };
+  for (Record& record : scanned.batch.records()) restore(record.line);
+  for (RejectedLine& rejected : scanned.rejected) restore(rejected.line);
 }
 
 /// One pass over one text, hit by hit.
@@ -200,7 +230,19 @@ bool Scanner::StartsMessage(std::string_view line) {
 }
 
 ScannedBlock Scanner::Scan(const Block& block) {
-  return block.document ? ScanWithDocuments(block.text, block.last) : Scan(block.text, block.last);
+  if (block.document) return ScanWithDocuments(block.text, block.last);
+  margin_ = block.margin;
+  // An export's last event is whole.
+  ScannedBlock result = Scan(block.text, block.last && !block.exported);
+  margin_ = {};
+  if (!block.exported) {
+    if (!RunsBackwards(result.batch)) return result;
+    return {.lines = result.lines, .flaw = kLateNewestFirst};
+  }
+  RestoreLines(block.exported->lines, result);
+  result.lines = block.exported->lines_read;
+  if (block.exported->flaw) result.flaw = block.exported->flaw;
+  return result;
 }
 
 ScannedBlock Scanner::ScanWithDocuments(std::string_view text, bool last) {
@@ -233,14 +275,11 @@ ScannedBlock Scanner::Scan(std::string_view block, bool last) {
 
 ScannedBlock Scanner::ScanRepaired(std::string_view block, bool last) {
   if (block.size() > kMaxRepairBytes) return ScanVerbatim(block, last);
-  const RepairedText repaired = RepairText(block, *this);
+  const RepairedText repaired = RepairText(block, *this, margin_);
   ScannedBlock result = ScanVerbatim(repaired.text, last);
-  const auto restore = [&](int64_t& line) {
-    line = repaired.lines[std::min<size_t>(line, repaired.lines.size() - 1)];
-  };
-  for (Record& record : result.batch.records()) restore(record.line);
-  for (RejectedLine& rejected : result.rejected) restore(rejected.line);
+  RestoreLines(repaired.lines, result);
   for (const int32_t line : repaired.unreadable) result.rejected.push_back({line, R"("message":)"});
+  if (repaired.held_export) result.flaw = kLateExport;
   result.lines = static_cast<int64_t>(CountNewlines(block));
   return result;
 }

@@ -5,8 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "parsers/log/flaw.h"
 #include "parsers/log/literals.h"
 #include "parsers/log/pattern.h"
+#include "parsers/log/repair.h"
 #include "parsers/record.h"
 
 namespace tezlens {
@@ -17,12 +19,6 @@ struct Block;
 struct RejectedLine {
   int64_t line = 0;
   std::string_view literal;
-};
-
-/// Why a block that was read whole is damaged all the same.
-struct Flaw {
-  std::string_view cause;
-  std::string_view remedy;
 };
 
 struct ScannedBlock {
@@ -57,6 +53,7 @@ class Scanner {
   LiteralFinder finder_;
   RegexParser regexes_;
   FieldWriter fields_;
+  Margin margin_;  ///< Of the block in hand.
 };
 
 }  // namespace tezlens

@@ -16,9 +16,9 @@ constexpr size_t kMaxJoins = 8;
 
 using Lines = std::span<const std::string_view>;
 
-std::vector<std::string_view> Split(const RepairedText& in) {
+std::vector<std::string_view> Split(std::string_view text) {
   std::vector<std::string_view> lines;
-  for (std::string_view rest = in.text; !rest.empty();) lines.push_back(TakeLine(rest));
+  while (!text.empty()) lines.push_back(TakeLine(text));
   return lines;
 }
 
@@ -38,6 +38,38 @@ size_t FirstWord(std::string_view line) { return std::min(line.find(' '), line.s
 /// True if a margin at `width` would have broken the text between these two lines.
 bool BreaksAt(size_t width, std::string_view line, std::string_view next) {
   return MayContinue(next) && Columns(line) + 1 + FirstWord(next) > width;
+}
+
+/// How the records of a text end, if its longest line is taken for the margin.
+struct Breaks {
+  size_t longest = 0;
+  size_t width = 0;  ///< 0 if no window is that wide.
+  size_t records = 0;
+  size_t wrapped = 0;
+  size_t full = 0;
+
+  Margin margin() const {
+    if (wrapped < 3 || wrapped * 10 < records) return {};
+    return {width, full * 10 >= wrapped * 9};
+  }
+};
+
+Breaks CountBreaks(Lines lines) {
+  Breaks breaks;
+  for (const std::string_view line : lines) {
+    if (!Contains(line, "\t") && !line.starts_with(kGrepFileMark))
+      breaks.longest = std::max(breaks.longest, line.size());
+  }
+  if (breaks.longest < kNarrowest || breaks.longest > kWidest) return breaks;
+  breaks.width = breaks.longest;
+  for (size_t i = 0; i + 1 < lines.size(); ++i) {
+    if (LayoutOf(lines[i]) == Layout::kBare) continue;
+    ++breaks.records;
+    if (!BreaksAt(breaks.width, lines[i], lines[i + 1])) continue;
+    ++breaks.wrapped;
+    breaks.full += Columns(lines[i]) >= breaks.width ? 1 : 0;
+  }
+  return breaks;
 }
 
 void Append(std::string& text, std::string_view next, bool at_word) {
@@ -119,26 +151,21 @@ std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, Scanner& sc
 
 }  // namespace
 
-RepairedText UnwrapAtMargin(RepairedText in) {
-  const std::vector<std::string_view> lines = Split(in);
-  size_t width = 0;
-  for (const std::string_view line : lines) {
-    if (!Contains(line, "\t") && !line.starts_with(kGrepFileMark))
-      width = std::max(width, line.size());
-  }
-  if (width < kNarrowest || width > kWidest) return in;
-  size_t records = 0;
-  size_t wrapped = 0;
-  size_t full = 0;
-  for (size_t i = 0; i + 1 < lines.size(); ++i) {
-    if (LayoutOf(lines[i]) == Layout::kBare) continue;
-    ++records;
-    if (!BreaksAt(width, lines[i], lines[i + 1])) continue;
-    ++wrapped;
-    full += Columns(lines[i]) >= width ? 1 : 0;
-  }
-  if (wrapped < 3 || wrapped * 10 < records) return in;
-  const bool inside_words = full * 10 >= wrapped * 9;
+Wrapping WrappingOf(std::string_view text) {
+  std::vector<std::string_view> lines = Split(text);
+  for (std::string_view& line : lines) line.remove_suffix(line.ends_with('\r') ? 1 : 0);
+  const Breaks breaks = CountBreaks(lines);
+  if (breaks.width == 0 || breaks.margin().width > 0) return {breaks.margin()};
+  const bool usual_width = breaks.width % 10 == 0 || breaks.width == 72 || breaks.width == 132;
+  const bool first_break = usual_width && breaks.records <= 2 && lines.back().size() == breaks.width;
+  return {.undecided = first_break || (breaks.wrapped > 0 && breaks.wrapped * 2 >= breaks.records)};
+}
+
+RepairedText UnwrapAtMargin(RepairedText in, Margin known) {
+  const std::vector<std::string_view> lines = Split(in.text);
+  const Breaks breaks = CountBreaks(lines);
+  const auto [width, inside_words] = breaks.longest <= known.width ? known : breaks.margin();
+  if (width == 0) return in;
 
   RepairedText out;
   for (size_t i = 0; i < lines.size(); ++i) {
@@ -157,7 +184,7 @@ RepairedText UnwrapAtMargin(RepairedText in) {
 }
 
 RepairedText UnwrapMessages(const RepairedText& in, Scanner& scanner) {
-  const std::vector<std::string_view> lines = Split(in);
+  const std::vector<std::string_view> lines = Split(in.text);
   size_t longest = kNarrowest;
   for (const std::string_view line : lines) longest = std::max(longest, line.size());
   RepairedText out = RepairedText::WithRoomFor(in.text);

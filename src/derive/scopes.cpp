@@ -5,16 +5,18 @@
 
 #include "rules/model/java.h"
 
+#include "parsers/moved_line.h"
+
 namespace tezlens {
 
 Position Scopes::At(const Observation& observation) {
   // Task logs bring a source each, so only the latest are shared.
   for (size_t back = 1; back <= std::min<size_t>(sources_.size(), 8); ++back) {
     const auto& source = sources_[sources_.size() - back];
-    if (*source == observation.source) return {source, observation.line};
+    if (*source == observation.source) return {source, CitedLine(observation.line)};
   }
   return {sources_.emplace_back(std::make_shared<std::string>(observation.source)),
-          observation.line};
+          CitedLine(observation.line)};
 }
 
 Number Scopes::NumberOf(const Observation& observation, Field field) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "parsers/moved_line.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -36,7 +37,7 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   }
   for (const RejectedLine& rejected : scanned.rejected) {
     if (report_.first_rejections.size() < kMaxShown)
-      report_.first_rejections.push_back({source_, {rejected.line + line_, rejected.literal}});
+      report_.first_rejections.push_back({source_, {CitedLine(rejected.line) + line_, rejected.literal}});
   }
   line_ += scanned.lines;
   report_.bytes += block.bytes;
@@ -47,7 +48,7 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   if (block.damage) {
     AddError(report_, block.damage);
   } else if (scanned.flaw) {
-    AddLoss(std::string(scanned.flaw->cause), std::string(scanned.flaw->remedy));
+    AddLoss(scanned.flaw->cause, scanned.flaw->remedy);
   }
   if (block.last) {
     queries_.Finish(am_);

@@ -18,6 +18,7 @@ void Job::Scan(Parcel& parcel, Scanner& scanner, BlockBuffer& buffer) const {
     parcel.scanned = {};
     block = {.last = true, .damage = std::make_exception_ptr(CutShort(report.name))};
   }
+  block.exported.reset();
   buffer.Shrink();
   buffer.loan().End();
 }

@@ -72,6 +72,7 @@ Piece Reading::Next(BlockBuffer& buffer) {
     // Stopping cuts the input at any byte, which is no damage.
     piece.block.text = WholeLines(piece.block.text);
     piece.block.damage = piece.failure = nullptr;
+    if (piece.block.exported) piece.block.exported->flaw.reset();
     piece.ends_input = true;
     piece.interrupted = pipe_ == nullptr;
   }

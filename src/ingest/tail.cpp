@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "parsers/export/export_reader.h"
 #include "parsers/history/document.h"
 #include "parsers/input/lookahead.h"
 
@@ -47,7 +48,7 @@ std::unique_ptr<Tail> Tail::Open(const InputFile& file, const std::string& name,
     if (!member || !member->plain_offset) return nullptr;
     std::string head(kBlockBytes, '\0');
     head.resize(tail->ReadAt(*member->plain_offset, head.data(), head.size()));
-    if (StartsHistoryDocument(head)) return nullptr;
+    if (StartsHistoryDocument(head) || FindExportFormat(head, true)) return nullptr;
     tail->offset_ = tail->limit_ = *member->plain_offset;
     return tail;
   } catch (const Error&) {

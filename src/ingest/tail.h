@@ -14,7 +14,8 @@ namespace tezlens {
 /// in the same context.
 class Tail {
  public:
-  /// Null if the file cannot be read this way: it is packed, one JSON document, binary or gone.
+  /// Null if the file cannot be read this way: it is packed, one JSON document, an export, binary
+  /// or gone.
   static std::unique_ptr<Tail> Open(const InputFile& file, const std::string& name, Batch& batch);
   Tail(const Tail&) = delete;
   Tail& operator=(const Tail&) = delete;

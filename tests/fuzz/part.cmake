@@ -16,7 +16,8 @@ if(NOT TEZLENS_FUZZ)
 endif()
 
 # All between a file's text and its checked vertices, compiled once for the targets that share it.
-set(road parsers/*.cpp parsers/log/*.cpp parsers/history/*.cpp rules/*.cpp rules/model/*.cpp
+set(road parsers/*.cpp parsers/log/*.cpp parsers/history/*.cpp parsers/export/*.cpp
+  rules/*.cpp rules/model/*.cpp
   rules/checks/*.cpp src/derive/*.cpp src/ingest/*_context.cpp src/ingest/attribution.cpp
   src/ingest/outlet.cpp src/store/batch.cpp src/store/observation.cpp src/store/scope_key.cpp
   tests/fuzz/read_text.cpp)
@@ -27,8 +28,8 @@ target_compile_options(text_road PRIVATE -fsanitize=fuzzer-no-link)
 target_link_libraries(text_road PRIVATE ${fuzz_libraries})
 
 # RapidJSON compares an offset from its stack's null pointer before it first allocates.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/parsers/listing/json_listing.cpp PROPERTIES
-  COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+set_source_files_properties(${PROJECT_SOURCE_DIR}/parsers/listing/json_listing.cpp
+  ${PROJECT_SOURCE_DIR}/parsers/export/json_events.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${fuzzers})
 foreach(fuzzer IN LISTS fuzzers)

@@ -76,7 +76,7 @@ void ReadText(std::string_view text) {
     block.text = {exact.data(), exact.size()};
     ScannedBlock scanned = scanner.Scan(block);
     for (const Record& record : scanned.batch.records()) {
-      if (record.line < 0 || record.line > scanned.lines) std::abort();
+      if (record.line < 0 || (!block.exported && record.line > scanned.lines)) std::abort();
       if (record.origin == Origin::kHistory && !record.id.has_application()) std::abort();
     }
     attribution.Add(scanned, block);

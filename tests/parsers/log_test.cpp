@@ -193,7 +193,7 @@ TEST(Scanner, NamesLineEndsOfCrAloneWhereItCannotRepairThem) {
   while (text.size() <= kMaxRepairBytes) text += log;
   EXPECT_FALSE(Scanner().Scan(text, true).flaw);
   std::ranges::replace(text, '\n', '\r');
-  EXPECT_TRUE(Scanner().Scan(text, true).flaw.value().cause.starts_with("its lines end with a CR"));
+  EXPECT_TRUE(Scanner().Scan(text, true).flaw.value().cause.ends_with("end with a CR alone"));
 }
 
 struct Cut {

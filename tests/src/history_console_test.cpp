@@ -217,7 +217,8 @@ TEST(History, AFileKeepsBothCountsDespiteBadBytesAndReportsABrokenLine) {
       R"({"entityId":"vertex_1700000000000_0007_1_01","events":[{"ts":4,"eventType":)"
       R"("VERTEX_CONFIGURE_DONE","eventInfo":{"numTasks":2}}],"otherInfo":{}})"
       "\x01\r\n"
-      R"({"entityId":"task_1700000000000_0007_1_01_000000","relatedEntities":[{"entityId":"v"})";
+      R"({"entityId":"task_1700000000000_0007_1_01_000000","relatedEntities":[{"entityId":"v"})"
+      "\n";
   EXPECT_EQ(Shown(text, {"planned_tasks", "tasks"}), "Reducer 2: 20 2\n");
   RunCli({"ingest", "--db", dir.path("db"), "-"}, text);
   EXPECT_EQ(Rows(dir.path("db"), "SELECT rejected FROM sources"), "1\n");

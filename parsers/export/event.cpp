@@ -1,0 +1,89 @@
+#include "parsers/export/event.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <utility>
+
+#include "parsers/log/prefix.h"
+#include "parsers/text.h"
+
+namespace tezlens {
+namespace {
+
+/// The prefix of a record that the shipper took apart. Its thread tells whose line it is.
+std::string RestoredPrefix(std::string_view time, std::string_view thread) {
+  if (LayoutOf(time) != Layout::kIsoDate) return fmt::format("INFO [{}]: ", thread);
+  const bool has_fraction = time.size() >= 23 && (time[19] == '.' || time[19] == ',');
+  return fmt::format("{} INFO [{}]: ", time.substr(0, has_fraction ? 23 : 19), thread);
+}
+
+}  // namespace
+
+Role RoleOf(std::string_view name) {
+  using enum Role;
+  static const std::map<std::string_view, Role> kRoles = {{"_raw", kText},
+                                                          {"@message", kText},
+                                                          {"message", kText},
+                                                          {"log", kText},
+                                                          {"event.original", kText},
+                                                          {"textpayload", kText},
+                                                          {"@timestamp", kStamp},
+                                                          {"timestamp", kStamp},
+                                                          {"_time", kStamp},
+                                                          {"time", kStamp},
+                                                          {"thread", kThread},
+                                                          {"thread_name", kThread},
+                                                          {"threadname", kThread},
+                                                          {"process.thread.name", kThread},
+                                                          {"log.file.path", kPath},
+                                                          {"path", kPath},
+                                                          {"source", kPath},
+                                                          {"file", kPath},
+                                                          {"logstreamname", kStream},
+                                                          {"@logstream", kStream},
+                                                          {"logstream", kStream},
+                                                          {"host", kHost},
+                                                          {"host.name", kHost},
+                                                          {"hostname", kHost}};
+  std::string lower(Trimmed(name.substr(0, 100)));
+  std::ranges::transform(lower, lower.begin(), [](uint8_t c) { return std::tolower(c); });
+  name = lower;
+  // Splunk and Elasticsearch keep an event's fields one level down.
+  for (const std::string_view wrapper : {"result.", "_source.", "fields."}) {
+    if (name.starts_with(wrapper)) name.remove_prefix(wrapper.size());
+  }
+  const auto found = kRoles.find(name);
+  return found == kRoles.end() ? kOther : found->second;
+}
+
+void EventFields::Set(Role role, std::string_view value, int64_t line) {
+  const auto set_once = [&](std::string& field) {
+    if (field.empty() && !Contains(value, "\n")) field = value.substr(0, 1000);
+  };
+  if (role == Role::kText) {
+    // Of several, the one that is a whole record counts.
+    if (has_text_ && !event_.text.empty() && (StartsRecord(event_.text) || !StartsRecord(value)))
+      return;
+    has_text_ = true;
+    event_.text = value;
+    event_.line = line;
+  }
+  if (role == Role::kStamp) set_once(event_.stamp);
+  if (role == Role::kThread) set_once(thread_);
+  if (role == Role::kHost) set_once(event_.host);
+  // Log4j's JSON has a "file" too: the class that logged.
+  if (role == Role::kStream || (role == Role::kPath && Contains(value, "/")))
+    set_once(event_.source);
+}
+
+std::optional<Event> EventFields::Take() {
+  if (!has_text_) return std::nullopt;
+  if (!thread_.empty() && !StartsRecord(event_.text))
+    event_.text.insert(0, RestoredPrefix(event_.stamp, thread_));
+  return std::move(event_);
+}
+
+}  // namespace tezlens
