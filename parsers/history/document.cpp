@@ -26,7 +26,7 @@ const Flaw kTooLarge = {
     "it is a JSON document of over 64 MiB",
     "fetch it in pages with the Timeline Server's limit and fromId, or use the Tez UI's download"};
 const Flaw kTruncated = {"its JSON is truncated; the entities before the cut were read",
-                             "download it again"};
+                         "download it again"};
 const Flaw kMalformed = {
     "an entity in it is not valid JSON, or has over a million values; the others were read",
     "download it again"};

@@ -29,7 +29,8 @@ size_t LastNewline(std::string_view text) {
 }
 
 bool StartsOwnRecord(std::string_view text) {
-  return IsStamped(text) ? StartsRecord(WithoutKnownPrefix(TakeLine(text))) : StartsRecord(text) || ShipsRecord(text);
+  return IsStamped(text) ? StartsRecord(WithoutKnownPrefix(TakeLine(text)))
+                         : StartsRecord(text) || ShipsRecord(text);
 }
 
 bool StartsAnyRecord(std::string_view text) {
@@ -38,7 +39,9 @@ bool StartsAnyRecord(std::string_view text) {
 
 size_t LastLineThat(bool (*holds)(std::string_view), std::string_view text) {
   for (size_t at = text.size(); (at = LastNewline(text.substr(0, at))) != kNpos;) {
-    if (holds(text.substr(at + 1))) return at + 1;
+    // The end of a file stays with its last line, which it may show to be unfinished.
+    const std::string_view below = text.substr(at + 1);
+    if (holds(below) && !below.starts_with(kEndOfFileMark)) return at + 1;
   }
   return 0;
 }
@@ -189,7 +192,8 @@ Block BlockReader::TakeDocument(BlockBuffer& buffer, size_t size, Filled filled,
   return block;
 }
 
-Block BlockReader::TakeExport(const ExportFormat& format, std::string_view head, Filled filled, Block block) {
+Block BlockReader::TakeExport(const ExportFormat& format, std::string_view head, Filled filled,
+                              Block block) {
   ExportText text(head, [&](char* data, size_t room) {
     size_t size = 0;
     while (size == 0 && filled != Filled::kEnded) filled = Fill(data, size, room, block);
@@ -287,12 +291,13 @@ Block BlockReader::Next(BlockBuffer& buffer) {
   if (!wait_ || block.last) {
     in_title_ = false;
   } else if (cut > 0) {
-    in_title_ = in_title_ && recent_.size() + cut < kSampleBytes && LastRecordStart(block.text) == 0 &&
-                !StartsAnyRecord(block.text);
+    in_title_ = in_title_ && recent_.size() + cut < kSampleBytes &&
+                LastRecordStart(block.text) == 0 && !StartsAnyRecord(block.text);
     recent_ += block.text.substr(cut - std::min(cut, kSampleBytes));
     recent_.erase(0, recent_.size() - std::min(recent_.size(), kSampleBytes));
   }
-  if (block.last && wait_ && !recent_.empty()) margin_ = WrappingOf(recent_ + std::string(block.text)).margin;
+  if (block.last && wait_ && !recent_.empty())
+    margin_ = WrappingOf(recent_ + std::string(block.text)).margin;
   block.margin = margin_;
   return block;
 }

@@ -88,7 +88,8 @@ class BlockReader {
   explicit BlockReader(Stream& stream, Wait wait = nullptr);
   ~BlockReader();
 
-  /// The text lies in `buffer`, in its loan or in the block. Do not call again after the last block.
+  /// The text lies in `buffer`, in its loan or in the block. Do not call again after the last
+  /// block.
   Block Next(BlockBuffer& buffer);
 
  private:

@@ -21,8 +21,8 @@ std::string_view WithoutKnownPrefix(std::string_view line);
 /// The part of `line` that starts a record, behind any outer prefix. Empty if there is none.
 std::string_view RecordIn(std::string_view line);
 
-/// Takes the outer prefixes off the lines of one text. A prefix of an unknown program is learnt from
-/// the records that stand behind it, and then taken off their further lines too.
+/// Takes the outer prefixes off the lines of one text. A prefix of an unknown program is learnt
+/// from the records that stand behind it, and then taken off their further lines too.
 class OuterPrefixes {
  public:
   OuterPrefixes(Scanner& scanner, RepairedText& out) : scanner_(scanner), out_(out) {}

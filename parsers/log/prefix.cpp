@@ -143,7 +143,7 @@ bool EndsPrefix(std::string_view text) {
 }
 
 bool StartsRecord(std::string_view text) {
-  return LayoutOf(text) != Layout::kBare || text.starts_with("End of LogType:") ||
+  return LayoutOf(text) != Layout::kBare || text.starts_with(kEndOfFileMark) ||
          text.starts_with("LogType:") || text.starts_with("Container: container_") ||
          text.starts_with("{\"entity") || text.starts_with(kGrepFileMark);
 }
@@ -161,8 +161,8 @@ size_t FindDatedRecord(std::string_view line) {
 }
 
 bool QuotesQuery(std::string_view line) {
-  return std::ranges::any_of(std::array{"Compiling command", "Executing command", "Starting command",
-                                        "Parsing command", "Running DAG: "},
+  return std::ranges::any_of(std::array{"Compiling command", "Executing command",
+                                        "Starting command", "Parsing command", "Running DAG: "},
                              [&](std::string_view message) { return Contains(line, message); });
 }
 

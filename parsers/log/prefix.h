@@ -28,6 +28,9 @@ struct Prefix {
 /// Starts a line that RepairText made of the file name in grep's prefix.
 constexpr std::string_view kGrepFileMark = "\002grep file:";
 
+/// What `yarn logs` prints after each file.
+constexpr std::string_view kEndOfFileMark = "End of LogType:";
+
 /// A line that RepairText puts where a record's further lines end.
 constexpr std::string_view kEndOfRecord = "INFO";
 

@@ -18,8 +18,7 @@ namespace {
 constexpr size_t kAlwaysRepaired = 4 << 10;
 constexpr size_t kSeenWhole = 64 << 10;
 constexpr size_t kSample = 4 << 10;
-constexpr std::string_view kYarnFrames[] = {"Log",
-                                            "End of LogType:", "Container: ", "====", "****"};
+constexpr std::string_view kYarnFrames[] = {"Log", kEndOfFileMark, "Container: ", "====", "****"};
 
 bool HasInvisibleBytes(std::string_view text) {
   return Contains(text, "\x1b") || Contains(text, "\xc2\xa0") || Contains(text, "\xef\xbb\xbf");
@@ -39,8 +38,8 @@ bool IsYarnFrame(std::string_view line) {
   return std::ranges::any_of(kYarnFrames, [&](auto start) { return line.starts_with(start); });
 }
 
-/// Takes off the indent that tickets and Markdown give a pasted log, and a mail client's quote marks.
-/// A record's further lines lose only what its first line had, since SQL has both too.
+/// Takes off the indent that tickets and Markdown give a pasted log, and a mail client's quote
+/// marks. A record's further lines lose only what its first line had, since SQL has both too.
 class Quoting {
  public:
   std::string_view Strip(std::string_view line) {
@@ -88,8 +87,9 @@ class GrepPrefixes {
     const std::string_view inner(rest.data(), rest.size());
     const std::string path = numbered + plain;
     static const RE2 kClock(R"(\b(?:\d+T)?\d\d:\d\d:\d\d)");
-    const bool is_numbered = plain.empty() && !Contains(path, " ") && !path.starts_with('\t') &&
-                             !RE2::PartialMatch(line.substr(0, line.size() - inner.size() + 2), kClock);
+    const bool is_numbered =
+        plain.empty() && !Contains(path, " ") && !path.starts_with('\t') &&
+        !RE2::PartialMatch(line.substr(0, line.size() - inner.size() + 2), kClock);
     if (!StartsRecord(WithoutKnownPrefix(inner)) && !(seen_ && path == path_) &&
         !(is_numbered && (seen_ || number == 0))) {
       return line;
@@ -170,8 +170,8 @@ RepairedText RepairPasted(std::string_view block, Scanner& scanner, Margin margi
   }
   outer.Finish();
   const bool held_export = lines.held_export;
-  RepairedText result =
-      UnwrapMessages(SplitGlued(WithoutCutWords(UnwrapAtMargin(std::move(lines), margin))), scanner);
+  RepairedText result = UnwrapMessages(
+      SplitGlued(WithoutCutWords(UnwrapAtMargin(std::move(lines), margin))), scanner);
   result.held_export = held_export;
   if (!block.ends_with('\n') && !result.text.empty()) result.text.pop_back();
   return result;

@@ -22,7 +22,7 @@ struct RepairedText {
   std::string text;
   std::vector<int32_t> lines;  ///< For each line of `text`, the line of the original it starts in.
   std::vector<int32_t> unreadable;  ///< Lines of the original that were left out.
-  bool held_export = false;  ///< Rows of an export were left out.
+  bool held_export = false;         ///< Rows of an export were left out.
 
   static RepairedText WithRoomFor(std::string_view text) {
     RepairedText empty;

@@ -68,6 +68,7 @@ void Append(const ScannedBlock& part, ScannedBlock& all) {
   }
   for (const auto& [line, literal] : part.rejected)
     all.rejected.push_back({line + all.lines, literal});
+  for (const int64_t line : part.unfinished) all.unfinished.push_back(line + all.lines);
   all.lines += part.lines;
   all.layouts |= part.layouts;
   if (part.flaw) all.flaw = part.flaw;
@@ -76,9 +77,12 @@ void Append(const ScannedBlock& part, ScannedBlock& all) {
 /// `lines` has the original of each line of the text that was scanned.
 template <typename Lines>
 void RestoreLines(const Lines& lines, ScannedBlock& scanned) {
-  const auto restore = [&](int64_t& line) { line = lines[std::min<size_t>(line, lines.size() - 1)]; };
+  const auto restore = [&](int64_t& line) {
+    line = lines[std::min<size_t>(line, lines.size() - 1)];
+  };
   for (Record& record : scanned.batch.records()) restore(record.line);
   for (RejectedLine& rejected : scanned.rejected) restore(rejected.line);
+  std::ranges::for_each(scanned.unfinished, restore);
 }
 
 /// One pass over one text, hit by hit.
@@ -105,6 +109,7 @@ class Pass {
         if (rejected && !glued_) result_.rejected.pop_back();
         return;
       }
+      if (!message->common && message->origin == Origin::kHistory && SkipUnfinished(at)) return;
       report |= !message->common;
     }
     ++failures_;
@@ -129,6 +134,19 @@ class Pass {
     line_end_ = std::min(text_.find('\n', at), text_.size());
     glued_ = false;
     failures_ = 0;
+  }
+
+  /// Passes over the history line at `at` if its file ends inside it. Tez writes history through a
+  /// buffer, so an AM that is killed or still runs leaves it so.
+  bool SkipUnfinished(size_t at) {
+    const std::string_view rest = text_.substr(at, line_end_ + 1 + kEndOfFileMark.size() - at);
+    // Before Hadoop 2.8, `yarn logs` puts no line break before its mark.
+    const size_t size = std::min(rest.find(kEndOfFileMark), rest.size());
+    const bool ends_file = size < rest.size() || (last_ && line_end_ == text_.size());
+    if (!ends_file || Contains(rest.substr(0, size), "\x01")) return false;
+    result_.unfinished.push_back(line_);
+    used_ = history_end_ = at + size;
+    return true;
   }
 
   /// Where `message` would start, given its literal at `at`, or npos.

@@ -24,6 +24,7 @@ struct RejectedLine {
 struct ScannedBlock {
   RecordBatch batch;
   std::vector<RejectedLine> rejected;
+  std::vector<int64_t> unfinished;  ///< Lines that a history file ends in the middle of.
   int64_t lines = 0;
   uint32_t layouts = 0;  ///< A bit for each Layout that a record had.
   size_t reach = 0;      ///< Where the last record's message ends.

@@ -157,7 +157,8 @@ Wrapping WrappingOf(std::string_view text) {
   const Breaks breaks = CountBreaks(lines);
   if (breaks.width == 0 || breaks.margin().width > 0) return {breaks.margin()};
   const bool usual_width = breaks.width % 10 == 0 || breaks.width == 72 || breaks.width == 132;
-  const bool first_break = usual_width && breaks.records <= 2 && lines.back().size() == breaks.width;
+  const bool first_break =
+      usual_width && breaks.records <= 2 && lines.back().size() == breaks.width;
   return {.undecided = first_break || (breaks.wrapped > 0 && breaks.wrapped * 2 >= breaks.records)};
 }
 

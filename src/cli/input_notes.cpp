@@ -15,7 +15,7 @@
 namespace tezlens {
 namespace {
 
-constexpr int64_t kMaxRejectionsShown = 10;
+constexpr int64_t kMaxLinesShown = 10;
 constexpr std::chrono::milliseconds kProgressInterval(200);
 constexpr size_t kMaxBinariesShown = 10;
 
@@ -96,7 +96,8 @@ void InputNotes::ShowProgress(const IngestTotals& totals) {
 
 void InputNotes::Add(const InputReport& report) {
   only_name_ = report.name;
-  if (!report.skipped.empty() || report.damaged || report.rejected > 0) status_.Clear();
+  if (!report.skipped.empty() || report.damaged || report.rejected > 0 || !report.notes.empty())
+    status_.Clear();
   if (!report.skipped.empty())
     PrintNote(fmt::format("skipped {}: {}", report.name, report.skipped));
   if (report.damaged) {
@@ -107,8 +108,11 @@ void InputNotes::Add(const InputReport& report) {
     ++binary_;
     if (not_text_.size() < kMaxBinariesShown) not_text_.push_back(report.errors.front());
   }
+  for (const std::string& note : report.notes) {
+    if (++reported_notes_ <= kMaxLinesShown) PrintNote(note);
+  }
   for (const auto& [source, line] : report.first_rejections) {
-    if (++reported_rejections_ > kMaxRejectionsShown) break;
+    if (++reported_rejections_ > kMaxLinesShown) break;
     PrintNote(fmt::format("{}:{}: cannot parse this '{}' line; is it cut or edited?", source,
                           line.line, Abridged(line.literal, 60)));
   }

@@ -35,6 +35,7 @@ class InputNotes {
   const IngestOptions& options_;
   bool endless_;
   int64_t reported_rejections_ = 0;
+  int64_t reported_notes_ = 0;
   int64_t binary_ = 0;
   std::vector<Error> not_text_;  ///< Of the first few.
   std::string only_name_;

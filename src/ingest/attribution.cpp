@@ -37,7 +37,15 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   }
   for (const RejectedLine& rejected : scanned.rejected) {
     if (report_.first_rejections.size() < kMaxShown)
-      report_.first_rejections.push_back({source_, {CitedLine(rejected.line) + line_, rejected.literal}});
+      report_.first_rejections.push_back(
+          {source_, {CitedLine(rejected.line) + line_, rejected.literal}});
+  }
+  for (const int64_t line : scanned.unfinished) {
+    if (report_.notes.size() >= kMaxShown) break;
+    report_.notes.push_back(
+        fmt::format("{}:{}: the history stops inside this line, as it does when an AM was killed "
+                    "or is still running; the lines before it were read",
+                    source_, CitedLine(line) + line_));
   }
   line_ += scanned.lines;
   report_.bytes += block.bytes;

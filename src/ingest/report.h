@@ -27,6 +27,7 @@ struct InputReport {
   int64_t rejected = 0;
   int64_t long_lines = 0;  ///< Skipped for being over the limit.
   std::vector<Rejection> first_rejections;
+  std::vector<std::string> notes;    ///< The first few things to know that are no fault.
   uint32_t layouts = 0;              ///< As ScannedBlock::layouts.
   std::array<int64_t, 256> kinds{};  ///< Records of each Kind.
   std::array<int64_t, 4> origins{};  ///< Records of each Origin.

@@ -191,6 +191,7 @@ InputSummary Summarise(const InputReport& report) {
         fmt::format("{}: {}; {}", error.what(), error.cause(), error.remedy()));
   if (report.more_errors > 0)
     input.problems.push_back("and " + Commas(report.more_errors) + " more");
+  input.problems.insert(input.problems.end(), report.notes.begin(), report.notes.end());
   for (const auto& [source, line] : report.first_rejections)
     input.rejections.push_back({source, line.line, line.literal});
   for (size_t i = 0; i < kKinds.size(); ++i) {

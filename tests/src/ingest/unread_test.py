@@ -1,4 +1,5 @@
 """What was not read is counted, named and exits 3."""
+import itertools
 import json
 import shutil
 import socket
@@ -7,7 +8,7 @@ import time
 import unittest
 import zipfile
 
-from harness import SAMPLES, UNPRIVILEGED, IngestCase, command, contents, query
+from harness import ROOT, SAMPLES, UNPRIVILEGED, IngestCase, command, contents, query
 
 BINARY = bytes(range(256)) * 20
 
@@ -136,6 +137,56 @@ class TimelineReplyInALog(IngestCase):
             process.communicate(text[cut:])
             self.assertEqual(process.returncode, 0)
             self.assertEqual(query(self.db, self.counts), self.both)
+
+
+class UnfinishedHistory(IngestCase):
+    whole, line = (json.dumps({
+        "entity": f"vertex_1700000000000_0042_1_0{number}", "entitytype": "TEZ_VERTEX_ID",
+        "events": [{"ts": 7, "eventtype": "VERTEX_INITIALIZED"}],
+        "otherinfo": {"vertexName": f"Map {number}", "numTasks": 890}}, separators=",:") + "\x01\n"
+        for number in (1, 2))
+    cut = line[:-5]
+    mark = "End of LogType:history.txt.appattempt_1700000000000_0042_000001\n"
+
+    def read(self, text):
+        self.db.unlink(missing_ok=True)
+        (self.folder / "log").write_text(text)
+        message = self.ingest(self.folder / "log")
+        self.assertEqual(query(self.db, "SELECT vertex, tasks FROM vertices"), [("Map 1", 890)])
+        return message
+
+    def assert_unfinished(self, message, line):
+        self.assertIn(f":{line}: the history stops inside this line", message)
+        self.assertIn(" 0 rejected", message)
+        self.assertNotIn("edited", message)
+
+    def test_the_last_line_of_a_file_is_where_its_writer_stopped(self):
+        for lines, after in itertools.product(
+                (1, 500), ("", self.mark, "\n" + self.mark, "\r\n" + self.mark + self.whole)):
+            with self.subTest(lines=lines, after=after):
+                self.assert_unfinished(self.read(self.whole * lines + self.cut + after), lines + 1)
+        self.assertIn("history stops", self.run_cli("doctor", self.folder / "log").stdout)
+
+    def test_wherever_a_block_ends(self):
+        end = self.whole + self.cut + "\n" + self.mark
+        for past in (-5, 0, 5, len(self.mark) - 5, len(self.mark) + 5):
+            with self.subTest(past=past):
+                filler = "x" * ((1 << 20) - len(end) + past - 1) + "\n"
+                self.assert_unfinished(self.read(filler + end + self.whole), 3)
+
+    def test_any_other_damaged_line_is_rejected(self):
+        for after in ("\n", "\n" + self.whole, "\n\n" + self.mark, "\x01", "\x01\n" + self.mark):
+            with self.subTest(after=after):
+                message = self.read(self.whole + self.cut + after)
+                self.assertIn(":2: cannot parse", message)
+                self.assertNotIn("history stops", message)
+
+    def test_the_recording_of_a_killed_am(self):
+        recording = ROOT.parent / "shared/oracle/cluster/hive3-am-killed"
+        if not recording.exists():
+            self.skipTest("needs the reference data in ../shared")
+        self.assert_unfinished(self.run_cli("ingest", "--db", self.db, recording).stderr, 9836)
+        self.assertNotIn("edited", self.run_cli("explain", recording).stderr)
 
 
 if __name__ == "__main__":
