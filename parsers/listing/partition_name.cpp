@@ -55,6 +55,17 @@ std::string UnescapePathName(std::string_view text) {
 
 }  // namespace
 
+std::string WithUtf8Decoded(std::string_view text) {
+  const std::string decoded = WithoutPercents(text, [](uint8_t code, std::string& out) {
+    out += code < 0x80 ? fmt::format("%{:02X}", code) : std::string(1, char(code));
+  });
+  return utf8::is_valid(decoded) ? decoded : std::string(text);
+}
+
+size_t CharacterCount(std::string_view utf8) {
+  return std::ranges::count_if(utf8, [](char c) { return (c & 0xC0) != 0x80; });
+}
+
 std::string DecodeS3Key(std::string_view text) {
   std::string spaced(text);
   std::ranges::replace(spaced, '+', ' ');

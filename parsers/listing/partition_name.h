@@ -25,6 +25,12 @@ std::optional<PartitionKey> ParsePartitionKey(std::string_view name);
 /// The name that Spark and the metastore give to a key.
 std::string PartitionName(const PartitionKey& key);
 
+/// `text` with each %XX from 80 up as a byte, if that makes it UTF-8. Hive never escapes such
+/// bytes, and reads each as a character, but pyarrow, DuckDB and others write "São" as "S%C3%A3o".
+std::string WithUtf8Decoded(std::string_view text);
+
+size_t CharacterCount(std::string_view utf8);
+
 /// A key as S3 encodes it in listings and inventories: each %XX is a byte, and '+' is a space.
 std::string DecodeS3Key(std::string_view text);
 

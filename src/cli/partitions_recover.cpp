@@ -5,6 +5,7 @@
 
 #include "rules/units.h"
 #include "src/cli/command.h"
+#include "src/partitions/apply.h"
 #include "src/partitions/discovery_report.h"
 #include "src/partitions/recovery.h"
 #include "src/render/terminal.h"
@@ -23,6 +24,8 @@ void WriteRemarks(JsonWriter& json, std::string_view key, const std::vector<Rema
   }
   json.EndArray();
 }
+
+ExitCode CodeOf(const Plan& plan) { return plan.withheld.empty() ? kExitDone : kExitFinding; }
 
 void Require(bool holds, const std::string& cause, const std::string& remedy) {
   if (!holds) throw Error("cannot recover partitions this way", cause, remedy, kExitUsage);
@@ -64,12 +67,12 @@ class RecoverCommand : public Command {
          {"hive", "spark", "athena"}},
         {"--metastore", "URI", "Compare with this live metastore, thrift://HOST:PORT",
          &metastore_.uris},
-        {"--apply", "", "Write to the metastore; without it, only show the plan", &apply_},
+        {"--apply", "", "Write to the metastore; without it, only show the plan", &options_.apply},
         {"--user", "NAME", "Whom the metastore acts as; you by default", &metastore_.user},
         {"--timeout", "SECONDS", "How long to wait for the metastore; 300 by default", &timeout_},
         {"--drop", "", "Also drop the partitions whose directory is gone", &options_.drop},
-        {"--external", "", "Confirm for --drop in DDL that the table does not own its data",
-         &external_},
+        {"--external", "", "Confirm for DDL that the table does not own its data",
+         &options_.external},
         {"--batch", "N", "Partitions in a statement or a metastore call; 100 by default", &batch_},
         {"--connections", "N", "Metastore calls at a time; 4 by default", &connections_},
         FormatOption(&format_),
@@ -88,8 +91,7 @@ class RecoverCommand : public Command {
     options_.batch = batch_.value_or(options_.batch);
     options_.connections = connections_.value_or(options_.connections);
     metastore_.timeout_seconds = static_cast<int>(timeout_.value_or(metastore_.timeout_seconds));
-    live() ? RunAgainstMetastore() : PrintDdl();
-    return kExitDone;
+    return live() ? RunAgainstMetastore() : PrintDdl();
   }
 
  private:
@@ -100,7 +102,7 @@ class RecoverCommand : public Command {
             "give --metastore thrift://HOST:PORT, or LOCATION and --known FILE");
     Require(live() || !options_.location.empty(), "--known needs the table's LOCATION",
             "take it from DESCRIBE FORMATTED");
-    Require(live() || !apply_, "--apply needs --metastore",
+    Require(live() || !options_.apply, "--apply needs --metastore",
             "run the printed DDL in your SQL client");
     Require(known_ != "-" || options_.discovery.listing != "-",
             "--known and --listing cannot both read stdin", "save one of them to a file");
@@ -110,22 +112,21 @@ class RecoverCommand : public Command {
     if (!options_.drop) return;
     Require(options_.discovery.filter.empty(), "--drop needs a listing of the whole table",
             "leave out --filter");
-    Require(!apply_ || options_.discovery.listing.empty(),
+    Require(!options_.apply || options_.discovery.listing.empty(),
             "a saved listing lacks the directories made since, and --drop --apply would drop those",
             "list the table directly, or write DDL with --known and review it");
-    Require(live() || external_,
+    Require(live() || options_.external,
             "DROP PARTITION deletes a managed table's files, and a partition stored outside "
             "LOCATION only seems to be gone",
             "add --external if the table is EXTERNAL and external.table.purge is not set");
   }
 
-  void PrintDdl() const {
+  ExitCode PrintDdl() const {
     const std::vector<std::string> table = ParseTableName(table_);
     const DdlWriter::Dialect dialect = dialect_ == "athena"  ? DdlWriter::kAthena
                                        : dialect_ == "spark" ? DdlWriter::kSpark
                                                              : DdlWriter::kHive;
-    const Recovery recovery =
-        PlanFromFile(known_, options_, dialect == DdlWriter::kAthena ? 1024 : 256);
+    const Recovery recovery = PlanFromFile(known_, options_, dialect);
     RequireNotAboveTable(recovery, table);
     const DdlWriter ddl(table, recovery.discovery.columns, dialect, options_.batch);
     const auto write = [&](const DdlWriter::Sink& sink) {
@@ -148,13 +149,24 @@ class RecoverCommand : public Command {
           "review the DROP: it includes any partition that is stored outside LOCATION, or "
           "newer than the listing");
     }
+    if (!recovery.plan.add.empty() && !recovery.plan.missing.empty()) {
+      PrintNote(
+          "if a missing partition was renamed, it still uses its old directory, and adding that "
+          "counts its rows twice; SHOW PARTITIONS does not tell, but --metastore does");
+    }
+    return CodeOf(recovery.plan);
   }
 
-  void RunAgainstMetastore() const {
+  ExitCode RunAgainstMetastore() const {
     MetastoreTable table(metastore_, ParseTableName(table_));
-    const Recovery recovery = PlanFromMetastore(table, options_);
-    const Plan& plan = recovery.plan;
-    if (format_ == "text") {
+    Recovery recovery = PlanFromMetastore(table, options_);
+    Plan& plan = recovery.plan;
+    const bool refused = options_.apply && !Apply(plan, table, options_);
+    if (format_ == "json") {
+      JsonWriter json(std::cout);
+      WritePlan(json.BeginObject(), recovery);
+      json.EndObject();
+    } else {
       for (const FoundPartition* added : plan.add)
         std::cout << "add\t" + ShownName(added->name) + "\n";
       for (const std::string_view name : plan.missing) {
@@ -162,22 +174,17 @@ class RecoverCommand : public Command {
       }
     }
     PrintNotes(recovery);
-    if (apply_) Apply(plan, table, options_);
-    if (format_ == "json") {
-      JsonWriter json(std::cout);
-      WritePlan(json.BeginObject(), recovery);
-      json.EndObject();
-    }
     PrintSummary(recovery);
-    if (!apply_ && (!plan.add.empty() || (options_.drop && !plan.missing.empty()))) {
+    if (!options_.apply && (!plan.add.empty() || (options_.drop && !plan.missing.empty()))) {
       PrintNote("nothing was written; --apply makes these changes at " + recovery.location.url());
     }
+    return refused ? kExitIo : CodeOf(plan);
   }
 
   void WritePlan(JsonWriter& json, const Recovery& recovery) const {
     const Plan& plan = recovery.plan;
     WriteDiscovery(json, recovery.discovery);
-    json.Member("table", table_).Member("applied", apply_).Member("drop", options_.drop);
+    json.Member("table", table_).Member("applied", options_.apply).Member("drop", options_.drop);
     json.Member("already_known", plan.already_known).Key("add").BeginArray();
     const std::string root = recovery.location.url() + "/";
     for (const FoundPartition* partition : plan.add) {
@@ -185,7 +192,7 @@ class RecoverCommand : public Command {
       json.Member("location", root + std::string(partition->directory)).EndObject();
     }
     json.EndArray().Member("missing", plan.missing);
-    WriteRemarks(json, "elsewhere", recovery.elsewhere, "name", "location");
+    WriteRemarks(json, "elsewhere", recovery.plan.elsewhere, "name", "location");
     WriteRemarks(json, "withheld", plan.withheld, "directory", "message");
     WriteRemarks(json, "warnings", plan.warnings, "directory", "message");
   }
@@ -200,7 +207,7 @@ class RecoverCommand : public Command {
     };
     print("withheld", recovery.plan.withheld);
     print("check", recovery.plan.warnings);
-    print("kept", recovery.elsewhere, "it is stored at ");
+    print("kept", recovery.plan.elsewhere, "it is stored at ");
     // A location that the metastore gave is not in doubt.
     const std::vector<std::string> folders = options_.location.empty()
                                                  ? std::vector<std::string>()
@@ -215,10 +222,10 @@ class RecoverCommand : public Command {
 
   void PrintSummary(const Recovery& recovery) const {
     const Plan& plan = recovery.plan;
-    const char* missing = !options_.drop ? "missing" : apply_ ? "dropped" : "to drop";
+    const char* missing = !options_.drop ? "missing" : options_.apply ? "dropped" : "to drop";
     PrintNote(DiscoverySummary(recovery.discovery));
     PrintNote(fmt::format("{} already known, {} {}, {} withheld, {} {}", Commas(plan.already_known),
-                          Commas(plan.add.size()), apply_ ? "added" : "to add",
+                          Commas(plan.add.size()), options_.apply ? "added" : "to add",
                           Commas(plan.withheld.size()), Commas(plan.missing.size()), missing));
   }
 
@@ -229,8 +236,6 @@ class RecoverCommand : public Command {
   std::optional<int64_t> batch_;
   std::optional<int64_t> connections_;
   std::optional<int64_t> timeout_;
-  bool apply_ = false;
-  bool external_ = false;
   bool verbose_ = false;
   MetastoreOptions metastore_;
   RecoveryOptions options_;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "parsers/error.h"
+#include "src/partitions/transactional.h"
 
 namespace tezlens {
 namespace {
@@ -86,6 +87,11 @@ void Collector::AddInside(FoundPartition& partition, std::string_view path,
   if (const std::string_view deeper = KeyDirectories(inside); !deeper.empty()) {
     if (contents_.deeper_directory.empty() && !IsHiddenPath(deeper)) {
       contents_.deeper_directory = path.substr(0, start + deeper.size());
+    }
+  }
+  if (contents_.acid_directory.empty()) {
+    if (const std::string_view acid = AcidDirectoryOf(inside); !acid.empty()) {
+      contents_.acid_directory = path.substr(0, start + acid.size());
     }
   }
   if (!sizes_ || IsMarker(path) || IsHiddenPath(inside)) return;

@@ -36,6 +36,8 @@ struct TableContents {
   int64_t walk_calls = 0;
   /// A `column=value` directory inside a partition, which suggests that a column is missing.
   std::string deeper_directory;
+  /// A base or delta directory inside a partition, as transactional tables have.
+  std::string acid_directory;
   TextPool text;
 };
 

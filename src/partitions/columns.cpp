@@ -1,43 +1,20 @@
 #include "src/partitions/columns.h"
 
-#include <date/date.h>
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 
 #include "parsers/error.h"
 #include "parsers/listing/partition_name.h"
-#include "parsers/text.h"
+#include "src/partitions/typed_value.h"
 
 namespace tezlens {
-namespace {
-
-/// The largest value of an integer type, or 0 for any other type.
-int64_t LargestOf(std::string_view type) {
-  if (type == "int" || type == "integer") return INT32_MAX;
-  if (type == "bigint" || type == "long") return INT64_MAX;
-  if (type == "smallint" || type == "short") return INT16_MAX;
-  if (type == "tinyint" || type == "byte") return INT8_MAX;
-  return 0;
-}
-
-bool IsDate(const std::string& value) {
-  int year = 0;
-  int month = 0;
-  int day = 0;
-  static const RE2 kDate(R"((\d{4})-(\d\d?)-(\d\d?))");
-  return RE2::FullMatch(value, kDate, &year, &month, &day) && (date::year(year) / month / day).ok();
-}
-
-}  // namespace
-
-bool PartitionColumn::is_integer() const { return LargestOf(type) != 0; }
 
 PartitionColumns ParseColumns(std::string_view text) {
-  static const RE2 kColumn(R"(\s*([^\s,:/=]+)(?:(?:\s*:\s*|\s+)(\w+)(?:\([\d, ]*\))?)?\s*(?:,|$))");
+  static const RE2 kColumn(
+      R"(\s*([^\s,:/=]+)(?:(?:\s*:\s*|\s+)(\w+)(\(\s*\d{1,5}\s*(?:,\s*\d{1,2}\s*)?\))?)?\s*(?:,|$))");
   static const RE2 kOtherType("|string|varchar|char|date|timestamp|boolean|float|double|decimal");
   const std::string lower = AsciiLower(text);
   const auto refuse = [&](const std::string& cause) {
@@ -48,15 +25,18 @@ PartitionColumns ParseColumns(std::string_view text) {
   PartitionColumns columns;
   for (re2::StringPiece rest(lower); !rest.empty();) {
     PartitionColumn column;
-    if (!RE2::Consume(&rest, kColumn, &column.name, &column.type)) {
+    std::string size;
+    if (!RE2::Consume(&rest, kColumn, &column.name, &column.type, &size)) {
       throw refuse("no NAME or NAME:TYPE at \"" + std::string(rest) + "\"");
     }
-    if (!column.is_integer() && !RE2::FullMatch(column.type, kOtherType)) {
+    if (!IsIntegerType(column.type) && !RE2::FullMatch(column.type, kOtherType)) {
       throw refuse(column.type + " is not a type of partition column");
     }
     if (std::ranges::count(columns, column.name, &PartitionColumn::name) > 0) {
       throw refuse(column.name + " is there twice");
     }
+    std::erase(size, ' ');
+    if (!IsWholeType(column.type)) column.type += size;
     columns.push_back(std::move(column));
   }
   return columns;
@@ -100,30 +80,6 @@ PartitionColumns InferColumns(const std::vector<std::string>& paths) {
   PartitionColumns columns;
   for (const std::string& name : winner->first) columns.push_back({name});
   return columns;
-}
-
-std::optional<std::string> PlainInteger(std::string_view value) {
-  const bool negative = value.starts_with('-');
-  if (negative || value.starts_with('+')) value.remove_prefix(1);
-  if (value.empty() || !std::ranges::all_of(value, IsDigit)) return std::nullopt;
-  value.remove_prefix(std::min(value.find_first_not_of('0'), value.size() - 1));
-  return (negative && value != "0" ? "-" : "") + std::string(value);
-}
-
-bool FitsType(const PartitionColumn& column, const std::string& value) {
-  if (value == kDefaultPartition) return true;
-  if (const int64_t largest = LargestOf(column.type)) {
-    const std::string digits = PlainInteger(value).value_or("");
-    int64_t number = 0;
-    return std::from_chars(digits.data(), digits.data() + digits.size(), number).ec ==
-               std::errc() &&
-           number <= largest && number >= -largest - 1;
-  }
-  if (column.type == "float" || column.type == "double" || column.type.starts_with("decimal")) {
-    static const RE2 kNumber(R"([-+]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|Infinity|NaN))");
-    return RE2::FullMatch(value, kNumber);
-  }
-  return column.type != "date" || IsDate(value);
 }
 
 }  // namespace tezlens

@@ -5,6 +5,7 @@
 #include <utf8.h>
 
 #include "parsers/error.h"
+#include "src/partitions/typed_value.h"
 
 namespace tezlens {
 namespace {
@@ -41,6 +42,13 @@ std::string SqlLiteral(std::string_view text) {
     }
   }
   return literal + "'";
+}
+
+/// Any other value is quoted, since a bare 05 would become 5 on a string column.
+bool IsWrittenBare(DdlWriter::Dialect dialect, const std::string& type, const std::string& value) {
+  if (dialect == DdlWriter::kAthena) return IsIntegerType(type) && value != kDefaultPartition;
+  // To Hive 2, the string 'false' is true. A string column takes a bare false as that word.
+  return value == "false" && (type.empty() || type == "boolean");
 }
 
 /// Joins clauses into statements that keep to both limits.
@@ -100,10 +108,9 @@ std::string DdlWriter::Spec(std::string_view name) const {
   std::string spec = "PARTITION (";
   for (size_t i = 0; i < key.size(); ++i) {
     const std::string& value = key[i].value;
-    // Elsewhere every value is quoted, since a bare 05 would become 5 on a string column.
-    const bool bare = dialect_ == kAthena && columns_.at(i).is_integer() && PlainInteger(value);
-    spec += fmt::format("{}{}={}", i == 0 ? "" : ", ", quoted_columns_.at(i),
-                        bare ? value : SqlLiteral(value));
+    spec += fmt::format(
+        "{}{}={}", i == 0 ? "" : ", ", quoted_columns_.at(i),
+        IsWrittenBare(dialect_, columns_.at(i).type, value) ? value : SqlLiteral(value));
   }
   return spec + ")";
 }
@@ -113,16 +120,11 @@ void DdlWriter::Add(Location location, const std::vector<const FoundPartition*>&
   if (dialect_ == kAthena && location.is_s3()) location.scheme = "s3";
   const std::string root = location.url() + "/";
   Batcher batcher("ALTER TABLE " + table_ + " ADD IF NOT EXISTS", "", batch_, sink);
-  // Hive may refuse the default partition's name as reserved. Last and apart, it stops no other.
-  for (const bool reserved : {false, true}) {
-    for (const FoundPartition* partition : partitions) {
-      const bool is_default = partition->name.find(kDefaultPartition) != std::string_view::npos;
-      if (reserved != (dialect_ == kHive && is_default)) continue;
-      batcher.Add(Spec(partition->name) + " LOCATION " +
-                  SqlLiteral(root + std::string(partition->directory)));
-    }
-    batcher.Flush();
+  for (const FoundPartition* partition : partitions) {
+    batcher.Add(Spec(partition->name) + " LOCATION " +
+                SqlLiteral(root + std::string(partition->directory)));
   }
+  batcher.Flush();
 }
 
 void DdlWriter::Drop(const std::vector<std::string_view>& names, const Sink& sink) const {

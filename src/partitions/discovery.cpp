@@ -231,27 +231,28 @@ Discovery DiscoverIn(ObjectStore& store, PartitionColumns columns,
   return ListFrom("", store, std::move(columns), options);
 }
 
+std::unique_ptr<ObjectStore> OpenStore(const Location& location, const DiscoveryOptions& options) {
+  if (location.is_s3()) return std::make_unique<S3Store>(location, ResolveS3Settings(options.s3));
+  if (location.is_local() && !location.path.empty()) {
+    return std::make_unique<FolderStore>(location.path, options.sizes);
+  }
+  const std::string command = location.scheme == "gs" ? "gsutil ls -l -r " : "hadoop fs -ls -R ";
+  throw Error("cannot list \"" + location.url() + "\"", "only S3 and folders are listed directly",
+              command + location.url() + " > listing.txt, then add --listing listing.txt",
+              kExitUsage);
+}
+
 Discovery Discover(const Location& location, PartitionColumns columns,
                    const DiscoveryOptions& options) {
-  Discovery discovery;
-  Location listed = location;
-  if (!options.listing.empty()) {
-    discovery = DiscoverSaved(location, columns, options);
-  } else if (location.is_s3()) {
-    S3Store store(location, ResolveS3Settings(options.s3));
-    discovery = DiscoverIn(store, std::move(columns), options);
-  } else if (location.is_local() && !location.path.empty()) {
-    FolderStore store(location.path, options.sizes);
-    discovery = DiscoverIn(store, std::move(columns), options);
-    listed = Location::Parse("file:" +
-                             std::filesystem::absolute(location.path).lexically_normal().string());
-  } else {
-    const std::string command = location.scheme == "gs" ? "gsutil ls -l -r " : "hadoop fs -ls -R ";
-    throw Error("cannot list \"" + location.url() + "\"", "only S3 and folders are listed directly",
-                command + location.url() + " > listing.txt, then add --listing listing.txt",
-                kExitUsage);
+  const bool live = options.listing.empty();
+  Discovery discovery = live
+                            ? DiscoverIn(*OpenStore(location, options), std::move(columns), options)
+                            : DiscoverSaved(location, columns, options);
+  discovery.location = location;
+  if (live && location.is_local()) {
+    discovery.location = Location::Parse(
+        "file:" + std::filesystem::absolute(location.path).lexically_normal().string());
   }
-  discovery.location = listed;
   return discovery;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -37,6 +38,9 @@ struct Discovery {
   /// The directory that holds all of a saved listing which does not say what it was made of.
   std::string sole_directory;
 };
+
+/// Throws Error if `location` is neither on S3 nor a folder.
+std::unique_ptr<ObjectStore> OpenStore(const Location& location, const DiscoveryOptions& options);
 
 /// Finds the partitions at `location`, or in the saved listing of it. Empty `columns` are inferred.
 Discovery Discover(const Location& location, PartitionColumns columns,

@@ -1,6 +1,7 @@
 #include "src/partitions/layout.h"
 
 #include "parsers/error.h"
+#include "src/partitions/typed_value.h"
 
 namespace tezlens {
 
@@ -16,8 +17,8 @@ PartitionLayout::PartitionLayout(PartitionColumns columns, PartitionKey filter)
 
 bool PartitionLayout::Passes(size_t depth, const std::string& value) const {
   if (depth >= filter_.size() || value == filter_[depth].value) return true;
-  return columns_[depth].is_integer() && PlainInteger(value) &&
-         PlainInteger(value) == PlainInteger(filter_[depth].value);
+  const std::optional<std::string> canonical = CanonicalValue(columns_[depth].type, value);
+  return canonical && canonical == CanonicalValue(columns_[depth].type, filter_[depth].value);
 }
 
 bool PartitionLayout::PassesFilter(const PartitionKey& key) const {

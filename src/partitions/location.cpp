@@ -55,6 +55,10 @@ Location Location::Parse(std::string_view text) {
 
 bool Location::is_s3() const { return scheme == "s3" || scheme == "s3a" || scheme == "s3n"; }
 
+bool Location::SharesScheme(const Location& other) const {
+  return scheme == other.scheme || (is_s3() && other.is_s3()) || (is_local() && other.is_local());
+}
+
 std::string Location::url() const {
   if (scheme.empty()) return path;
   return scheme + (authority.empty() ? ":" : "://" + authority) + path;

@@ -17,6 +17,8 @@ struct Location {
 
   bool is_s3() const;
   bool is_local() const { return scheme.empty() || scheme == "file"; }
+  /// Whether both are on one kind of store: s3: and s3a: are, and so are file: and a plain path.
+  bool SharesScheme(const Location& other) const;
   std::string url() const;
   /// The start of the table's keys in its bucket: "warehouse/t/", or "" at the root.
   std::string key_prefix() const;

@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include "src/partitions/transactional.h"
+
 namespace tezlens {
 namespace {
 
@@ -19,6 +21,7 @@ enum TableField : int16_t {
   kTablePartitionKeys = 8,
   kTableParameters = 9,
   kTableType = 12,
+  kTableCatalog = 17,
 };
 enum StorageField : int16_t { kStorageLocation = 2, kStorageSerDe = 7 };
 enum PartitionField : int16_t { kPartitionValues = 1, kPartitionStorage = 6 };
@@ -62,7 +65,7 @@ void CheckRecoverable(const std::string& name, const Value& table) {
   if (AsciiLower(table[kTableParameters].Lookup("transactional")) == "true") {
     throw Error("will not recover " + name,
                 "it is transactional: its files count only with write ids that Hive has recorded",
-                "use MSCK REPAIR TABLE in Hive, or load the data with INSERT");
+                kTransactionalRemedy);
   }
   if (table[kTablePartitionKeys].items().empty()) {
     throw Error("cannot recover " + name, "it has no partition columns", "check --table");
@@ -101,6 +104,7 @@ MetastoreTable::MetastoreTable(const MetastoreOptions& options,
   database_ = table[kTableDatabase].text();
   table_ = table[kTableName].text();
   CheckRecoverable(this->name(), table);
+  before_hive_3_ = table[kTableCatalog].text().empty();
   storage_ = table[kTableStorage];
   location_ = Location::Parse(LocationOf(table));
   for (const auto& [index, column] : table[kTablePartitionKeys].items()) {
@@ -143,14 +147,14 @@ Value MetastoreTable::Call(const std::string& method, const Value& arguments,
                            const ThriftClient::StringVisitor& each) {
   std::unique_ptr<ThriftClient> client = TakeConnection();
   const ThriftReply reply = client->Call(method, arguments, each);
-  if (!reply.exception) {
+  {
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(client));
-    return reply.result;
   }
-  throw Error("the metastore refused " + method + " on " + name(), reply.message,
-              "see its log; it must itself reach " + location_.url() +
-                  ", and --user must have the right to alter the table");
+  if (!reply.exception) return reply.result;
+  throw MetastoreRefusal("the metastore refused " + method + " on " + name(), reply.message,
+                         "see its log; it must itself reach " + location_.url() +
+                             ", and --user must have the right to alter the table");
 }
 
 KnownPartitions MetastoreTable::ReadNames() {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "parsers/error.h"
 #include "src/partitions/plan.h"
 #include "src/partitions/thrift_client.h"
 
@@ -15,6 +16,12 @@ struct MetastoreOptions {
   std::string uris;  ///< As in hive.metastore.uris. The first that accepts a connection is used.
   std::string user;  ///< Whom the server acts as; by default HADOOP_USER_NAME, else the login.
   int timeout_seconds = 300;
+};
+
+/// The server answered a call with an exception, and can take the next call.
+class MetastoreRefusal : public Error {
+ public:
+  using Error::Error;
 };
 
 /// One partitioned table in a live Hive metastore. Calls from several threads at once each get a
@@ -27,6 +34,7 @@ class MetastoreTable {
   std::string name() const { return database_ + "." + table_; }
   const Location& location() const { return location_; }
   const PartitionColumns& columns() const { return columns_; }
+  bool before_hive_3() const { return before_hive_3_; }
 
   KnownPartitions ReadNames();
   /// Where each of these partitions is stored. One that no longer exists is left out.
@@ -51,6 +59,7 @@ class MetastoreTable {
   Location location_;
   PartitionColumns columns_;
   ThriftValue storage_;
+  bool before_hive_3_ = false;
 };
 
 }  // namespace tezlens

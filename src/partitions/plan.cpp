@@ -4,32 +4,42 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "parsers/listing/text_reader.h"
+#include "src/partitions/stored_locations.h"
+#include "src/partitions/typed_value.h"
 
 namespace tezlens {
 namespace {
 
-/// A name with the values of some columns written as plain numbers.
-template <typename Predicate>
-std::string WithPlainNumbers(std::string_view name, const PartitionColumns& columns,
-                             Predicate is_numeric) {
-  std::string result;
-  for (const PartitionColumn& column : columns) {
-    const std::string_view segment = name.substr(0, name.find('/'));
-    name.remove_prefix(std::min(segment.size() + 1, name.size()));
-    const std::string_view value = segment.substr(segment.find('=') + 1);
-    const auto number = is_numeric(column) ? PlainInteger(value) : std::nullopt;
-    result.append(number ? *number : value) += '/';
+/// The values of a name or a directory, one for each column.
+using Values = std::vector<std::string>;
+
+/// `text` with its characters as bytes, if that is UTF-8: "São" for "SÃ£o".
+std::string WithoutDoubleEncoding(const std::string& text) {
+  if (CharacterCount(text) == text.size() || !utf8::is_valid(text)) return text;
+  std::string bytes;
+  for (const char32_t c : utf8::utf8to32(text)) {
+    c > 0xFF ? utf8::append(c, bytes) : bytes.push_back(static_cast<char>(c));
   }
-  return result;
+  return utf8::is_valid(bytes) ? bytes : text;
+}
+
+void AddSorted(std::vector<Remark> more, std::vector<Remark>& remarks) {
+  std::ranges::move(more, std::back_inserter(remarks));
+  std::ranges::stable_sort(remarks, {}, &Remark::subject);
 }
 
 class Planner {
  public:
-  Planner(const Discovery& discovery, const KnownPartitions& known, size_t longest_value)
-      : discovery_(discovery), known_(known), longest_value_(longest_value) {}
+  Planner(const Discovery& discovery, const KnownPartitions& known, const Catalog& catalog)
+      : discovery_(discovery),
+        columns_(discovery.columns),
+        known_(known),
+        catalog_(catalog),
+        locations_(catalog.locations) {}
 
   Plan Make() {
     const std::vector<Entry> entries = SortedEntries();
@@ -48,6 +58,8 @@ class Planner {
       }
     }
     Tidy();
+    locations_ == nullptr ? KeepWhatMayBeRounded() : KeepThoseElsewhere();
+    std::ranges::stable_sort(plan_.warnings, {}, &Remark::subject);
     return std::move(plan_);
   }
 
@@ -58,16 +70,44 @@ class Planner {
     bool is_known;
   };
 
-  /// Equal for names that are one partition to the engine.
-  std::string Identity(std::string_view name) const {
-    return WithPlainNumbers(name, discovery_.columns, [](const auto& c) { return c.is_integer(); });
+  Values ValuesOf(std::string_view name) const {
+    Values values;
+    for (KeyPart& part : ParsePartitionKey(name).value_or(PartitionKey())) {
+      values.push_back(std::move(part.value));
+    }
+    values.resize(columns_.size());
+    return values;
   }
 
-  /// Equal for names that may be: a column of unknown type may be an integer.
-  std::string Likeness(std::string_view name) const {
-    return WithPlainNumbers(WithoutTrailingBlanks(name), discovery_.columns,
-                            [](const auto& c) { return c.type.empty() || c.is_integer(); });
+  /// As the directory's writer meant them.
+  Values ValuesOf(const FoundPartition& partition) const {
+    return ValuesOf(WithUtf8Decoded(partition.directory));
   }
+
+  /// Equal for values that are one partition to the engine.
+  Values Identity(Values values) const {
+    for (size_t i = 0; i < values.size(); ++i) {
+      values[i] = CanonicalValue(columns_[i].type, values[i]).value_or(values[i]);
+    }
+    return values;
+  }
+
+  /// Equal for values that may be, under some type or to some release of Hive.
+  std::string Likeness(const Values& values) const {
+    std::string likeness;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const std::string& type = columns_[i].type;
+      const std::string value = WithoutDoubleEncoding(values[i]);
+      const std::string canonical =
+          CanonicalValue(type, value).value_or(type == "boolean" ? "true" : value);
+      const bool text = type == "string" || type.find("char") != std::string::npos;
+      likeness += WithoutTrailingBlanks(text ? canonical : ValueOfAnyType(canonical));
+      likeness += '\0';
+    }
+    return likeness;
+  }
+
+  std::string Likeness(std::string_view name) const { return Likeness(ValuesOf(name)); }
 
   /// Both sides, with names that are alike next to each other.
   std::vector<Entry> SortedEntries() const {
@@ -95,57 +135,82 @@ class Planner {
   /// Whether a row of the known list is this partition, but for the blanks at its end.
   bool KnownButForBlanks(std::string_view name) const {
     if (!known_.blanks_unsure) return false;
-    const std::string trimmed = Identity(WithoutTrailingBlanks(name));
+    const Values trimmed = Identity(ValuesOf(WithoutTrailingBlanks(name)));
     const auto same = [&](std::string_view other) {
-      return Identity(WithoutTrailingBlanks(other)) == trimmed;
+      return Identity(ValuesOf(WithoutTrailingBlanks(other))) == trimmed;
     };
     return std::ranges::count_if(names_, same) >=
            std::ranges::count_if(found_, same, &FoundPartition::name);
   }
 
   void Place(const FoundPartition& partition) {
-    if (std::ranges::count(names_, partition.name) > 0) {
+    if (locations_ != nullptr ? locations_->IsInUse(partition.directory)
+                              : std::ranges::count(names_, partition.name) > 0) {
       ++plan_.already_known;
       return;
     }
-    const std::string identity = Identity(partition.name);
+    const auto withhold = [&](std::string why) {
+      plan_.withheld.push_back({partition.directory, std::move(why)});
+    };
+    const Values values = ValuesOf(partition);
+    const Values identity = Identity(values);
     for (const FoundPartition* other : found_) {
-      if (other == &partition || Identity(other->name) != identity) continue;
-      plan_.withheld.push_back(
-          {partition.directory,
-           fmt::format("it is the same partition as {}; move the files into one",
-                       other->directory)});
-      return;
+      if (other == &partition || Identity(ValuesOf(*other)) != identity) continue;
+      return withhold(
+          fmt::format("it is the same partition as {}; move the files into one", other->directory));
     }
-    const auto same = [&](std::string_view name) { return Identity(name) == identity; };
-    if (std::ranges::any_of(names_, same) || KnownButForBlanks(partition.name)) {
+    const auto same = std::ranges::find_if(names_, [&](std::string_view name) {
+      return name == partition.name || Identity(ValuesOf(name)) == identity;
+    });
+    if (same != names_.end() && locations_ != nullptr && locations_->IsGone(*same)) {
+      withhold(
+          fmt::format("it is the same partition as {}, whose directory {} is gone; point that "
+                      "here with ALTER TABLE ... PARTITION ... SET LOCATION",
+                      *same, locations_->UrlOf(*same)));
+    } else if (same != names_.end() || KnownButForBlanks(partition.name)) {
       ++plan_.already_known;
-    } else if (std::string problem = ProblemWith(partition); !problem.empty()) {
-      plan_.withheld.push_back({partition.directory, std::move(problem)});
+    } else if (std::string problem = ProblemWith(partition, values); !problem.empty()) {
+      withhold(std::move(problem));
     } else {
-      plan_.add.push_back(&partition);
-      Warn(partition);
+      Add(partition, identity);
     }
   }
 
-  std::string ProblemWith(const FoundPartition& partition) const {
+  std::string ProblemWith(const FoundPartition& partition, const Values& values) const {
     if (!utf8::is_valid(partition.directory)) return "its name is not UTF-8";
-    const PartitionKey key = ParsePartitionKey(partition.name).value();
-    for (size_t i = 0; i < key.size(); ++i) {
-      const PartitionColumn& column = discovery_.columns[i];
-      const std::string& value = key[i].value;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const PartitionColumn& column = columns_[i];
+      const std::string& value = values[i];
       if (value.find('\0') != std::string::npos) return column.name + " holds a NUL character";
-      if (static_cast<size_t>(utf8::distance(value.begin(), value.end())) > longest_value_) {
-        return fmt::format("{} is longer than {} characters", column.name, longest_value_);
+      if (CharacterCount(value) > catalog_.longest_value) {
+        return fmt::format("{} is longer than {} characters", column.name, catalog_.longest_value);
       }
-      if (!FitsType(column, value)) {
+      if (!CanonicalValue(column.type, value)) {
         return fmt::format("{} is of type {}, and {} is not", column.name, column.type, value);
       }
     }
-    return "";
+    const auto inside =
+        locations_ == nullptr ? std::nullopt : locations_->PartitionInside(partition.directory);
+    return inside ? fmt::format("{} is stored inside it, and its rows would count twice", *inside)
+                  : "";
   }
 
-  void Warn(const FoundPartition& partition) {
+  void Add(const FoundPartition& partition, const Values& identity) {
+    PartitionKey key;
+    for (size_t i = 0; i < identity.size(); ++i) {
+      key.push_back({columns_[i].name,
+                     locations_ == nullptr
+                         ? identity[i]
+                         : StoredValue(columns_[i].type, identity[i], catalog_.before_hive_3)});
+    }
+    const std::string name = PartitionName(key);
+    plan_.add.push_back(name == partition.name ? &partition
+                                               : &plan_.renamed.emplace_back(FoundPartition{
+                                                     plan_.text.Keep(name), partition.directory}));
+    Warn(partition, name);
+  }
+
+  void Warn(const FoundPartition& partition, const std::string& stored_name) {
     // Hadoop takes these for a URL's scheme, a glob or a variable.
     if (const size_t raw = partition.directory.find_first_of(":*?[{\\");
         raw != std::string_view::npos) {
@@ -154,18 +219,31 @@ class Planner {
            fmt::format("a raw '{}' in a path can fail queries on the table; rename it to {}",
                        partition.directory[raw], partition.name)});
     }
-    if (found_.size() + names_.size() == 1) return;
+    if (ValuesOf(partition) != ValuesOf(partition.name)) {
+      plan_.warnings.push_back(
+          {partition.directory,
+           fmt::format("its escapes are UTF-8, so it is added as {}; Spark's RECOVER PARTITIONS "
+                       "would add it again as {}",
+                       stored_name, partition.name)});
+    }
+    if (found_.size() + names_.size() == 1 ||
+        std::ranges::all_of(columns_, IsWholeType, &PartitionColumn::type)) {
+      return;
+    }
     std::vector<std::string_view> others = names_;
     for (const FoundPartition* other : found_) others.push_back(other->name);
     const auto alike = std::ranges::find_if(others, [&](std::string_view other) {
       return WithoutTrailingBlanks(other) != WithoutTrailingBlanks(partition.name) &&
              Likeness(other) == Likeness(partition.name);
     });
-    if (alike == others.end()) return;
+    if (alike != others.end()) WarnOfSameness(partition, *alike);
+  }
+
+  void WarnOfSameness(const FoundPartition& partition, std::string_view other) {
     plan_.warnings.push_back(
         {partition.directory,
-         fmt::format("on an integer column it is the same as {}; give the types with --columns",
-                     *alike)});
+         fmt::format("on a typed column it may be the same as {}; give the types with --columns",
+                     other)});
   }
 
   void Tidy() {
@@ -186,12 +264,52 @@ class Planner {
                         plan_.missing.end());
     std::ranges::sort(plan_.add, {}, &FoundPartition::name);
     std::ranges::sort(plan_.withheld, {}, &Remark::subject);
-    std::ranges::stable_sort(plan_.warnings, {}, &Remark::subject);
+  }
+
+  /// A partition is gone only if the listing covered the place where the metastore has it.
+  void KeepThoseElsewhere() {
+    std::erase_if(plan_.missing, [&](std::string_view name) {
+      if (locations_->IsGone(name)) return false;
+      if (std::string url = locations_->UrlOf(name); !url.empty()) {
+        plan_.elsewhere.push_back({name, std::move(url)});
+      }
+      return true;
+    });
+  }
+
+  /// A column of unknown type may have stored p=1.555 as p=1.56, which is then not missing.
+  void KeepWhatMayBeRounded() {
+    if (plan_.missing.empty() || plan_.add.empty()) return;
+    std::vector<PossibleType> types(columns_.size());
+    for (const std::string_view name : known_.names) {
+      const Values values = ValuesOf(name);
+      for (size_t i = 0; i < types.size(); ++i) types[i].Observe(values[i]);
+    }
+    const auto read = [&](std::string_view name) {
+      Values values = ValuesOf(name);
+      for (size_t i = 0; i < types.size(); ++i) {
+        if (!IsWholeType(columns_[i].type)) values[i] = types[i].Read(values[i]);
+      }
+      return Likeness(values);
+    };
+    std::map<std::string, std::string_view> missing;
+    for (const std::string_view name : plan_.missing) missing.emplace(read(name), name);
+    std::set<std::string> matched;
+    for (const FoundPartition* partition : plan_.add) {
+      const auto same = missing.find(read(partition->name));
+      if (same == missing.end()) continue;
+      matched.insert(same->first);
+      WarnOfSameness(*partition, same->second);
+    }
+    std::erase_if(plan_.missing,
+                  [&](std::string_view name) { return matched.contains(read(name)); });
   }
 
   const Discovery& discovery_;
+  const PartitionColumns& columns_;
   const KnownPartitions& known_;
-  size_t longest_value_;
+  const Catalog& catalog_;
+  const StoredLocations* locations_;
   Plan plan_;
   /// The group of alike names that is being placed.
   std::vector<const FoundPartition*> found_;
@@ -200,8 +318,26 @@ class Planner {
 
 }  // namespace
 
-Plan MakePlan(const Discovery& discovery, const KnownPartitions& known, size_t longest_value) {
-  return Planner(discovery, known, longest_value).Make();
+void Plan::WithholdAdds(std::vector<Remark> remarks) {
+  std::ranges::sort(remarks, {}, &Remark::subject);
+  const auto named = [&](std::string_view directory) {
+    return std::ranges::binary_search(remarks, directory, {}, &Remark::subject);
+  };
+  std::erase_if(add, [&](const FoundPartition* partition) { return named(partition->directory); });
+  std::erase_if(warnings, [&](const Remark& warning) { return named(warning.subject); });
+  AddSorted(std::move(remarks), withheld);
+}
+
+void Plan::WithholdDrops(std::vector<Remark> remarks) {
+  std::ranges::sort(remarks, {}, &Remark::subject);
+  std::erase_if(missing, [&](std::string_view name) {
+    return std::ranges::binary_search(remarks, name, {}, &Remark::subject);
+  });
+  AddSorted(std::move(remarks), withheld);
+}
+
+Plan MakePlan(const Discovery& discovery, const KnownPartitions& known, const Catalog& catalog) {
+  return Planner(discovery, known, catalog).Make();
 }
 
 void CheckMayDrop(const Discovery& discovery) {

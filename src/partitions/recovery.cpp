@@ -6,22 +6,16 @@
 
 #include "parsers/listing/show_partitions.h"
 #include "rules/units.h"
-#include "src/partitions/work_queue.h"
-#include "src/render/progress.h"
+#include "src/partitions/ddl_limits.h"
+#include "src/partitions/stale_listing.h"
+#include "src/partitions/stored_locations.h"
+#include "src/partitions/transactional.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {
 
-/// The width of a value in the metastore's schema.
-constexpr size_t kLongestMetastoreValue = 256;
-
-template <typename T, typename Action>
-void InBatches(const std::vector<T>& all, size_t batch, Action act) {
-  for (size_t done = 0; done < all.size(); done += batch) {
-    act(std::span(all).subspan(done, std::min(batch, all.size() - done)));
-  }
-}
+constexpr size_t kLongestGlueValue = 1024;
 
 /// The table's own columns, with the types that `given` adds. Throws if the two disagree.
 PartitionColumns Reconcile(PartitionColumns own, const std::string& given_text) {
@@ -56,45 +50,10 @@ Location WhereToList(const MetastoreTable& table, const RecoveryOptions& options
   return given;
 }
 
-/// A partition is gone only if the listing covered the place where the metastore has it.
-void SetAsideThoseElsewhere(Recovery& recovery, MetastoreTable& table, size_t batch) {
-  const Discovery& discovery = recovery.discovery;
-  const PartitionLayout layout(discovery.columns, discovery.filter);
-  std::vector<Remark> candidates;
-  InBatches(recovery.plan.missing, batch, [&](std::span<const std::string_view> names) {
-    const auto locations = table.ReadLocations(names);
-    for (const std::string_view name : names) {
-      const auto stored = locations.find(name);
-      if (stored != locations.end())
-        candidates.push_back({name, Location::Parse(stored->second).url()});
-    }
-  });
-  std::vector<std::string_view> directories;
-  if (!candidates.empty()) {
-    for (const FoundPartition& found : discovery.contents.partitions)
-      directories.push_back(found.directory);
-    std::ranges::sort(directories);
-  }
-  recovery.plan.missing.clear();
-  const std::string root = recovery.location.url() + "/";
-  for (Remark& candidate : candidates) {
-    const std::string below =
-        candidate.text.starts_with(root) ? candidate.text.substr(root.size()) : "";
-    const std::string directory = below + "/";
-    const Place place = layout.Classify(directory);
-    if (place.kind == Place::kPartition && place.directory == directory &&
-        !std::ranges::binary_search(directories, std::string_view(below))) {
-      recovery.plan.missing.push_back(candidate.subject);
-    } else {
-      recovery.elsewhere.push_back(std::move(candidate));
-    }
-  }
-}
-
 }  // namespace
 
 Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& options,
-                      size_t longest_value) {
+                      DdlWriter::Dialect dialect) {
   Recovery recovery{.known = {.blanks_unsure = true}};
   const ShownPartitions shown =
       ReadShowPartitions(known_file, [&](std::string_view name) { recovery.known.Add(name); });
@@ -112,8 +71,16 @@ Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& opti
                 "list the table by its URL, and give that", kExitUsage);
   }
   if (options.drop) CheckMayDrop(recovery.discovery);
-  recovery.plan = MakePlan(recovery.discovery, recovery.known, longest_value);
-  if (options.drop) CheckListingCovers(recovery.discovery, recovery.plan.missing);
+  recovery.plan =
+      MakePlan(recovery.discovery, recovery.known,
+               {dialect == DdlWriter::kAthena ? kLongestGlueValue : kLongestMetastoreValue});
+  if (!options.external)
+    RequireNoAcidDirectory(recovery.discovery, recovery.plan, options.discovery);
+  WithholdAddsThatFail(recovery.plan, recovery.discovery.columns, dialect);
+  if (options.drop) {
+    CheckListingCovers(recovery.discovery, recovery.plan.missing);
+    WithholdDropsThatFail(recovery.plan, recovery.discovery.columns, recovery.known, dialect);
+  }
   return recovery;
 }
 
@@ -124,44 +91,15 @@ Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options
   recovery.discovery =
       Discover(listed, Reconcile(table.columns(), options.discovery.columns), options.discovery);
   if (options.drop) CheckMayDrop(recovery.discovery);
-  recovery.plan = MakePlan(recovery.discovery, recovery.known, kLongestMetastoreValue);
-  SetAsideThoseElsewhere(recovery, table, options.batch);
+  const StoredLocations locations(table, recovery.known, recovery.discovery, options.batch,
+                                  options.connections);
+  recovery.plan = MakePlan(recovery.discovery, recovery.known,
+                           {.locations = &locations, .before_hive_3 = table.before_hive_3()});
   if (options.drop) CheckListingCovers(recovery.discovery, recovery.plan.missing);
-  return recovery;
-}
-
-void Apply(const Plan& plan, MetastoreTable& table, const RecoveryOptions& options) {
-  const size_t total = plan.add.size() + (options.drop ? plan.missing.size() : 0);
-  size_t done = 0;
-  StatusLine status;
-  std::mutex counting;
-  const auto advance = [&](size_t count) {
-    const std::lock_guard lock(counting);
-    done += count;
-    if (StatusLine::Available()) status.Show(fmt::format("{} of {}", Commas(done), Commas(total)));
-  };
-  try {
-    WorkQueue queue(options.connections);
-    InBatches(plan.add, options.batch, [&](auto batch) {
-      queue.Add([&, batch] {
-        table.Add(batch);
-        advance(batch.size());
-      });
-      // The first goes alone: a refusal then comes once, and a new server sets its schema up.
-      if (batch.data() == plan.add.data()) queue.Wait();
-    });
-    queue.Wait();
-    if (!options.drop) return;
-    InBatches(plan.missing, options.batch, [&](auto batch) {
-      table.Drop(batch);
-      advance(batch.size());
-    });
-  } catch (const Error&) {
-    status.Clear();
-    PrintNote(fmt::format("stopped after {} of {}; running it again does the rest", Commas(done),
-                          Counted(total, "change")));
-    throw;
+  if (options.apply && !options.discovery.listing.empty()) {
+    WithholdDeletedDirectories(recovery.plan, listed, options.discovery);
   }
+  return recovery;
 }
 
 }  // namespace tezlens

@@ -13,8 +13,10 @@ struct RecoveryOptions {
   std::string location;  ///< With a metastore, a folder where the table's location is mounted.
   DiscoveryOptions discovery;
   bool drop = false;
+  bool apply = false;
+  bool external = false;  ///< The user's word that the table is EXTERNAL.
   size_t batch = 100;
-  size_t connections = 4;  ///< Batches that the metastore adds at a time.
+  size_t connections = 4;  ///< Calls to the metastore at a time.
 };
 
 /// What was found, what was known, and what to do about it.
@@ -24,18 +26,13 @@ struct Recovery {
   KnownPartitions known;
   Discovery discovery;
   Plan plan;
-  /// Partitions that seemed to be missing, but that the metastore has at another place.
-  std::vector<Remark> elsewhere;
 };
 
 /// Compares with a saved SHOW PARTITIONS.
 Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& options,
-                      size_t longest_value);
+                      DdlWriter::Dialect dialect);
 
 /// Compares with a live table. It writes nothing.
 Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options);
-
-/// Carries a plan out in batches, each of which is whole or absent if the run is cut short.
-void Apply(const Plan& plan, MetastoreTable& table, const RecoveryOptions& options);
 
 }  // namespace tezlens

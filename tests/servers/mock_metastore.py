@@ -6,6 +6,7 @@ map's is (key type, value type, pairs).
 import socketserver
 import struct
 import threading
+import urllib.parse
 
 BOOL, BYTE, DOUBLE, I16, I32, I64, STRING, STRUCT, MAP, LIST = 2, 3, 4, 6, 8, 10, 11, 12, 13, 15
 NUMBERS = {BOOL: ">?", BYTE: ">b", DOUBLE: ">d", I16: ">h", I32: ">i", I64: ">q"}
@@ -43,7 +44,9 @@ def encode(kind, value):
 
 
 def table(location, columns, storage=None):
-    keys = [{1: (STRING, name), 2: (STRING, "int")} for name in columns]
+    """A column is "name:type", or the name of an int."""
+    keys = [{1: (STRING, name), 2: (STRING, kind or "int")}
+            for name, _, kind in (column.partition(":") for column in columns)]
     return {1: (STRING, "t"), 2: (STRING, "db"), 8: (LIST, (STRUCT, keys)),
             7: (STRUCT, {2: (STRING, location), **(storage or {})})}
 
@@ -69,30 +72,59 @@ class Handler(socketserver.StreamRequestHandler):
 class MockMetastore(socketserver.ThreadingTCPServer):
     """Has one table, and only the calls of Hive 1.2.
 
-    `fault(method)` may return bytes, which are sent before the connection is closed.
+    `fault(method)` may return bytes, which are sent before the connection is closed. A batch that
+    holds a name for which `refuses(name)` is true fails whole.
     """
     daemon_threads = True
 
     def __init__(self, described):
         super().__init__(("127.0.0.1", 0), Handler)
         self.table = described
-        self.names = []
-        self.partitions = []
+        self.partitions = {}
         self.calls = []
         self.fault = lambda method: None
+        self.refuses = lambda name: False
         self.answers = {
             "get_table": lambda _: {0: (STRUCT, self.table)},
             "get_partition_names": lambda _: {0: (LIST, (STRING, self.names))},
+            "get_partitions_by_names": lambda arguments: {
+                0: (LIST, (STRUCT, [self.partitions[name] for name in arguments[3][1][1]]))},
             "add_partitions_req": self.add,
+            "drop_partitions_req": self.drop,
         }
         self.url = f"thrift://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
+    @property
+    def names(self):
+        return list(self.partitions)
+
+    @property
+    def locations(self):
+        return {name: partition[6][1][2][1] for name, partition in self.partitions.items()}
+
+    def know(self, name, location):
+        values = [urllib.parse.unquote(part.partition("=")[2]) for part in name.split("/")]
+        self.partitions[name] = {1: (LIST, (STRING, values)), 6: (STRUCT, {2: (STRING, location)})}
+
+    def name_of(self, partition):
+        return "/".join(f"{key[1][1]}={value.replace(':', '%3A')}"
+                        for key, value in zip(self.table[8][1][1], partition[1][1][1]))
+
     def add(self, arguments):
-        columns = [key[1][1] for key in self.table[8][1][1]]
-        for partition in arguments[1][1][3][1][1]:
-            self.partitions.append(partition)
-            self.names.append("/".join(map("=".join, zip(columns, partition[1][1][1]))))
+        batch = {self.name_of(partition): partition for partition in arguments[1][1][3][1][1]}
+        if any(map(self.refuses, batch)):
+            return {3: (STRUCT, {1: (STRING, "No room")})}
+        for name, partition in batch.items():
+            self.partitions.setdefault(name, partition)
+        return {0: (STRUCT, {})}
+
+    def drop(self, arguments):
+        batch = arguments[1][1][3][1][1][1][1]
+        if any(map(self.refuses, batch)):
+            return {2: (STRUCT, {1: (STRING, "In use")})}
+        for name in batch:
+            self.partitions.pop(name, None)
         return {0: (STRUCT, {})}
 
     def __exit__(self, *_):

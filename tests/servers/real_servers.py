@@ -1,4 +1,4 @@
-"""Starts MinIO, SeaweedFS, the Hive metastore and Spark, as tests/servers/install installed them.
+"""Starts MinIO, SeaweedFS, Hive and Spark, as tests/servers/install installed them.
 
 The metastore listens on every address, so all of them run in a network namespace that has only
 loopback. Call `isolate` first. Ports are fixed, since nothing else is in there.
@@ -24,6 +24,10 @@ MINIO = "http://127.0.0.1:39000"
 SEAWEEDFS = "http://127.0.0.1:28333"
 METASTORE = "thrift://127.0.0.1:9083"
 ISOLATED = "TEZLENS_ISOLATED"
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+# Hive serializes a partition filter by reflection, which Java 17 allows only on request.
+OPEN_TO_HIVE = [f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package
+                in ["lang", "net", "util", "util.concurrent", "util.concurrent.atomic"]]
 
 
 def give_up(reason):
@@ -161,12 +165,55 @@ def metastore(folder, java_options=()):
         return True
 
     return running(
-        ["java", "-Xmx2g", *java_options, "-cp", f"{hadoop_settings(folder)}:{spark_home()}/jars/*",
+        ["java", "-Xmx2g", *OPEN_TO_HIVE, *java_options,
+         "-cp", f"{hadoop_settings(folder)}:{spark_home()}/jars/*",
          f"-Dlog4j.configurationFile={folder}/conf/log4j2.properties",
          "-Ddatanucleus.schema.autoCreateAll=true", "-Dhive.metastore.schema.verification=false",
+         "-Dhive.hmshandler.retry.interval=10ms",
          f"-Dhive.metastore.warehouse.dir=file:{folder}/warehouse",
          "org.apache.hadoop.hive.metastore.HiveMetaStore", "-p", "9083"],
         folder / "metastore", listening)
+
+
+class HiveError(Exception):
+    pass
+
+
+@contextlib.contextmanager
+def hive(folder):
+    """Gives a function that runs a statement in Hive's own SQL driver, and returns its rows.
+
+    There is no execution engine, so a query can only select and filter. Needs the Python that came
+    with Spark.
+    """
+    from py4j.java_gateway import JavaGateway
+    settings = {"hive.metastore.uris": METASTORE, "hive.cbo.enable": "false",
+                "hive.exec.scratchdir": f"{folder}/scratch",
+                "hive.exec.local.scratchdir": f"{folder}/local-scratch",
+                "hive.downloaded.resources.dir": f"{folder}/resources",
+                "log4j.configurationFile": f"{folder}/conf/log4j2.properties"}
+    gateway = JavaGateway.launch_gateway(
+        classpath=f"{hadoop_settings(folder)}:{spark_home()}/jars/*", die_on_exit=True,
+        javaopts=QUICK_START + OPEN_TO_HIVE + [f"-D{k}={v}" for k, v in settings.items()])
+    classes = gateway.jvm.org.apache.hadoop.hive
+    conf = classes.conf.HiveConf()
+    classes.ql.session.SessionState.start(conf)
+    new_driver, new_list = classes.ql.Driver, gateway.jvm.java.util.ArrayList
+
+    def run(statement):
+        driver, rows = new_driver(conf), new_list()
+        reply = driver.run(statement)
+        if reply.getResponseCode() != 0:
+            raise HiveError(f"{reply.getErrorMessage()}, in {statement}")
+        while driver.getResults(rows):
+            pass
+        driver.close()
+        return list(rows)
+
+    try:
+        yield run
+    finally:
+        gateway.shutdown()
 
 
 def spark_settings(folder, java_options=()):

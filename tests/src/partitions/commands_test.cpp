@@ -182,7 +182,7 @@ TEST(PartitionsRecover, NumbersAreComparedByTheColumnsType) {
       Has(summary({"m=03/f"}, "m:int"), "1 already known, 0 to add, 0 withheld, 0 missing"));
   EXPECT_TRUE(
       Has(summary({"m=03/f"}, "m:string"), "0 already known, 1 to add, 0 withheld, 1 missing"));
-  EXPECT_TRUE(Has(summary({"m=03/f"}, "m"), "on an integer column it is the same as m=3"));
+  EXPECT_TRUE(Has(summary({"m=03/f"}, "m"), "on a typed column it may be the same as m=3"));
   EXPECT_TRUE(Has(summary({"m=03/f"}, "m"), "1 to add, 0 withheld, 0 missing"));
   EXPECT_TRUE(Has(summary({"m=03/f", "m=3/f"}, "m:int"), "1 already known, 0 to add, 1 withheld"));
 }

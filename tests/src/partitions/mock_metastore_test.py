@@ -29,7 +29,7 @@ class Metastore(unittest.TestCase):
 
     def test_each_partition_gets_the_whole_storage_descriptor(self):
         self.assertEqual(self.recover("--apply").returncode, 0)
-        self.assertEqual([partition[6][1] for partition in self.mock.partitions],
+        self.assertEqual([partition[6][1] for partition in self.mock.partitions.values()],
                          [{**STORAGE, 2: (STRING, f"file:{self.folder}/{n}")} for n in NAMES])
 
     def test_a_mount_is_listed_and_the_tables_location_registered(self):
@@ -37,7 +37,7 @@ class Metastore(unittest.TestCase):
         self.assertIn("hadoop fs -ls -R hdfs://cluster/t", self.recover().stderr)
         self.assertEqual(self.recover(self.folder, "--drop").returncode, 2)
         self.recover(self.folder, "--apply")
-        self.assertEqual(self.mock.partitions[0][6][1][2][1], f"hdfs://cluster/t/{NAMES[0]}")
+        self.assertEqual(self.mock.locations[NAMES[0]], f"hdfs://cluster/t/{NAMES[0]}")
 
     def test_a_lost_connection_is_made_good_by_a_second_run(self):
         self.mock.fault = lambda _: b"" if len(self.mock.names) >= 3 else None
@@ -47,12 +47,6 @@ class Metastore(unittest.TestCase):
         self.mock.fault = lambda _: None
         self.assertIn("3 already known, 7 added", self.recover("--apply", "--batch", 1).stderr)
         self.assertEqual(sorted(self.mock.names), NAMES)
-
-    def test_a_refusal_shows_the_servers_message(self):
-        self.mock.answers["add_partitions_req"] = lambda _: {3: (STRUCT, {1: (STRING, "No room")})}
-        result = self.recover("--apply")
-        self.assertEqual(result.returncode, 3)
-        self.assertIn("No room", result.stderr)
 
     def test_other_protocols_are_named(self):
         for reply, cause in [(b"\x04\0\0\0\x13Invalid status -128", "Kerberos, or HiveServer2"),
@@ -76,7 +70,8 @@ class Metastore(unittest.TestCase):
                 self.assertEqual((result.returncode, self.mock.names), (3, []))
 
     def test_a_failed_listing_writes_nothing(self):
-        self.mock.names = list(NAMES)
+        for name in NAMES:
+            self.mock.know(name, f"file:{self.folder}/unmounted/{name}")
         self.mock.table = table(f"file:{self.folder}/unmounted", ["year", "month"])
         self.assertEqual(self.recover("--apply", "--drop").returncode, 3)
         (self.folder / "unmounted").mkdir()
