@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "parsers/secrets/secrets.h"
 #include "parsers/text.h"
 #include "parsers/varint.h"
 
@@ -181,7 +182,7 @@ bool FieldWriter::Set(Field field, std::string_view text) {
   if (field == Field::kDiagnostics) {
     SetText(field, WithoutSecrets(WithoutStackFrames(text)).substr(0, kMaxDiagnostics));
   } else if (field >= Field::kName) {
-    SetText(field, WithoutSecrets(text));
+    SetText(field, WithoutSecrets(field, text));
   } else {
     SetText(field, text);
   }

@@ -26,6 +26,9 @@ struct Record {
   Origin origin = Origin::kAmLog;
   /// It runs up to the end of its input, so a longer copy of the input may hold more of it.
   bool open = false;
+  /// An earlier release stored it, with `***` for what may be more than a secret. Reading its line
+  /// again replaces it.
+  bool redacted_earlier = false;
   int64_t time = kNoTime;  ///< The line's clock, in milliseconds since 1970 as if it were UTC.
   int64_t line = 0;        ///< From 0, within its block; once stored, from 1 within its source.
   TezId id;

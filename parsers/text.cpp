@@ -1,7 +1,5 @@
 #include "parsers/text.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -35,29 +33,6 @@ TEZLENS_ALSO_FOR_AVX2 size_t CountNewlines(std::string_view text) {
     text.remove_prefix(steps * sizeof(Lanes));
   }
   return count;
-}
-
-std::string WithoutSecrets(std::string_view text) {
-  // Columns are often called key or token, so those two count only in a name with several dots.
-  static const RE2 kSetting(
-      R"re((?i)((?:(?:[\w-]+\.){2,}[\w.-]*(?:key|token)[\w.-]*|password[\w.-]*|secret[\w.-]*)re"
-      R"re(|['"][\w.-]*(?:token|[._-]key)['"])['"]?\s*=\s*)('[^']*'?|"[^"]*"?|[^\s,;&)'"]+))re");
-  static const RE2 kUrl(R"re((://[^\s/:@]+:)[^\s@]*[^\s@\d][^\s@]*@)re");
-  std::string result(text);
-  if (Contains(text, "=") && RE2::PartialMatch(result, kSetting)) {
-    RE2::GlobalReplace(&result, kSetting, R"(\1***)");
-  }
-  // A port is no password: host:8020/path@name stays.
-  static const RE2 kPort(R"(://[^\s/:@]+:\d+/[^\s@]*@)");
-  if (Contains(text, "@") && !RE2::PartialMatch(result, kPort)) {
-    RE2::GlobalReplace(&result, kUrl, R"(\1***@)");
-  }
-  return result;
-}
-
-bool NamesSecret(std::string_view key) {
-  static const RE2 kName("(?i)password|secret|token|key");
-  return RE2::PartialMatch({key.data(), key.size()}, kName);
 }
 
 }  // namespace tezlens

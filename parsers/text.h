@@ -95,11 +95,4 @@ inline uint32_t SumOfBytes(uint64_t bytes) {
 
 size_t CountNewlines(std::string_view text);
 
-/// `text` with the values of password, secret, token and key settings, and the passwords in URLs,
-/// replaced.
-std::string WithoutSecrets(std::string_view text);
-
-/// True if a setting of this name must not be stored.
-bool NamesSecret(std::string_view key);
-
 }  // namespace tezlens

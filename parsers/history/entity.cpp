@@ -6,6 +6,8 @@
 #include "parsers/counters.h"
 #include "parsers/history/json.h"
 #include "parsers/log/message.h"
+#include "parsers/secrets/names.h"
+#include "parsers/secrets/secrets.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -21,7 +23,7 @@ bool IsKept(std::string_view key) {
                                         "hive.tez.min.partition.factor",
                                         "hive.tez.max.partition.factor"};
   return (key.starts_with("tez.grouping.") || std::ranges::count(kKeys, key) > 0) &&
-         !NamesSecret(key);
+         SecrecyOfSetting(key) == Secrecy::kNone;
 }
 
 /// A history file says ts, the Timeline Server timestamp.

@@ -12,6 +12,7 @@
 #include "src/ingest/follow.h"
 #include "src/ingest/live.h"
 #include "src/ingest/pipeline.h"
+#include "src/output/guard.h"
 #include "src/render/json.h"
 #include "src/render/terminal.h"
 #include "src/store/open.h"
@@ -97,6 +98,7 @@ class IngestCommand : public Command {
                   "run a second ingest for the pipe, into the same database", kExitUsage);
     }
 
+    RequireOwnIfEmpty(db_, kDatabaseOutput, options_.inputs);
     const std::unique_ptr<Database> database = OpenForWriting(db_);
     // The workers ask on a connection of their own.
     const std::unique_ptr<Database> known =

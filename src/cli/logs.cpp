@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "parsers/secrets/secrets.h"
 #include "src/cli/input_notes.h"
 #include "src/ingest/pipeline.h"
 #include "src/render/terminal.h"
@@ -53,7 +54,8 @@ std::string Logs::Arguments() const {
   std::string arguments;
   for (const std::string& input : inputs)
     arguments += (arguments.empty() ? "" : " ") + quoted(input);
-  return arguments.empty() || arguments == "-" || inputs.size() > 3 ? "LOGS" : arguments;
+  const bool secret = WithoutSecrets(arguments) != arguments;
+  return arguments.empty() || arguments == "-" || inputs.size() > 3 || secret ? "LOGS" : arguments;
 }
 
 Option IdOption(std::string* id) {

@@ -7,6 +7,7 @@
 #include "parsers/input/walker.h"
 #include "rules/units.h"
 #include "src/cli/command.h"
+#include "src/output/guard.h"
 #include "src/render/terminal.h"
 #include "src/store/open.h"
 
@@ -38,6 +39,7 @@ class MergeCommand : public Command {
   }
 
   ExitCode Run() override {
+    RequireOwnIfEmpty(db_, kDatabaseOutput, inputs_);
     for (const std::string& input : inputs_) MergeInput(input);
     if (into_) {
       PrintNote(

@@ -2,17 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
-
 #include "rules/units.h"
 #include "src/audit/config.h"
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
+#include "src/output/report_file.h"
 #include "src/render/terminal.h"
 
 namespace tezlens {
@@ -34,7 +29,7 @@ class ReportCommand : public Command {
   }
 
   ExitCode Run() override {
-    RefuseToOverwriteInput();
+    CheckReportPath(output_, FilesRead());
     options_.selection = filter_.Read();
     options_.rules = ConfiguredRules(config_, {});
 
@@ -43,30 +38,17 @@ class ReportCommand : public Command {
       throw Error("nothing to report", "no DAG and no failed query was found, or none is selected",
                   "`tezlens list` shows what the logs hold", logs_.Finish(kExitNothingFound));
     }
-    Write(report.html);
+    WriteReportFile(output_, report.html);
     PrintSummary(report);
     return logs_.Finish();
   }
 
  private:
-  void RefuseToOverwriteInput() const {
-    std::vector<std::string> read = logs_.inputs;
-    read.insert(read.end(), {logs_.db, config_});
-    for (const std::string& path : read) {
-      std::error_code missing;
-      if (!std::filesystem::equivalent(path, output_, missing)) continue;
-      throw Error("will not write over " + output_, "it is an input of this command",
-                  "give -o a new file, such as report.html", kExitUsage);
-    }
-  }
-
-  void Write(const std::string& html) const {
-    std::ofstream file;
-    if (output_ != "-") file.open(output_, std::ios::binary);
-    std::ostream& out = output_ == "-" ? std::cout : file;
-    if (out << html << std::flush) return;
-    throw Error("cannot write " + output_, std::strerror(errno),
-                "give -o a file in a folder that exists and has room");
+  std::vector<std::string> FilesRead() const {
+    std::vector<std::string> files = logs_.inputs;
+    if (files.empty()) files.push_back(logs_.db.empty() ? "-" : logs_.db);
+    if (!config_.empty()) files.push_back(config_);
+    return files;
   }
 
   void PrintSummary(const Report& report) const {

@@ -1,6 +1,11 @@
 #include "src/ingest/outlet.h"
 
+#include "parsers/secrets/secrets.h"
+
 namespace tezlens {
+
+Outlet::Outlet(std::string_view source, Batch& batch)
+    : source_(WithoutSecrets(source)), batch_(batch) {}
 
 void Outlet::Send(const std::string& scope, const Record& record) const {
   std::string records;

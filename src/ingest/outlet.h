@@ -14,7 +14,7 @@ namespace tezlens {
 /// Where the records of one file go once their scope is known.
 class Outlet {
  public:
-  Outlet(std::string source, Batch& batch) : source_(std::move(source)), batch_(batch) {}
+  Outlet(std::string_view source, Batch& batch);
 
   /// Empties `records`.
   void Send(const std::string& scope, std::string& records, int32_t attempt = -1) const {

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <utility>
 
+#include "parsers/secrets/secrets.h"
 #include "rules/units.h"
 #include "src/render/json.h"
 #include "src/render/table.h"
@@ -174,7 +175,7 @@ void WriteInput(JsonWriter& json, const InputSummary& input) {
 }  // namespace
 
 InputSummary Summarise(const InputReport& report) {
-  InputSummary input{.name = report.name,
+  InputSummary input{.name = WithoutSecrets(report.name),
                      .status = !report.skipped.empty()                       ? "skipped"
                                : report.damaged                              ? "damaged"
                                : report.bytes == 0 && !report.errors.empty() ? "not_text"
@@ -192,8 +193,9 @@ InputSummary Summarise(const InputReport& report) {
   if (report.more_errors > 0)
     input.problems.push_back("and " + Commas(report.more_errors) + " more");
   input.problems.insert(input.problems.end(), report.notes.begin(), report.notes.end());
+  for (std::string& problem : input.problems) problem = WithoutSecrets(problem);
   for (const auto& [source, line] : report.first_rejections)
-    input.rejections.push_back({source, line.line, line.literal});
+    input.rejections.push_back({WithoutSecrets(source), line.line, line.literal});
   for (size_t i = 0; i < kKinds.size(); ++i) {
     if (report.origins[i] > 0) input.kinds.push_back(kKinds[i]);
   }

@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "parsers/secrets/secrets.h"
+
 namespace tezlens {
 namespace {
 
@@ -66,10 +68,14 @@ std::string Styled(std::string_view text, Style style) {
 
 void PrintError(const Error& error) {
   PrintNote(error.what());
-  if (!error.cause().empty()) std::cerr << "  cause: " + Printable(error.cause()) + "\n";
-  if (!error.remedy().empty()) std::cerr << "  try:   " + Printable(error.remedy()) + "\n";
+  if (!error.cause().empty())
+    std::cerr << "  cause: " + Printable(WithoutSecrets(error.cause())) + "\n";
+  if (!error.remedy().empty())
+    std::cerr << "  try:   " + Printable(WithoutSecrets(error.remedy())) + "\n";
 }
 
-void PrintNote(std::string_view note) { std::cerr << "tezlens: " + Printable(note) + "\n"; }
+void PrintNote(std::string_view note) {
+  std::cerr << "tezlens: " + Printable(WithoutSecrets(note)) + "\n";
+}
 
 }  // namespace tezlens

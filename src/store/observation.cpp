@@ -3,8 +3,10 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <tuple>
 
+#include "parsers/secrets/secrets.h"
 #include "parsers/varint.h"
 
 namespace tezlens {
@@ -21,6 +23,7 @@ enum Flag {
   kHasDag = 32,
   kOpen = 64,
   kOriginUnit = 128,
+  kRedactedEarlier = 512,
 };
 
 auto Identity(const Observation& o) {
@@ -37,6 +40,7 @@ void TakeRecord(std::string_view& blob, Observation& o) {
   const auto take_int = [&] { return static_cast<int32_t>(TakeNumber(blob)); };
   const int64_t flags = TakeNumber(blob);
   o.open = (flags & kOpen) != 0;
+  o.redacted_earlier = (flags & kRedactedEarlier) != 0;
   o.origin = static_cast<Origin>(flags / kOriginUnit & 3);
   o.line = TakeNumber(blob);
   if ((flags & kHasTime) != 0) o.time = TakeNumber(blob);
@@ -58,7 +62,7 @@ bool IsInOrder(const std::vector<Observation>& all) {
   constexpr size_t kLongestRun = 32;
   for (size_t i = 0, run = 0; i < all.size(); ++i) {
     const Observation& next = all[i];
-    if (next.open || (i > 0 && next.time < all[i - 1].time)) return false;
+    if (next.open || next.redacted_earlier || (i > 0 && next.time < all[i - 1].time)) return false;
     if (next.time != all[run].time) run = i;
     if (i - run > kLongestRun || (i > run && StandsBefore(next, all[i - 1]))) return false;
     for (size_t earlier = run; earlier < i; ++earlier) {
@@ -82,6 +86,7 @@ void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& ou
     }
     Observation& kept = *same_time[count - 1];
     kept.open = kept.open && next->open;
+    kept.redacted_earlier = kept.redacted_earlier && next->redacted_earlier;
     kept.id.attempt = std::max(kept.id.attempt, next->id.attempt);
   }
   const std::span<Observation*> distinct = same_time.first(count);
@@ -92,13 +97,15 @@ void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& ou
   for (const Observation* next : distinct) {
     // A record at the very end of a growing file may have been cut. A longer copy replaces it.
     const auto completes = [&](const Observation* other) {
-      return other->kind == next->kind && other->line == next->line &&
+      return other->kind == next->kind && other->line == next->line && !Rereads(*next, *other) &&
              other->thread == next->thread &&
              (other->id.vertex == next->id.vertex || next->id.vertex < 0) &&
              (next->time != kNoTime || other->source == next->source) &&
              std::tuple(!other->open, other->fields.packed().size(), other->fields.packed()) >
                  std::tuple(false, next->fields.packed().size(), next->fields.packed());
     };
+    const auto rereads = [&](const Observation* other) { return Rereads(*other, *next); };
+    if (next->redacted_earlier && std::ranges::any_of(distinct, rereads)) continue;
     if (!next->open || !std::ranges::any_of(distinct, completes)) out.push_back(*next);
   }
 }
@@ -117,6 +124,7 @@ void PutRecord(std::string& blob, const Record& record, int64_t ordinal, bool wh
                     (record.thread.empty() ? 0 : kHasThread) | (id.vertex >= 0 ? kHasVertex : 0) |
                     (id.task >= 0 ? kHasTask : 0) | (ordinal > 0 ? kHasOrdinal : 0) |
                     (whole_id && id.has_application() ? kHasDag : 0) | (record.open ? kOpen : 0) |
+                    (record.redacted_earlier ? kRedactedEarlier : 0) |
                     static_cast<int>(record.origin) * kOriginUnit;
   char bytes[96];
   bytes[0] = static_cast<char>(record.kind);
@@ -173,6 +181,23 @@ std::vector<Observation> ReadObservations(std::string_view blob) {
     }
   }
   return distinct;
+}
+
+bool Rereads(const Observation& fresh, const Observation& earlier) {
+  const auto place = [](const Observation& o) {
+    return std::tuple(o.kind, o.time, o.thread, o.origin, o.id.vertex, o.Text(Field::kQueryId),
+                      o.Text(Field::kVertex));
+  };
+  if (!earlier.redacted_earlier || fresh.redacted_earlier || place(fresh) != place(earlier))
+    return false;
+  const auto starts_alike = [&](Field field) {
+    const std::string_view text = earlier.Text(field);
+    const std::string_view kept = text.substr(0, text.find(kRedacted));
+    return fresh.Text(field).starts_with(kept);
+  };
+  return std::ranges::all_of(
+      std::array{Field::kName, Field::kSql, Field::kDiagnostics, Field::kPath, Field::kFilter},
+      starts_alike);
 }
 
 std::string WriteObservations(std::span<const Observation> observations) {

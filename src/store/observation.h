@@ -45,6 +45,9 @@ void PutRecord(std::string& blob, const Record& record, int64_t ordinal, bool wh
 /// position. Each has the smallest of its positions.
 std::vector<Observation> ReadObservations(std::string_view blob);
 
+/// True if `fresh` is the line of `earlier`, which an earlier release redacted, read again.
+bool Rereads(const Observation& fresh, const Observation& earlier);
+
 /// The shortest blob that holds them.
 std::string WriteObservations(std::span<const Observation> observations);
 

@@ -9,7 +9,9 @@
 #include <filesystem>
 
 #include "parsers/error.h"
+#include "src/output/guard.h"
 #include "src/store/logged_database.h"
+#include "src/store/redaction.h"
 #include "src/store/schema.h"
 #include "src/store/writer.h"
 
@@ -34,7 +36,7 @@ bool IsOurs(Database& database) {
   if (header.Integer(0) == 0 && header.Integer(2) == 0) return false;
   if (header.Integer(0) != kApplicationId) {
     throw Error("cannot use the database " + database.name(), "it is another program's SQLite file",
-                "give --db a database that `tezlens ingest` made, or the name of a new file");
+                kDatabaseOutput.remedy);
   }
   if (header.Integer(1) > kFormatVersion) {
     throw Error("cannot use the database " + database.name(),
@@ -50,12 +52,17 @@ bool IsCurrent(Database& database) { return IsOurs(database) && HasCurrentCache(
 void BringUpToDate(Database& database) {
   if (IsCurrent(database)) return;
   Transaction transaction(database);
-  if (!IsOurs(database)) CreateStoredTables(database);
+  IsOurs(database) ? RedactStoredTables(database) : CreateStoredTables(database);
   if (!IsCurrent(database)) {
     ResetCache(database);
     DeriveEverything(database);
   }
   transaction.Commit();
+}
+
+void Upgrade(Database& database) {
+  BringUpToDate(database);
+  EraseReplacedPages(database);
 }
 
 std::unique_ptr<Database> TemporaryCopy(Database& database) {
@@ -66,9 +73,27 @@ std::unique_ptr<Database> TemporaryCopy(Database& database) {
   return copy;
 }
 
+/// With a new database, SQLite deletes whatever has the name of one of its side files.
+void RequireNoStrangerBeside(const std::string& path) {
+  constexpr std::pair<const char*, std::string_view> kSideFiles[] = {{"-wal", "\x37\x7f\x06"},
+                                                                     {"-journal", "\xd9\xd5\x05"}};
+  for (const auto& [suffix, magic] : kSideFiles) {
+    const std::string head = HeadOf(path + suffix, magic.size());
+    if (!head.empty() && head != magic && head.front() != '\0')
+      RefuseOutput(path + suffix, kDatabaseOutput,
+                   "SQLite would use that name, and it is not SQLite's file");
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<Database> OpenForWriting(const std::string& path) {
+  std::error_code missing;
+  if (std::filesystem::is_other(path, missing))
+    RefuseOutput(path, kDatabaseOutput, "it is a device or a pipe");
+  RequireOwnIfEmpty(path, kDatabaseOutput);
+  if (!std::filesystem::exists(path, missing) || std::filesystem::is_empty(path, missing))
+    RequireNoStrangerBeside(path);
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
   if (file >= 0) close(file);
   if ((file < 0 && errno != EEXIST) || access(path.c_str(), R_OK | W_OK) != 0) {
@@ -76,14 +101,19 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
                 "give --db a file in a folder that you may write to");
   }
   // SQLite takes a file of one byte for an empty database, and would overwrite it.
-  if (std::error_code ignored; std::filesystem::file_size(path, ignored) == 1) {
+  if (std::filesystem::file_size(path, missing) == 1) {
     throw Error("cannot use the database " + path, "file is not a database",
-                "give --db a database that `tezlens ingest` made, or the name of a new file");
+                kDatabaseOutput.remedy);
   }
   auto database = std::make_unique<LoggedDatabase>(UriOf(path), path);
   // A scope takes some kilobytes, and smaller pages would be left a third empty. Empty tables are
   // not worth waiting for the disk.
-  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
+  if (!IsOurs(*database)) {
+    database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
+  } else {
+    // Before a thread of its own copies the log, which would keep it from being emptied.
+    Upgrade(*database);
+  }
   database->EnterWalMode();
   database->Execute("PRAGMA cache_size = -8000");
   BringUpToDate(*database);
@@ -108,8 +138,10 @@ std::unique_ptr<Database> OpenForReading(const std::string& path) {
   if (!IsOurs(*database)) {
     // An ingest that was killed before its first commit leaves an empty file.
     database = OpenTemporary();
+  } else if (writable) {
+    Upgrade(*database);
   } else if (!IsCurrent(*database)) {
-    if (!writable) database = TemporaryCopy(*database);
+    database = TemporaryCopy(*database);
     BringUpToDate(*database);
   }
   database->Execute("PRAGMA query_only = ON");

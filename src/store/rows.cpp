@@ -193,6 +193,10 @@ void WriteRows(Database& database, const Batch* written, const std::string& key,
       return WriteRows(database, written, QueryKey(key.substr(kLinksPrefix.size())), false);
     case ScopeType::kQuery:
       WriteQuery(database, scopes, key, is_new);
+      if (!is_new && key.starts_with(QueryKey(kAnonymousPrefix)) && scopes.Load(key).empty()) {
+        database.Cached("DELETE FROM query_rows WHERE query_id = ?")
+            .Run(key.substr(kQueryPrefix.size()));
+      }
       break;
     case ScopeType::kDag:
       if (!is_new) DeleteDagRows(database, key);

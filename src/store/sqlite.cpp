@@ -122,6 +122,15 @@ std::optional<int64_t> Database::Scalar(std::string_view sql) {
   return statement.Step() ? statement.Integer(0) : std::nullopt;
 }
 
+bool Database::EmptyLog() {
+  constexpr int kPatienceMs = 3000;
+  sqlite3_busy_timeout(handle(), kPatienceMs);
+  const int code =
+      sqlite3_wal_checkpoint_v2(handle(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  sqlite3_busy_handler(handle(), WaitForLock, nullptr);
+  return code == SQLITE_OK;
+}
+
 void Database::Fail() const {
   const int code = sqlite3_errcode(handle()) & 0xFF;
   std::string cause = sqlite3_errmsg(handle());

@@ -92,6 +92,10 @@ class Database {
   /// The first column of the first row.
   std::optional<int64_t> Scalar(std::string_view sql);
 
+  /// Copies all of the write-ahead log into the database, and cuts it to nothing. False if another
+  /// connection still used it after a few seconds.
+  bool EmptyLog();
+
   /// Throws the Error for the connection's last failure.
   [[noreturn]] void Fail() const;
   sqlite3* handle() const { return handle_.get(); }

@@ -23,6 +23,7 @@ struct Run {
 
 /// A record that was cut by the end of its file is copied by the whole one at its place.
 bool Copies(const Observation& copy, const Observation& o) {
+  if (copy.redacted_earlier != o.redacted_earlier) return Rereads(copy, o);
   return copy.kind == o.kind && copy.time == o.time && copy.thread == o.thread &&
          (copy.fields.packed() == o.fields.packed() || (o.open && !copy.open));
 }

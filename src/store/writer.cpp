@@ -1,6 +1,7 @@
 #include "src/store/writer.h"
 
 #include "parsers/error.h"
+#include "parsers/secrets/secrets.h"
 #include "src/store/observation.h"
 #include "src/store/rows.h"
 #include "src/store/schema.h"
@@ -21,9 +22,10 @@ void RequireOwnCache(Database& database) {
 }
 
 void DropSuperseded(Database& database, const SourceRow& source) {
-  Statement& earlier =
-      database.Cached("SELECT 1 FROM source_rows WHERE source = ? AND stamp IS NOT ?");
-  const bool read_before = earlier.With(source.name, source.stamp).Step();
+  Statement& earlier = database.Cached(R"(
+      SELECT 1 FROM source_rows WHERE source = ? AND (? AND stamp IS NOT ? OR parser_version < ?))");
+  const bool read_before =
+      earlier.With(source.name, source.replaces, source.stamp, kParserVersion).Step();
   earlier.Reset();
   if (!read_before) return;
   Batch batch;
@@ -31,9 +33,10 @@ void DropSuperseded(Database& database, const SourceRow& source) {
   WriteBatch(database, batch);
 }
 
-void WriteSource(Database& database, const SourceRow& source) {
+void WriteSource(Database& database, SourceRow& source) {
+  source.name = WithoutSecrets(source.name);
+  DropSuperseded(database, source);
   if (source.replaces) {
-    DropSuperseded(database, source);
     database.Cached("DELETE FROM source_rows WHERE source = ? AND fingerprint <> ?")
         .Run(source.name, source.fingerprint);
   }
@@ -72,7 +75,7 @@ size_t WriteBatch(Database& database, Batch& batch) {
     while (dependents.Step()) stale.emplace(dependents.Text(0), false);
   }
   for (const auto& [key, is_new] : stale) WriteRows(database, &batch, key, is_new);
-  for (const SourceRow& source : batch.sources) WriteSource(database, source);
+  for (SourceRow& source : batch.sources) WriteSource(database, source);
   batch = {};
   return merged;
 }
@@ -85,7 +88,8 @@ void DeriveEverything(Database& database) {
 bool IsUnchanged(Database& database, const std::string& source, const std::string& stamp) {
   Statement& select = database.Cached(
       "SELECT 1 FROM source_rows WHERE source = ? AND stamp = ? AND parser_version = ?");
-  const bool found = select.With(source, stamp, kParserVersion).Step();
+  const std::string name = WithoutSecrets(source);
+  const bool found = select.With(name, stamp, kParserVersion).Step();
   select.Reset();
   return found;
 }

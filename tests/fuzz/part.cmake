@@ -20,7 +20,7 @@ set(road parsers/*.cpp parsers/log/*.cpp parsers/history/*.cpp parsers/export/*.
   rules/*.cpp rules/model/*.cpp
   rules/checks/*.cpp src/derive/*.cpp src/ingest/*_context.cpp src/ingest/attribution.cpp
   src/ingest/outlet.cpp src/store/batch.cpp src/store/observation.cpp src/store/scope_key.cpp
-  tests/fuzz/read_text.cpp)
+  parsers/secrets/*.cpp tests/fuzz/read_text.cpp)
 list(TRANSFORM road PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB road CONFIGURE_DEPENDS ${road})
 add_library(text_road OBJECT EXCLUDE_FROM_ALL ${road})

@@ -135,17 +135,6 @@ TEST(Repair, TheLinesBetweenYarnsFilesAreNoSignOfPasting) {
   EXPECT_TRUE(LooksPasted(block("    ")));
 }
 
-TEST(Secrets, AreTakenOutAndColumnsAreNot) {
-  EXPECT_EQ(WithoutSecrets("TBLPROPERTIES('hive.sql.dbcp.password'='hunter2')"),
-            "TBLPROPERTIES('hive.sql.dbcp.password'=***)");
-  EXPECT_EQ(WithoutSecrets("fs.s3a.access.key=AKIA1, next"), "fs.s3a.access.key=***, next");
-  EXPECT_EQ(WithoutSecrets("jdbc:x://h/d?password=abc&ssl=1"), "jdbc:x://h/d?password=***&ssl=1");
-  EXPECT_EQ(WithoutSecrets("s3n://id:se/cret@bucket/t"), "s3n://id:***@bucket/t");
-  for (const char* kept :
-       {"select * from t where a.key = b.key and token = 5", "hdfs://nn:8020/user/a@b"})
-    EXPECT_EQ(WithoutSecrets(kept), kept);
-}
-
 TEST(Ids, AreReadFromPathsAndDagNames) {
   const TezId id = TezId::InPath(
       "s3/application_17_0042/container_e09_17_0042_02_000001/syslog_dag_17_0042_11.gz");

@@ -72,10 +72,11 @@ TEST(Report, DrawsNoMoreTasksThanItsLimit) {
 
 TEST(Report, KeepsAnEarlierPageIfThereIsNothingToReport) {
   const TempDir folder;
-  const std::string page = folder.Write("report.html", "earlier");
+  const std::string earlier = RunCli({"report", Sample("events.log"), "-o", "-"}).out;
+  const std::string page = folder.Write("report.html", earlier);
   const CliResult result = RunCli({"report", "samples", "--user", "nobody", "-o", page});
   EXPECT_EQ(result.status, kExitNothingFound);
-  EXPECT_EQ(ReadFile(page), "earlier");
+  EXPECT_TRUE(ReadFile(page) == earlier);
 }
 
 TEST(Report, WillNotWriteOverItsInput) {
