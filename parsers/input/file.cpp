@@ -67,10 +67,21 @@ class FileStream : public Stream {
     return true;
   }
 
+  std::optional<uint64_t> FileSize() const override {
+    return whole_ ? std::optional<uint64_t>(size_) : std::nullopt;
+  }
+
+  size_t ReadAt(uint64_t offset, char* buffer, size_t size) override {
+    const ssize_t count = pread(descriptor_, buffer, size, static_cast<off_t>(offset));
+    if (count < 0) throw CannotRead(name_, errno);
+    return count;
+  }
+
  private:
   std::string name_;
   int descriptor_;
-  off_t size_;         ///< When it was opened.
+  off_t size_;  ///< When it was opened.
+  bool whole_ = size_ > 0 && lseek(descriptor_, 0, SEEK_CUR) == 0;
   off_t lent_to_ = 0;  ///< Where the next read starts, if the descriptor is not there yet.
   std::shared_ptr<Mapping> mapping_;
 };

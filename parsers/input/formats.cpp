@@ -8,14 +8,29 @@
 #include <utility>
 #include <vector>
 
+#include "parsers/input/hadoop_blocks.h"
+#include "parsers/input/ifile.h"
+
 namespace tezlens {
 namespace {
 
 constexpr const char* kYarnLogs = "yarn logs -applicationId ID | tezlens explain";
 constexpr const char* kExtract = "7z x FILE -oFOLDER && tezlens explain FOLDER";
 
+// The sizes of a block and of its first chunk, or of an empty block.
+constexpr const char* kHadoopBlock = R"([\x00-\x7F]...\x00.{4}|\x00{4})";
+
+template <auto kOpen>
+std::unique_ptr<Container> WithoutBudget(std::string name, std::unique_ptr<Lookahead> input,
+                                         WindowBudget& /*budget*/) {
+  return kOpen(std::move(name), std::move(input));
+}
+
 // The first that matches wins.
 const Format kFormats[] = {
+    // Its hash may start as any other format does.
+    {.signature = R"(.{0,31}[\x80-\xFF])", .confirms = EndsAsIFile, .container = OpenIFile},
+
     {.signature = R"(\x1F\x8B)", .codec = [](Window) { return GzipCodec(); }},
     {.signature = R"(\x78\x9C)", .codec = [](Window) { return ZlibCodec(); }},
     {.signature = R"(BZh[1-9](1AY&SY|\x17rE8P\x90))", .codec = Bzip2Codec},
@@ -24,16 +39,16 @@ const Format kFormats[] = {
     {.signature = R"(\xFF\xFE)", .codec = [](Window) { return Utf16Codec("UTF-16LE"); }},
     {.signature = R"(\xFE\xFF)", .codec = [](Window) { return Utf16Codec("UTF-16BE"); }},
 
-    {.signature = R"(PK\x03\x04|PK\x05\x06)", .container = OpenZip},
+    {.signature = R"(PK\x03\x04|PK\x05\x06)", .container = WithoutBudget<OpenZip>},
     {.signature = R"(\xD1\x11\xD3\x68\x91\xB5\xD7\xB6\x39\xDF\x41\x40\x92\xBA\xE1\x50)",
-     .container = OpenTFile},
-    {.signature = R"(.{257}ustar(\x00|  \x00))", .container = OpenTar},
+     .container = WithoutBudget<OpenTFile>},
+    {.signature = R"(.{257}ustar(\x00|  \x00))", .container = WithoutBudget<OpenTar>},
 
     {.signature = R"(\x04\x22\x4D\x18|\x02\x21\x4C\x18)",
-     .description = "lz4 data",
+     .description = "lz4 data that Hadoop did not frame",
      .remedy = "lz4 -dc FILE | tezlens explain"},
     {.signature = R"(\xFF\x06\x00\x00sNaPpY|\x82SNAPPY\x00)",
-     .description = "snappy data",
+     .description = "snappy data that Hadoop did not frame",
      .remedy = "snzip -dc FILE | tezlens explain"},
     {.signature = R"(\x89LZO\x00)",
      .description = "lzop data",
@@ -59,16 +74,20 @@ const Format kFormats[] = {
     {.signature = R"(([\t\n\r -~]\x00){16})",
      .description = "UTF-16 text with no byte order mark",
      .remedy = "iconv -f UTF-16LE -t UTF-8 FILE | tezlens explain"},
-    // It has no magic: a SHA-256 of the application id, then the first zlib stream.
-    {.signature = R"(.{32}\x78\x9C)",
-     .description = "probably a log that YARN aggregated as an IFile",
-     .remedy = kYarnLogs},
+
+    {.signature = kHadoopBlock, .confirms = StartsLz4Blocks, .codec = Lz4BlocksCodec},
+    {.signature = kHadoopBlock, .confirms = StartsSnappyBlocks, .codec = SnappyBlocksCodec},
+    // After the hash comes a zlib stream, a block of lzo, text, or the index.
+    {.signature = R"(.{32}(\x78[\x01\x5E\x9C\xDA]|\x00[\x00-\x04]..\x00[\x00-\x04]|)"
+                  R"([\t\n\r -~]{16}|[\t\n\r -~]{0,15}\xAC\xED\x00\x05))",
+     .confirms = StartsWithHash,
+     .container = OpenIFile},
 };
 
 constexpr size_t kLongestSignature = 265;
 constexpr size_t kSample = 4096;
 
-const Format* Match(std::string_view head) {
+const Format* Match(Lookahead& input) {
   static const RE2::Set signatures = [] {
     RE2::Options options(RE2::Latin1);
     options.set_dot_nl(true);
@@ -80,10 +99,13 @@ const Format* Match(std::string_view head) {
     return set;
   }();
   std::vector<int> matches;
-  if (!signatures.Match(head.substr(0, kLongestSignature), &matches)) {
-    return nullptr;
+  signatures.Match(input.buffered().substr(0, kLongestSignature), &matches);
+  std::ranges::sort(matches);
+  for (const int match : matches) {
+    const Format& format = kFormats[match];
+    if (format.confirms == nullptr || format.confirms(input)) return &format;
   }
-  return &kFormats[*std::min_element(matches.begin(), matches.end())];
+  return nullptr;
 }
 
 // One byte in eleven of compressed data is such a control code. Text may hold 0x01, which separates
@@ -119,7 +141,11 @@ bool ReadMore(Lookahead& input, size_t enough) {
 
 const Format* Recognise(Lookahead& input) {
   while (ReadMore(input, kLongestSignature)) {
-    if (const Format* format = Match(input.buffered())) return format;
+    // Confirming a format may read on, and other signatures must see those bytes too.
+    for (size_t seen = 0; seen < input.buffered().size();) {
+      seen = input.buffered().size();
+      if (const Format* format = Match(input)) return format;
+    }
   }
   return nullptr;
 }

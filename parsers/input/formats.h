@@ -9,8 +9,11 @@ namespace tezlens {
 struct Format {
   /// An RE2 pattern for its first bytes.
   const char* signature;
+  /// For a format with no magic: what else must hold.
+  bool (*confirms)(Lookahead& input) = nullptr;
   std::unique_ptr<Codec> (*codec)(Window window) = nullptr;
-  std::unique_ptr<Container> (*container)(std::string name, std::unique_ptr<Lookahead>) = nullptr;
+  std::unique_ptr<Container> (*container)(std::string name, std::unique_ptr<Lookahead>,
+                                          WindowBudget&) = nullptr;
   /// For one that is only recognised: what it is, and how to get at its text.
   const char* description = nullptr;
   const char* remedy = nullptr;

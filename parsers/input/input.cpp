@@ -38,7 +38,7 @@ void FindText(const std::string& name, Lookahead& bytes) {
     bytes.ThrowHeldError();
     throw Refusal(
         name, "it is binary",
-        "give a log as text; for Hadoop's own codecs: hadoop fs -text FILE | tezlens explain",
+        "give a log as text; for Hadoop's other codecs: hadoop fs -text FILE | tezlens explain",
         kExitNothingFound);
   }
   if (bytes.buffered().starts_with(kByteOrderMark)) bytes.Skip(kByteOrderMark.size());
@@ -83,7 +83,7 @@ struct Unpacker::State : Stream {
     while (const Format* format = Recognise(*bytes)) {
       if (format->container != nullptr) {
         if (containers.size() == kDeepestNesting) throw TooDeep(name, "archives are nested");
-        containers.push_back(format->container(name, std::move(bytes)));
+        containers.push_back(format->container(name, std::move(bytes), budget));
         return std::nullopt;
       }
       if (format->codec == nullptr) {

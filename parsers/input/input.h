@@ -22,6 +22,10 @@ class Stream {
   /// Reads exactly `size` bytes without copying them, as only a plain file can. `loan` gets them
   /// together with the `behind` bytes before. If it returns false, it has read nothing.
   virtual bool Lend(Loan& /*loan*/, size_t /*behind*/, size_t /*size*/) { return false; }
+  /// Its size, if it is a whole regular file. Only then does ReadAt give anything.
+  virtual std::optional<uint64_t> FileSize() const { return std::nullopt; }
+  /// Reads at any place, and does not change what Read gives next.
+  virtual size_t ReadAt(uint64_t /*offset*/, char* /*buffer*/, size_t /*size*/) { return 0; }
 };
 
 /// Opens a file, a named pipe or, for "-", stdin. Reads go straight into the caller's buffer, and

@@ -21,7 +21,7 @@ std::string TempFolder() {
 
 }  // namespace
 
-Spool::Spool(std::string name, Lookahead& input)
+Spool::Spool(std::string name, Lookahead& input, const Error& too_long)
     : name_(std::move(name)), begin_(input.position()), end_(begin_) {
   while (!input.Peek(1).empty()) {
     const std::string_view bytes = input.buffered();
@@ -32,10 +32,7 @@ Spool::Spool(std::string name, Lookahead& input)
     }
     input.Skip(bytes.size());
     end_ = input.position();
-    if (end_ - begin_ > kLimit) {
-      throw Damaged(name_, fmt::format("it is unreadable at byte {}, over {} GiB before its index",
-                                       begin_, kLimit >> 30));
-    }
+    if (end_ - begin_ > kLimit) throw too_long;
   }
   if (file_ && fflush(file_.get()) != 0) throw CannotSpool();
 }

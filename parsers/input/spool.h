@@ -12,8 +12,9 @@ class Spool {
  public:
   static constexpr uint64_t kLimit = 1 << 30;
 
-  /// Reads up to the end of `input`, or up to its error. Throws past kLimit, or on a full disk.
-  Spool(std::string name, Lookahead& input);
+  /// Reads up to the end of `input`, or up to its error. Throws `too_long` past kLimit, and
+  /// another Error on a full disk.
+  Spool(std::string name, Lookahead& input, const Error& too_long);
 
   uint64_t begin() const { return begin_; }
   uint64_t end() const { return end_; }

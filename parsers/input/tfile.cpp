@@ -100,7 +100,10 @@ class TFile : public Container {
 
   void ReadIndex() {
     const bool reported = std::exchange(phase_, Phase::kByIndex) == Phase::kBroken;
-    rest_ = std::make_unique<Spool>(name_, *input_);
+    rest_ = std::make_unique<Spool>(
+        name_, *input_,
+        Damaged(name_, fmt::format("it is unreadable at byte {}, over {} GiB before its index",
+                                   input_->position(), Spool::kLimit >> 30)));
     try {
       index_ = std::make_unique<TFileIndex>(name_, *rest_);
       if (reported || stopped_at_ < index_->data_end()) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "parsers/input/big_endian.h"
 #include "parsers/input/decoder.h"
 
 namespace tezlens {
@@ -26,11 +27,8 @@ std::string_view Take(const std::string& name, Lookahead& input, size_t size) {
   return bytes;
 }
 
-// Shifts big-endian bytes in below `high`.
 int64_t Append(int64_t high, std::string_view bytes) {
-  uint64_t value = high;
-  for (const char byte : bytes) value = value << 8 | static_cast<uint8_t>(byte);
-  return value;
+  return static_cast<int64_t>(BigEndian(bytes, high));
 }
 
 Error BadIndex(const std::string& name) { return Damaged(name, "its TFile index is invalid"); }

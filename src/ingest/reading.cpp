@@ -26,6 +26,12 @@ class Watched : public Stream {
     return true;
   }
 
+  std::optional<uint64_t> FileSize() const override { return file_->FileSize(); }
+
+  size_t ReadAt(uint64_t offset, char* buffer, size_t size) override {
+    return StopRequested() ? 0 : file_->ReadAt(offset, buffer, size);
+  }
+
  private:
   std::unique_ptr<Stream> file_;
   std::atomic<uint64_t>& bytes_;

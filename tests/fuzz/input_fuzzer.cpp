@@ -26,8 +26,12 @@ std::vector<std::string> Seeds() {
                                     Pack("zip", files, "zip64"),
                                     Pack("zip", {{"z", Pack("zip", files)}}, "compression=store"),
                                     Pack("ustar", {{"t", TFile("none", records)}})};
-  for (const char* codec : {"gzip", "zlib", "bzip2", "xz", "zstd"}) {
+  for (const char* codec : {"gzip", "zlib", "bzip2", "xz", "zstd", "snappy", "lz4"}) {
     seeds.push_back(Compress(codec, text) + Compress(codec, Pack("ustar", files)));
+  }
+  for (const char* codec : {"none", "gz", "lzo"}) {
+    const std::string ifile = IFile(codec, files);
+    seeds.insert(seeds.end(), {ifile, ifile + "\n" + ifile.substr(32, 300)});
   }
   return seeds;
 }

@@ -3,6 +3,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/core.h>
+#include <lz4.h>
+#include <lzo/lzo1x.h>
+#include <snappy.h>
 
 #include <algorithm>
 #include <boost/iostreams/filter/zlib.hpp>
@@ -74,7 +77,76 @@ std::string Record(const std::string& key, const std::string& value, size_t chun
   return record + Str(value.substr(at));
 }
 
+std::string Chunk(const std::string& codec, const std::string& text) {
+  std::string chunk(snappy::MaxCompressedLength(text.size()) + 64, '\0');
+  size_t size = 0;
+  if (codec == "snappy") {
+    snappy::RawCompress(text.data(), text.size(), chunk.data(), &size);
+  } else if (codec == "lz4") {
+    size = LZ4_compress_default(text.data(), chunk.data(), static_cast<int>(text.size()),
+                                static_cast<int>(chunk.size()));
+  } else {
+    std::vector<char> work(LZO1X_1_MEM_COMPRESS);
+    lzo1x_1_compress(reinterpret_cast<const uint8_t*>(text.data()), text.size(),
+                     reinterpret_cast<uint8_t*>(chunk.data()), &size, work.data());
+  }
+  return BigEndian(size, 4) + chunk.substr(0, size);
+}
+
+std::string HadoopBlocks(const std::string& codec, const std::string& bytes) {
+  constexpr size_t kBlock = 8 << 10;
+  std::string blocks = bytes.empty() ? BigEndian(0, 4) : "";
+  for (size_t at = 0; at < bytes.size(); at += kBlock) {
+    const std::string text = bytes.substr(at, kBlock);
+    blocks += BigEndian(text.size(), 4) + Chunk(codec, text);
+  }
+  return blocks;
+}
+
+// Java's serialisation marks its parts with letters: r starts a class, s an object and t a string.
+std::string JavaClass(const std::string& name, const std::vector<std::string>& members,
+                      bool has_write_method = false) {
+  std::string bytes = "r" + Utf(name) + BigEndian(1, 8) + BigEndian(has_write_method ? 3 : 2, 1) +
+                      BigEndian(members.size(), 2);
+  for (const std::string& member : members) {
+    bytes += member[0] + Utf(member.substr(2));
+    if (member[0] == 'L') bytes += "t" + Utf("Ljava/lang/Object;");
+  }
+  return bytes + "xp";
+}
+
+class MemoryFile : public Stream {
+ public:
+  MemoryFile(std::string bytes, size_t step) : bytes_(std::move(bytes)), step_(step) {}
+
+  size_t Read(char* buffer, size_t size) override {
+    const size_t count = ReadAt(at_, buffer, std::min(size, step_));
+    at_ += count;
+    return count;
+  }
+
+  std::optional<uint64_t> FileSize() const override {
+    return step_ == SIZE_MAX ? std::optional(bytes_.size()) : std::nullopt;
+  }
+
+  size_t ReadAt(uint64_t offset, char* buffer, size_t size) override {
+    return offset < bytes_.size() ? bytes_.copy(buffer, size, offset) : 0;
+  }
+
+ private:
+  std::string bytes_;
+  size_t step_;
+  size_t at_ = 0;
+};
+
 }  // namespace
+
+std::string Noise(size_t size, unsigned seed) {
+  std::mt19937 random(seed);
+  std::string bytes(size, '\0');
+  for (char& byte : bytes) byte = static_cast<char>(random());
+  return bytes;
+}
 
 std::string LogText(size_t lines, unsigned seed) {
   std::mt19937 random(seed);
@@ -88,6 +160,7 @@ std::string LogText(size_t lines, unsigned seed) {
 
 std::string Compress(const std::string& codec, const std::string& bytes) {
   if (codec == "zlib") return Zlib(bytes);
+  if (codec == "snappy" || codec == "lz4" || codec == "lzo") return HadoopBlocks(codec, bytes);
   const char* options = codec == "gzip" ? "!timestamp" : "compression-level=1";
   return Write("raw", codec, {{"data", bytes}}, options);
 }
@@ -159,12 +232,34 @@ std::string TFile(const std::string& codec, const Files& records, size_t chunk_s
   return file + index + BigEndian(file.size(), 8) + version + std::string(kTFileMagic);
 }
 
+std::string IFile(const std::string& codec, const Files& files, std::string hash) {
+  if (hash.empty()) {
+    hash = BigEndian(0x63766642D568707B, 8) + BigEndian(0x397B9ADDF209494D, 8) +
+           BigEndian(0x687026D766C0CC45, 8) + BigEndian(0x88E28957AD1FA9C8, 8);
+  }
+  std::string file = hash;
+  std::string index = BigEndian(0xACED0005, 4) + "s" +
+                      JavaClass("C$IndexedLogsMeta", {"L compressName", "L logMetas"}) + "t" +
+                      Utf(codec) + "s" + JavaClass("java.util.ArrayList", {"I size"}, true) +
+                      BigEndian(files.size(), 4) + "w\4" + BigEndian(files.size(), 4);
+  std::string file_class = JavaClass(
+      "C$IndexedFileLogMeta",
+      {"J fileCompressedSize", "J fileSize", "J startIndex", "L containerId", "L fileName"});
+  for (const auto& [path, text] : files) {
+    const std::string stored =
+        codec == "none" ? text : Compress(codec == "gz" ? "zlib" : codec, text);
+    // Later files refer back to the class, which is the eighth thing in the stream.
+    index += "s" + std::exchange(file_class, "q" + BigEndian(0x7E0007, 4));
+    index += BigEndian(stored.size(), 8) + BigEndian(text.size(), 8) + BigEndian(file.size(), 8);
+    index += "t" + Utf(path.substr(0, path.find('/'))) + "t" + Utf(path.substr(path.find('/') + 1));
+    file += stored;
+  }
+  index += "x";
+  return file + index + BigEndian(index.size(), 4) + hash;
+}
+
 std::unique_ptr<Stream> StreamOver(std::string bytes, size_t step) {
-  return StreamOf([bytes = std::move(bytes), step, at = size_t{0}](char* to, size_t room) mutable {
-    const size_t count = bytes.copy(to, std::min(room, step), at);
-    at += count;
-    return count;
-  });
+  return std::make_unique<MemoryFile>(std::move(bytes), step);
 }
 
 std::string Unpacked::text() const {

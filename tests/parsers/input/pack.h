@@ -15,8 +15,9 @@ using Files = std::vector<std::pair<std::string, std::string>>;
 
 /// Lines like a log's, different for each seed.
 std::string LogText(size_t lines, unsigned seed = 1);
+std::string Noise(size_t size, unsigned seed = 1);
 
-/// `codec` is gzip, zlib, bzip2, xz or zstd.
+/// `codec` is gzip, zlib, bzip2, xz or zstd; or snappy, lz4 or lzo in Hadoop's blocks of 8 KiB.
 std::string Compress(const std::string& codec, const std::string& bytes);
 /// `format` and `options` are libarchive's, such as "zip" and "compression=store".
 std::string Pack(const std::string& format, const Files& files, const std::string& options = "");
@@ -30,7 +31,11 @@ std::string ContainerValue(const Files& files);
 std::string TFile(const std::string& codec, const Files& records, size_t chunk_size = 700,
                   size_t block_size = 0);
 
-/// Gives at most `step` bytes at a time.
+/// One upload of files named "container/file". It starts with the SHA-256 of an application's id,
+/// unless `hash` is given.
+std::string IFile(const std::string& codec, const Files& files, std::string hash = "");
+
+/// Gives at most `step` bytes at a time, as a pipe does. Without a step, it is a regular file.
 std::unique_ptr<Stream> StreamOver(std::string bytes, size_t step = SIZE_MAX);
 
 struct Unpacked {

@@ -27,13 +27,6 @@ testing::AssertionResult OneError(const Unpacked& result, std::string_view words
   return testing::AssertionFailure() << "the errors are:\n" << result.messages();
 }
 
-std::string Noise(size_t size, unsigned seed = 1) {
-  std::mt19937 random(seed);
-  std::string bytes(size, '\0');
-  for (char& byte : bytes) byte = static_cast<char>(random());
-  return bytes;
-}
-
 // The text in three files, or three containers' files.
 Files Thirds(const std::string& text) {
   const size_t third = text.size() / 3;
@@ -70,7 +63,11 @@ INSTANTIATE_TEST_SUITE_P(
     Input, EveryForm,
     testing::Values(
         Compressed("gzip"), Compressed("zlib"), Compressed("bzip2", 120'000), Compressed("xz"),
-        Compressed("zstd", 128 << 10, false),
+        Compressed("zstd", 128 << 10, false), Compressed("snappy", 8 << 10, false),
+        Compressed("lz4", 8 << 10, false),
+        Form{"ifile", [](auto& text) { return IFile("none", Thirds(text)); }, 0, false},
+        Form{"ifile_gz", [](auto& text) { return IFile("gz", Thirds(text)); }},
+        Form{"ifile_lzo", [](auto& text) { return IFile("lzo", Thirds(text)); }, 8 << 10, false},
         Form{"tar", [](auto& text) { return Pack("pax", Thirds(text)); }, 0, false},
         Form{"gnutar", [](auto& text) { return Pack("gnutar", Thirds(text)); }, 0, false},
         Form{"tar_gz", [](auto& text) { return Compress("gzip", Pack("ustar", Thirds(text))); }},
@@ -313,7 +310,6 @@ TEST(InputFormats, UnreadOnesAreNamedWithARemedy) {
              {Pack("7zip", {{"a", "line\n"}}), "7z x"},
              {"SEQ\x06!org.apache.hadoop.io.NullWritable=proto.ProtoMessageWritable", "protobuf"},
              {Utf16(LogText(1), false).substr(2), "iconv"},
-             {Noise(32) + Compress("zlib", "line\n"), "IFile: yarn logs"},
              {TFile("lzo", {}), "lzo; none and gz are read: yarn logs"},
              {Aggregate("lzo", {{"a", LogText(2000)}}), "lzo; none and gz are read: yarn logs"}}) {
     EXPECT_TRUE(OneError(Unpack(head), words));
@@ -384,7 +380,7 @@ TEST(InputArchives, ACutInAMemberThatIsNotReadIsStillReported) {
 TEST(InputArchives, MembersNeedNotBeRead) {
   const Files files = Thirds(LogText(9000));
   for (const std::string& packed :
-       {Pack("ustar", files), Pack("zip", files), Aggregate("gz", files)}) {
+       {Pack("ustar", files), Pack("zip", files), Aggregate("gz", files), IFile("gz", files)}) {
     Unpacker unpacker("in", StreamOver(packed));
     int members = 0;
     while (unpacker.Next()) ++members;
