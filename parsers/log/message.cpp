@@ -16,7 +16,8 @@ bool ContinuesStackTrace(std::string_view line) {
   const std::string_view first_word = text.substr(0, text.find(' '));
   return text.starts_with("at ") || text.starts_with("... ") || text.starts_with("Caused by:") ||
          text.starts_with("]") || text.starts_with(", ") || Contains(first_word, "Exception") ||
-         (Contains(first_word, ".") && Contains(first_word, "Error"));
+         (Contains(first_word, ".") && Contains(first_word, "Error")) ||
+         (first_word.starts_with("org.apache.tez.dag.api.") && first_word.ends_with(':'));
 }
 
 }  // namespace

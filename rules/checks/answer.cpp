@@ -182,7 +182,13 @@ std::string RootCause(std::string_view diagnostics) {
     return std::string(first);
   size_t last = diagnostics.rfind("Caused by: ");
   if (last == kNone) last = std::min(diagnostics.find("Exception"), diagnostics.find("Error: "));
-  if (last == kNone) return std::string(first);
+  if (last == kNone) {
+    // Hive's line on a DAG that it could not submit has the reason on the next.
+    constexpr std::string_view kNotSubmitted = "Failed to execute tez graph.\n";
+    const size_t at = diagnostics.find(kNotSubmitted);
+    return at == kNone ? std::string(first)
+                       : RootCause(diagnostics.substr(at + kNotSubmitted.size()));
+  }
   std::string_view line = diagnostics.substr(diagnostics.rfind('\n', last) + 1);
   line = line.substr(0, line.find('\n'));
   size_t name = kNone;

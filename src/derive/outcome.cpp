@@ -56,6 +56,9 @@ class Account {
   }
 
   bool ended() const { return executed_ || cancelled_ || failure_ != nullptr; }
+  bool failed_in_fetch() const {
+    return failure_ != nullptr && failure_->Text(Field::kDiagnostics).starts_with("java.io.");
+  }
   bool silent() const { return !ended() && !began_ && cause_ == nullptr; }
 
   QueryEnd End(Scopes& scopes) const {
@@ -109,7 +112,9 @@ QueryEnd ReadEnd(Scopes& scopes, const Lines& lines) {
   Account log;
   Account console;
   for (const Observation* line : lines) (line->Time() ? log : console).Add(*line);
-  QueryEnd end = (log.ended() || console.silent() ? log : console).End(scopes);
+  // HiveServer2 logs a failed fetch with no query id.
+  const bool by_log = (log.ended() && !console.failed_in_fetch()) || console.silent();
+  QueryEnd end = (by_log ? log : console).End(scopes);
   if (!end.duration_ms && console.ended()) end.duration_ms = console.End(scopes).duration_ms;
   return end;
 }

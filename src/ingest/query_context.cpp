@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parsers/query_id.h"
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
@@ -10,6 +11,8 @@ namespace {
 constexpr size_t kMaxWaiting = 4 << 20;
 /// Threads that never finish their query are forgotten beyond this number.
 constexpr size_t kMaxThreads = 1 << 14;
+/// Those that have finished one are forgotten much sooner.
+constexpr size_t kIdleThreads = 1 << 9;
 
 bool IsCompilation(const Record& record) {
   if (record.kind == Kind::kQueryFailed) {
@@ -24,6 +27,15 @@ bool IsCompilation(const Record& record) {
 bool PrecedesExecution(std::string_view failure) {
   return failure.starts_with("Error in acquiring locks") || failure.starts_with("Precompiled") ||
          failure.starts_with("Error in determining user");
+}
+
+/// True for the failures that follow the last line of an execution: of the commit, or of the fetch.
+bool FollowsExecution(const Record& record) {
+  if (record.kind != Kind::kQueryFailed) return false;
+  const std::string_view text = record.fields.Text(Field::kDiagnostics);
+  return text.starts_with("java.io.IOException") ||
+         (text.starts_with("Hive Internal Error") &&
+          Contains(text.substr(0, 100), "LockException"));
 }
 
 /// Enough of a FAILED line to know it again in Beeline's "Error:" line, which adds to its end.
@@ -61,6 +73,10 @@ void QueryContext::Add(const Record& record) {
   }
   auto found = threads_.find(record.thread);
   if (found == threads_.end()) {
+    if (threads_.size() % kIdleThreads == kIdleThreads - 1) {
+      std::erase_if(threads_,
+                    [](const auto& each) { return each.second.executed && !each.first.empty(); });
+    }
     if (threads_.size() >= kMaxThreads) {
       for (auto& [name, thread] : threads_) Close(thread);
       threads_.clear();
@@ -69,6 +85,7 @@ void QueryContext::Add(const Record& record) {
   }
   Thread& thread = found->second;
   const Kind kind = record.kind;
+  if (thread.executed && !record.thread.empty() && !FollowsExecution(record)) thread = {};
 
   if (const std::string_view query = QueryIdIn(record.fields); !query.empty()) {
     Open(thread, query, record);
@@ -113,7 +130,11 @@ void QueryContext::Add(const Record& record) {
   if ((kind == Kind::kCompiled || kind == Kind::kExecuted) && !record.thread.empty()) {
     if (compiled_.size() >= kMaxThreads) compiled_.clear();
     if (kind == Kind::kCompiled && thread.failure.empty()) compiled_.insert(thread.query);
-    threads_.erase(found);
+    if (kind == Kind::kExecuted && thread.failure.empty()) {
+      thread = {.query = thread.query, .executed = true};
+    } else {
+      threads_.erase(found);
+    }
   }
 }
 
@@ -128,7 +149,8 @@ bool QueryContext::Continue(Thread& thread, const Record& record) {
     const std::string_view failure = StartOfFailure(record);
     const bool failed = !thread.failure.empty();
     if (failed && on_console && failure.starts_with(thread.failure)) return false;
-    const bool ended = failed ? on_console || thread.query.empty() : thread.executed;
+    const bool ended =
+        failed ? on_console || thread.query.empty() : thread.executed && !FollowsExecution(record);
     if (ended) Close(thread);
     // Without Hive's transaction manager, no line of this thread names the query.
     if (thread.query.empty() && !on_console && PrecedesExecution(failure) &&

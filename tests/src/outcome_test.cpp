@@ -86,6 +86,40 @@ TEST_F(QueryOutcome, AFailureAfterTheDagShowsEverywhere) {
   }
 }
 
+TEST_F(QueryOutcome, AFailedCommitFailsTheQueryThatHadJustCompleted) {
+  log_.Compile(1).Execute().RunDag(1).Complete();
+  log_.Line(
+      "FAILED: Hive Internal Error: org.apache.hadoop.hive.ql.lockmgr.LockException(Aborting "
+      "[txnid:8,8] due to a write conflict on shop/accounts)");
+  for (const std::string& text : {log_.text(), log_.console()}) {
+    Read(text);
+    ExpectEverywhere("FAILED", "FAILED (DAG succeeded)");
+  }
+}
+
+TEST_F(QueryOutcome, AFailedFetchFailsItsQuery) {
+  log_.Compile(1).Execute().Complete();
+  const std::string console =
+      log_.console() + "Error: java.io.IOException: Not a file: /sales/x (state=,code=0)\n";
+  for (const std::string& text : {console, log_.text() + console}) {
+    Read(text);
+    EXPECT_EQ(Select("SELECT state, error FROM queries"),
+              "FAILED,IOException: Not a file: /sales/x\n");
+  }
+}
+
+TEST_F(QueryOutcome, ALaterFailureOnTheSameThreadIsAnotherQuerys) {
+  Read(log_.Compile(1).Execute().Complete().Line(kNoLocks).text());
+  EXPECT_EQ(Select("SELECT state FROM queries ORDER BY query_id"), "FAILED\nSUCCEEDED\n");
+}
+
+TEST_F(QueryOutcome, ADagThatCouldNotBeSubmittedGivesTheReason) {
+  Read(
+      "ERROR : Failed to execute tez graph.\n"
+      "org.apache.tez.dag.api.SessionNotRunning: TezSession has already shutdown.\n");
+  EXPECT_THAT(Messages(), ElementsAre(HasSubstr("TezSession has already shutdown")));
+}
+
 TEST_F(QueryOutcome, ASuccessShowsEverywhereWithoutTheAmsLog) {
   Read(log_.Compile(1).Execute().RunDag(1).Complete().text());
   ExpectEverywhere("SUCCEEDED", "SUCCEEDED");
