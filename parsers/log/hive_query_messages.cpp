@@ -195,6 +195,12 @@ const RegisterMessages kMessages({
      .regex = R"(The current user: (?P<user>[^,\s]+), session user)",
      .origin = Origin::kClient,
      .samples = {{"The current user: etl, session user: etl", {{"user", "etl"}}}}},
+    {.kind = Kind::kQueryUser,
+     .literal = "User of session id ",
+     .regex = R"(User of session id \S+ is (?P<user>\S+))",
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"User of session id 2e67-e05c is etl", {{"user", "etl"}}}}},
 
     // The compiler. Before Hive 3 no space follows the word table.
     {.kind = Kind::kFilter,

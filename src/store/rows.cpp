@@ -124,11 +124,12 @@ void WriteHeadroom(Database& database, Scopes& scopes, const std::string& key, b
 void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool is_new) {
   const QueryLog log = DeriveQuery(scopes, std::string_view(key).substr(kQueryPrefix.size()));
   const Query& query = log.query;
-  database.Cached("INSERT OR REPLACE INTO query_rows VALUES (?,?,?,?,?,?,?,?,?,?,?)")
+  const std::string error = query.outcome.error.value_or("");
+  database.Cached("INSERT OR REPLACE INTO query_rows VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")
       .Run(query.id, query.sql, query.user, ClockTime(query.clock_time), query.outcome.state,
-           query.outcome.error ? RootCause(*query.outcome.error) : "", query.clock_time,
+           RootCause(error), query.clock_time,
            query.id.starts_with(kAnonymousPrefix) && query.sql.empty(), log.failed_at,
-           query.duration_ms, log.running);
+           query.duration_ms, log.running, RootCause(error.substr(0, error.find('\n'))));
   if (!is_new) {
     std::vector<std::string> old;
     Statement& select = database

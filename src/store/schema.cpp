@@ -28,9 +28,11 @@ CREATE TABLE needs (needed TEXT, scope TEXT, PRIMARY KEY (needed, scope)) WITHOU
 
 CREATE TABLE query_rows (
   query_id TEXT PRIMARY KEY, sql TEXT, user TEXT, started_at TEXT, state TEXT, error TEXT,
-  time INTEGER, error_only INTEGER, failed_at INTEGER, duration_ms INTEGER, running INTEGER)
-  WITHOUT ROWID;
+  time INTEGER, error_only INTEGER, failed_at INTEGER, duration_ms INTEGER, running INTEGER,
+  error_without_trace TEXT) WITHOUT ROWID;
 CREATE INDEX query_errors ON query_rows (error) WHERE error IS NOT NULL;
+CREATE INDEX query_errors_without_trace ON query_rows (error_without_trace)
+  WHERE error_without_trace IS NOT NULL;
 
 CREATE TABLE dag_rows (
   dag_id TEXT PRIMARY KEY, application_id TEXT, query_id TEXT, name TEXT, sql TEXT, user TEXT,
@@ -96,7 +98,8 @@ CREATE VIEW queries AS
     error, duration_ms
   FROM query_rows q
   WHERE NOT (error_only AND EXISTS (
-    SELECT 1 FROM query_rows o WHERE o.error = q.error AND o.query_id <> q.query_id
+    SELECT 1 FROM query_rows o
+    WHERE (o.error = q.error OR o.error_without_trace = q.error) AND o.query_id <> q.query_id
       AND CASE WHEN q.failed_at IS NULL THEN NOT o.error_only OR o.failed_at IS NOT NULL
           ELSE NOT o.error_only AND coalesce(o.failed_at = q.failed_at, 1) END));
 

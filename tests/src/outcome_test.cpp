@@ -187,6 +187,12 @@ TEST_F(QueryOutcome, AFailureWithNoIdGoesToAWaitingQueryOnlyIfThereIsJustOne) {
   EXPECT_THAT(Messages(), ElementsAre(HasSubstr("Error in acquiring locks")));
 }
 
+TEST_F(QueryOutcome, TheServersStderrRepeatsAFailureAndAddsNone) {
+  log_.Compile(1).Line(std::string(kNoLocks) + "\nCaused by: java.sql.SQLException: deadlock");
+  Read(std::string(kNoLocks) + "\n" + log_.text());
+  EXPECT_THAT(Messages(), ElementsAre(HasSubstr("deadlock")));
+}
+
 TEST_F(QueryOutcome, ACancelledQueryIsKilled) {
   Read(log_.Compile(1).Line("FAILED: Precompiled query has been cancelled or closed.").text());
   EXPECT_EQ(Select("SELECT state FROM queries"), "KILLED\n");
@@ -198,6 +204,12 @@ TEST_F(QueryOutcome, TheUserIsTheOneWhoSentTheQueryAndNotTheServersAccount) {
   log_.Compile(1).Execute().Line("The current user: hive, session user: hive");
   Read(log_.RunDag(1, "_User:alice").Complete().text());
   EXPECT_EQ(Select("SELECT user FROM queries UNION ALL SELECT user FROM dags"), "alice\nalice\n");
+}
+
+TEST_F(QueryOutcome, TheQueryThatOpensATezSessionHasItsUser) {
+  log_.Compile(1).Execute().Line("User of session id 2e67-e05c is etl");
+  Read(log_.RunDag(1).Complete().text());
+  EXPECT_EQ(Select("SELECT user FROM queries UNION ALL SELECT user FROM dags"), "etl\netl\n");
 }
 
 TEST_F(QueryOutcome, ProgressIsReadWhateverTheNumbersOfTheVertices) {
