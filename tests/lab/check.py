@@ -25,6 +25,9 @@ PARTIAL = {
     "lz4": ("compressed/*.lz4",),
 }
 
+# This is true, and no refusal, where an AM was killed in the middle of a line.
+KILLED_AM_NOTE = "as it does when an AM was killed"
+
 
 def explain(files: list[Path]) -> tuple[Facts | None, list[str]]:
     """The document, if there is one, and the complaints."""
@@ -51,7 +54,8 @@ def vertex_faults(true: Facts, said: Facts | None, whole: bool) -> Iterator[str]
 
 def explanation_faults(truth: Facts, said: Facts, whole: bool) -> Iterator[str]:
     dags = {dag["dag_id"]: dag for dag in said["dags"]}
-    vertices = {(vertex["dag_id"], vertex["vertex"]): vertex for vertex in said["vertices"]}
+    vertices = {(vertex["dag_id"], vertex["vertex"] or vertex["vertex_id"]): vertex
+                for vertex in said["vertices"]}
     for true in truth["dags"]:
         dag = dags.pop(true["id"], None)
         if dag is None:
@@ -69,6 +73,8 @@ def explanation_faults(truth: Facts, said: Facts, whole: bool) -> Iterator[str]:
                 yield f"{true['id']} has {key} {dag[key]}, not {true.get(key)}"
         for vertex in true["vertices"]:
             found = vertices.pop((dag["dag_id"], vertex["name"]), None)
+            if not whole and not found:  # A history that was cut may have only the vertex's id.
+                found = vertices.pop((dag["dag_id"], vertex["id"]), None)
             for fault in vertex_faults(vertex, found, whole):
                 yield f"{true['id']} {vertex['name']} {fault}"
     yield from (f"{key} never ran" for key in dags)
@@ -110,6 +116,8 @@ def faults(recording: Path, forms: list[str] | None = None) -> list[str]:
         if all(files) and form in (forms or [form]):
             read.append(form)
             said, complaints = explain(sum(files, []))
+            if any(dag.get("am_attempt", 1) > 1 for dag in truth["dags"]):
+                complaints = [line for line in complaints if KILLED_AM_NOTE not in line]
             if said:
                 complaints += explanation_faults(truth, said, form in WHOLE)
             found += [f"{form}: {complaint}" for complaint in complaints]
