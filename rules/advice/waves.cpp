@@ -45,7 +45,9 @@ std::optional<Waves> WavesAsRun(const Vertex& vertex) {
     if (run.start >= 0 && run.end >= run.start && run.end < kLatestTime) runs.push_back(run);
   }
   if (runs.empty()) return std::nullopt;
-  Waves waves{.tasks = static_cast<int64_t>(runs.size()), .slots = vertex.available_slots};
+  Waves waves{.tasks = static_cast<int64_t>(runs.size()),
+              .slots = vertex.available_slots,
+              .includes_queued = vertex.llap};
   MeasureConcurrency(runs, waves);
 
   std::ranges::sort(runs, {}, &Run::start);

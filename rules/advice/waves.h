@@ -17,6 +17,9 @@ struct Straggler {
 struct Waves {
   int64_t tasks = 0;  ///< Those with a start and an end.
   std::optional<int64_t> slots;
+  /// LLAP calls a task started once a daemon accepts it, though it may then wait there for an
+  /// executor. All figures below then count such tasks as running.
+  bool includes_queued = false;
   int64_t peak = 1;  ///< The most tasks that ran at once.
   double mean_running = 0;
   int64_t span_ms = 0;  ///< From the first start to the last end.

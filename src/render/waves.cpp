@@ -23,6 +23,11 @@ std::string Sizes(const Waves& waves) {
 }  // namespace
 
 std::vector<std::string> DescribeWaves(const Waves& waves) {
+  if (waves.includes_queued) {
+    return {"Unknown: LLAP's task times include the wait for an executor inside its daemons.",
+            fmt::format("They had up to {} at once, running or waiting, and all were done in {}.",
+                        Counted(waves.peak, "task"), HumanDuration(waves.span_ms))};
+  }
   const std::string slots = waves.slots ? " on " + Counted(*waves.slots, "slot") : "";
   std::vector<std::string> lines = {
       fmt::format("Ran as {}, in {}: {} at once at most{}, {:.1f} on average.", Sizes(waves),
@@ -74,6 +79,7 @@ void WriteWaves(JsonWriter& json, const std::optional<Waves>& waves) {
       .Member("timed_tasks", waves->tasks)
       .Member("waves", waves->count())
       .Member("slots", waves->slots)
+      .Member("includes_queued", waves->includes_queued)
       .Member("peak_running", waves->peak)
       .Member("mean_running", waves->mean_running)
       .Member("span_ms", waves->span_ms)

@@ -68,6 +68,7 @@ void WriteWaves(JsonWriter& json, const Waves& waves) {
       .BeginObject()
       .Member("count", waves.count())
       .Member("peak", waves.peak)
+      .Member("includes_queued", waves.includes_queued)
       .Member("tail_ms", waves.tail_ms)
       .Member("median_ms", waves.median_ms)
       .Member("stragglers", waves.stragglers.size());

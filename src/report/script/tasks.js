@@ -25,7 +25,9 @@ function assignLanes(tasks) {
 }
 
 function timelineChart(tasks, {slots, waves}) {
-  const summary = `${counted(waves.count, 'wave')}, with at most ${counted(waves.peak, 'task')} at once.` +
+  const summary = waves.includes_queued ?
+    `LLAP had up to ${counted(waves.peak, 'task')} at once, running or waiting for an executor.` :
+    `${counted(waves.count, 'wave')}, with at most ${counted(waves.peak, 'task')} at once.` +
     (waves.tail_ms >= SECOND ? ` For the last ${duration(waves.tail_ms)}, half as many or fewer.` : '');
   const lanes = assignLanes(tasks);
   // Slots far above the tasks would flatten them to a line, so they are then named, not drawn.
