@@ -29,8 +29,11 @@ size_t LastNewline(std::string_view text) {
 }
 
 bool StartsOwnRecord(std::string_view text) {
-  return IsStamped(text) ? StartsRecord(WithoutKnownPrefix(TakeLine(text)))
-                         : StartsRecord(text) || ShipsRecord(text);
+  if (IsStamped(text)) return StartsRecord(WithoutKnownPrefix(TakeLine(text)));
+  // A time with no level may be an outer prefix, which a record's further lines have too.
+  if (StartsRecord(text) && IsDigit(text.front()) && !StartsDatedRecord(text))
+    return FindRecord(TakeLine(text)) != kNpos;
+  return StartsRecord(text) || ShipsRecord(text);
 }
 
 bool StartsAnyRecord(std::string_view text) {

@@ -12,21 +12,9 @@ namespace tezlens {
 namespace {
 
 constexpr size_t kLongestPrefix = 300;
-/// How far a second record with the same prefix is looked for.
-constexpr int kLinesAhead = 200;
+/// Among so many further records, a second one with the same prefix is looked for.
+constexpr int kRecordsAhead = 200;
 constexpr std::string_view kAwsEvent = "EVENTS\t";
-
-/// Where a record starts behind other text, or npos.
-size_t FindRecord(std::string_view line) {
-  static const RE2 kBeeline(R"(\b(?:(?:INFO|WARN) |ERROR|DEBUG) : )", RE2::Latin1);
-  line = line.substr(0, kLongestPrefix + 40);
-  size_t at = HoldsTime(line) ? FindDatedRecord(line) : kNpos;
-  if (re2::StringPiece found; at == kNpos && Contains(line, " : ") &&
-                              kBeeline.Match(line, 0, line.size(), RE2::UNANCHORED, &found, 1)) {
-    at = found.data() - line.data();
-  }
-  return at;
-}
 
 bool IsPartOfNumber(char c) { return IsDigit(c) || c == '.'; }
 
@@ -102,6 +90,17 @@ std::string_view WithoutSuffix(std::string_view line, std::string_view shape) {
 
 }  // namespace
 
+size_t FindRecord(std::string_view line) {
+  static const RE2 kBeeline(R"(\b(?:(?:INFO|WARN) |ERROR|DEBUG) : )", RE2::Latin1);
+  line = line.substr(0, kLongestPrefix + 40);
+  size_t at = HoldsTime(line) ? FindDatedRecord(line) : kNpos;
+  if (re2::StringPiece found; at == kNpos && Contains(line, " : ") &&
+                              kBeeline.Match(line, 0, line.size(), RE2::UNANCHORED, &found, 1)) {
+    at = found.data() - line.data();
+  }
+  return at;
+}
+
 bool IsStamped(std::string_view line) {
   if (line.size() < 20 || line[10] != 'T' || LayoutOf(line) != Layout::kIsoDate) return false;
   const std::string_view stamp = line.substr(0, line.find(' '));
@@ -156,11 +155,13 @@ size_t OuterPrefixes::LearntPrefix(std::string_view line, std::string_view below
   if (shape.empty() || Contains(prefix, "[InputInitializer") ||
       scanner_.HoldsLiteral('\n' + std::string(prefix)))
     return 0;
-  for (int i = 0; i < kLinesAhead && !below.empty(); ++i) {
+  for (int records = 0; records < kRecordsAhead && !below.empty();) {
     const std::string_view next = WithoutKnownPrefix(TakeLine(below));
     if (StartsRecord(next)) break;
-    if (const size_t other = FindRecord(next);
-        other != kNpos && ShapeOf(next.substr(0, other)).ends_with(shape)) {
+    const size_t other = FindRecord(next);
+    if (other == kNpos) continue;
+    ++records;
+    if (ShapeOf(next.substr(0, other)).ends_with(shape)) {
       learnt_.insert(shape);
       return at;
     }

@@ -12,6 +12,9 @@
 
 namespace tezlens {
 
+/// Where a record starts behind other text, or npos.
+size_t FindRecord(std::string_view line);
+
 /// True for a line that starts with a time and its zone, as container runtimes write them.
 bool IsStamped(std::string_view line);
 

@@ -18,6 +18,7 @@ namespace {
 constexpr size_t kAlwaysRepaired = 4 << 10;
 constexpr size_t kSeenWhole = 64 << 10;
 constexpr size_t kSample = 4 << 10;
+constexpr size_t kFirstLines = 3;
 constexpr std::string_view kYarnFrames[] = {"Log", kEndOfFileMark, "Container: ", "====", "****"};
 
 bool HasInvisibleBytes(std::string_view text) {
@@ -208,6 +209,8 @@ bool LooksPasted(std::string_view block) {
     const bool dated = LayoutOf(line) == Layout::kIsoDate;
     if (!dated && !whole && IsYarnFrame(line)) continue;
     ++lines;
+    if (lines <= kFirstLines && dated && !StartsDatedRecord(line) && FindRecord(line) != kNpos)
+      return true;  // Its time is an outer prefix.
     if (!dated || IsStamped(line) ||
         (lines == 1 && line.size() > 1000 && FindGluedRecord(line) != kNpos)) {
       ++odd;

@@ -267,6 +267,17 @@ class Prefixes(ExportCase):
             lines = prefixed(log, PREFIXES["airflow"]).splitlines()
             self.assert_same(as_csv([("1", line) for line in lines]))
 
+    def test_a_query_stays_whole_where_a_block_ends(self):
+        sql = "select 1" + "".join(f"\n  + column_{n}_{'x' * (n * 7 % 211)}" for n in range(300))
+        log = "".join(
+            f"2026-12-25T10:44:{n:02},000  INFO [main] ql.Driver: Compiling command(queryId=hive_"
+            f"202612251044{n:02}_5c8f161a-607b-4b56-b457-fa619c781deb): {sql}\n" for n in range(12))
+        for name in ("only a time", "jenkins elapsed", "docker", "unknown"):
+            with self.subTest(name):
+                self.read(prefixed(log, PREFIXES[name]))
+                self.assertEqual(query(self.db, "SELECT sql, count(*) FROM queries GROUP BY 1"),
+                                 [(sql, 12)])
+
     def test_what_stands_behind_each_line_goes_too(self):
         log = log_of("failures").replace("from t", "from t\u00e9 \\n")
         self.expect(log)
