@@ -116,6 +116,15 @@ Found OfBareName(const Place& place, Secrecy secrecy, bool spaced, std::string_v
     value = Trimmed(value.substr(0, ends ? end.data() - value.data() : kNpos));
     return If(IsSecretValue(secrecy, value), value);
   }
+  // In a map as Java prints it, only the next entry ends a value.
+  static const RE2 kEntryStart(R"((?:\{|=[^\n]*, )$)", RE2::Latin1);
+  static const RE2 kEntry(R"(^(.*?)(?:, [\w.:-]+=|\}))", RE2::Latin1);
+  if (re2::StringPiece entry; !spaced && !QuotedAt(value) &&
+                              EndsWith(place.before, kEntryStart, 512) &&
+                              RE2::PartialMatch(value.substr(0, 128), kEntry, &entry) &&
+                              entry.size() > BareValueAt(value).size()) {
+    return If(IsSecretValue(secrecy, BareValueAt(value)), entry);
+  }
   // In a connection string only a semicolon ends a value.
   std::string_view near = value.substr(0, 64);
   const bool closed = place.context == Context::kLiteral || Contains(TakeLine(near), ";");
@@ -136,6 +145,19 @@ Found AfterBlank(const Place& place, Secrecy secrecy, std::string_view value) {
   return ColumnValue(place.name, value);
 }
 
+/// The string that is given to a name, with comments of SQL beside the sign between them.
+std::optional<std::string_view> StringBehindComment(std::string_view after) {
+  static const std::string kComment = R"(\s*(?:/\*(?s:.*?)\*/|--[^\n]*\n))";
+  static const RE2 kLink(R"(['"`]?((?:)" + kComment + R"()*)\s*=((?:)" + kComment + R"()*)\s*)",
+                         RE2::Latin1);
+  re2::StringPiece rest(after.substr(0, 512));
+  re2::StringPiece before_sign;
+  re2::StringPiece after_sign;
+  if (!RE2::Consume(&rest, kLink, &before_sign, &after_sign)) return std::nullopt;
+  after.remove_prefix(rest.data() - after.data());
+  return If(before_sign.size() + after_sign.size() > 0 && QuotedAt(after), after);
+}
+
 Found ValueAt(const Place& place) {
   static const RE2 kLink(
       R"((?i)(''|\\*['"]\]?|&quot;|[`)])?(\s*)(=>|==?|<=>|<>|!=|:=?|%3D|(?:not )?r?like\b|)([ \t]*))",
@@ -144,6 +166,10 @@ Found ValueAt(const Place& place) {
       place.name == "key" && (place.before.ends_with('?') || place.before.ends_with('&'));
   const Secrecy secrecy = api_key ? Secrecy::kLikely : SecrecyOfSetting(place.name);
   if (secrecy == Secrecy::kNone) return std::nullopt;
+  if (const auto string = StringBehindComment(place.after)) {
+    const bool property = place.after.starts_with('\'') || place.after.starts_with('"');
+    return property ? SettingValue(secrecy, *string) : ColumnValue(place.name, *string);
+  }
   re2::StringPiece rest(place.after);
   re2::StringPiece quote;
   re2::StringPiece blanks_before;

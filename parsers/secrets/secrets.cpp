@@ -123,10 +123,24 @@ void FindInLastWords(std::string_view words, Secrets& secrets) {
   if (re2::StringPiece user; RE2::PartialMatch(words, kEndOfUrl, &user)) secrets.push_back(user);
 }
 
+/// Hive's parser quotes the strings around an error without the words that tell what they are.
+void FindInParseError(std::string_view text, Secrets& secrets) {
+  static const RE2 kString(R"re(\s'(?:'(.+?)'|"(.+?)")'(?:\B|$))re", RE2::Latin1);
+  static const RE2 kPlain(R"(\d{4}-[\d:. -]*|.{0,2}|[a-z]+(?:\.[a-z_-]+){2,})", RE2::Latin1);
+  const size_t start = text.find("ParseException");
+  if (start == kNpos) return;
+  re2::StringPiece rest(text.substr(start));
+  for (re2::StringPiece single, twice; RE2::FindAndConsume(&rest, kString, &single, &twice);) {
+    const re2::StringPiece value = single.empty() ? twice : single;
+    if (!RE2::FullMatch(value, kPlain)) secrets.push_back(value);
+  }
+}
+
 }  // namespace
 
 std::string WithoutSecrets(std::string_view text) {
   Secrets secrets;
+  FindInParseError(text, secrets);
   if (MayHoldSecret(text)) {
     FindAssigned(text, Context::kMessage, secrets);
     FindUnnamed(text, secrets);

@@ -9,6 +9,8 @@ constexpr std::string_view kMark = "Zq9";
 
 /// Statements, commands and messages with a made-up credential in them.
 constexpr std::string_view kCredentialForms[] = {
+    "ALTER TABLE j SET TBLPROPERTIES ('hive.sql.dbcp.password' /* prod */ = 'Zq9a')",
+    "ALTER TABLE j SET TBLPROPERTIES ('hive.sql.dbcp.password' = /* prod */ 'Zq9a')",
     // Settings.
     "SET fs.s3a.secret.key=Zq9a/b+Zq9",
     "set fs.s3n.awsSecretAccessKey = Zq9a",

@@ -104,6 +104,23 @@ TEST(Secrets, OnlyTheValueGoes) {
   }
 }
 
+TEST(Secrets, AreNotRepeatedByAParseError) {
+  for (const char* error :
+       {"missing = at ''Zq9a'' near '<EOF>'", "cannot recognize input near ''a'' ''Zq9'' ''Zq9 b''",
+        "mismatched input ''a'' expecting ) near ''Zq9a'' in table properties",
+        R"(extraneous input '"Zq9a"' expecting EOF near '<EOF>')"}) {
+    EXPECT_EQ(Leaks(WithoutSecrets(std::string("ParseException line 1:58 ") + error)), "");
+  }
+  const char* plain =
+      "ParseException line 1:9 cannot recognize input near 'from' ''2024-03-01'' ')'";
+  EXPECT_EQ(WithoutSecrets(plain), plain);
+}
+
+TEST(Secrets, GoWholeFromAMapThatJavaPrinted) {
+  EXPECT_EQ(WithoutSecrets("properties:{a.password=Zq9, b Zq9, c=1, d.secret=Zq9 Zq9} x"),
+            "properties:{a.password=***, c=1, d.secret=***} x");
+}
+
 /// Hive keeps a statement's start and its end, and may cut either in the middle of anything.
 TEST(Secrets, DoNotSurviveInADagNameThatHiveCut) {
   for (const std::string_view sql :
