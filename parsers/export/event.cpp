@@ -28,6 +28,7 @@ Role RoleOf(std::string_view name) {
                                                           {"@message", kText},
                                                           {"message", kText},
                                                           {"log", kText},
+                                                          {"event", kEvent},
                                                           {"event.original", kText},
                                                           {"textpayload", kText},
                                                           {"@timestamp", kStamp},
@@ -63,7 +64,9 @@ void EventFields::Set(Role role, std::string_view value, int64_t line) {
   const auto set_once = [&](std::string& field) {
     if (field.empty() && !Contains(value, "\n")) field = value.substr(0, 1000);
   };
-  if (role == Role::kText) {
+  if (role == Role::kText && std::exchange(text_is_event_, false)) has_text_ = false;
+  if (role == Role::kEvent && !has_text_) text_is_event_ = true;
+  if (role == Role::kText || (role == Role::kEvent && !has_text_)) {
     // Of several, the one that is a whole record counts.
     if (has_text_ && !event_.text.empty() && (StartsRecord(event_.text) || !StartsRecord(value)))
       return;

@@ -25,7 +25,8 @@ struct Event {
 using EventVisitor = std::function<void(Event&&)>;
 
 /// What a column or a key holds.
-enum class Role : uint8_t { kOther, kText, kStamp, kThread, kPath, kStream, kHost };
+/// An "event" is the text only where nothing else is: beside a message, it names a kind of event.
+enum class Role : uint8_t { kOther, kText, kEvent, kStamp, kThread, kPath, kStream, kHost };
 
 /// `name` is a column's, or a path of keys joined by dots.
 Role RoleOf(std::string_view name);
@@ -41,6 +42,7 @@ class EventFields {
   Event event_;
   std::string thread_;
   bool has_text_ = false;
+  bool text_is_event_ = false;
 };
 
 }  // namespace tezlens

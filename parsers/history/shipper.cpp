@@ -12,8 +12,8 @@ namespace {
 
 /// What follows the opening quote of a shipper's message, or nothing for another line.
 std::optional<std::string_view> RawMessage(std::string_view line) {
-  // Docker and Fluent Bit call it "log", and Splunk "_raw".
-  static const RE2 kKey(R"re([ \t]*\{.*?"(?:message|log|_raw|@message|MESSAGE)"\s*:\s*")re",
+  // Docker and Fluent Bit call it "log", Splunk "_raw" and Airflow 3 "event".
+  static const RE2 kKey(R"re([ \t]*\{.*?"(?:message|log|event|_raw|@message|MESSAGE)"\s*:\s*")re",
                         RE2::Latin1);
   if (!Trimmed(line).starts_with('{') || StartsRecord(line)) return std::nullopt;
   re2::StringPiece rest(line);

@@ -278,6 +278,17 @@ class Prefixes(ExportCase):
                 self.assertEqual(query(self.db, "SELECT sql, count(*) FROM queries GROUP BY 1"),
                                  [(sql, 12)])
 
+    def test_the_json_lines_of_airflow_3(self):
+        console = ("OK\nFAILED: SemanticException [Error 10001]: Table not found 'gone'\n"
+                   "Query ID = hive_20261225104815_16e42e20-1224-4ec5-9cd1-c3dfbe72101f\n"
+                   "OK\nTime taken: 6.865 seconds\n")
+        for log, key in itertools.product((log_of("failures"), console), ("event", "message")):
+            expected = self.read(log)
+            self.assertTrue(self.count("queries"))
+            self.assertEqual(expected, self.read("".join(
+                json.dumps({"timestamp": "2026-12-25T10:44:02Z", "event": "output", key: line})
+                + "\n" for line in log.splitlines())))
+
     def test_what_stands_behind_each_line_goes_too(self):
         log = log_of("failures").replace("from t", "from t\u00e9 \\n")
         self.expect(log)
