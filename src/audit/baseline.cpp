@@ -87,12 +87,15 @@ Baseline::Baseline(const std::string& path) {
 }
 
 bool Baseline::Hide(const Finding& finding) {
-  if (!known_.contains(StableHash(finding.fingerprint)) &&
+  // That a query failed before does not make its next failure a known one.
+  const std::string& run = finding.dag_id.empty() ? finding.query_id : finding.dag_id;
+  const std::string key = finding.fingerprint + (finding.rule == "query-failed" ? "@" + run : "");
+  if (!known_.contains(StableHash(key)) &&
       !known_.contains(PlaceKey(finding.rule, finding.dag_id, finding.query_id, finding.vertex))) {
     return false;
   }
   ++hidden_;
-  hidden_fingerprints_.insert(finding.fingerprint);
+  hidden_fingerprints_.insert(key);
   return true;
 }
 

@@ -19,11 +19,12 @@ constexpr size_t kDagsAtOnce = 128;
 constexpr size_t kTasksAtOnce = 100'000;
 
 /// Only the conditions that are set are written, so that SQLite uses their indexes.
-std::string Conditions(const Selection& s, std::string_view id_matches) {
+std::string Conditions(const Selection& s, std::string_view id_matches, bool or_undated = false) {
+  const std::string end = or_undated ? " OR time IS NULL AND state = 'FAILED')" : ")";
   std::string sql = " WHERE 1";
   if (!s.id.empty()) sql.append(" AND ").append(id_matches);
-  if (s.since) sql += " AND time >= ?2";
-  if (s.until) sql += " AND time < ?3";
+  if (s.since) sql += " AND (time >= ?2" + end;
+  if (s.until) sql += " AND (time < ?3" + end;
   if (!s.user.empty()) sql += " AND user = ?4";
   if (!s.queue.empty()) sql += " AND queue = ?5";
   return sql;
@@ -117,6 +118,16 @@ size_t DeriveSome(Database& database, bool with_tasks, std::deque<Wanted>& queue
   return std::min<size_t>(next, queue.size());
 }
 
+/// All that is known of an undated line is that it was logged before its input was read.
+bool IngestedBefore(Database& database, const Position& line, std::optional<int64_t> time) {
+  if (!time || !line.source) return false;
+  Statement select(database, R"(
+    SELECT max(ingested_at) < strftime('%Y-%m-%dT%H:%M:%fZ', ?2 / 1000.0, 'unixepoch')
+    FROM sources WHERE substr(?1, 1, length(source)) = source)");
+  select.With(*line.source, time).Step();
+  return select.Integer(0) == 1;
+}
+
 }  // namespace
 
 void ForEachDag(Database& database, const Selection& selection,
@@ -153,13 +164,16 @@ void ForEachQueryWithoutDag(Database& database, const Selection& selection,
                             const std::function<void(const Query&)>& visit) {
   if (!selection.queue.empty()) return;
   Statement select(
-      database, "SELECT query_id FROM query_rows q" + Conditions(selection, "query_id = ?1") +
+      database, "SELECT query_id FROM query_rows q" + Conditions(selection, "query_id = ?1", true) +
                     " AND NOT EXISTS (SELECT 1 FROM dag_rows d WHERE d.query_id = q.query_id)"
                     " AND EXISTS (SELECT 1 FROM queries shown WHERE shown.query_id = q.query_id)" +
                     Order(selection, "query_id"));
   for (Bound(select, selection); select.Step();) {
     StoredScopes scopes(database);
-    visit(DeriveQuery(scopes, select.Text(0)).query);
+    const Query query = DeriveQuery(scopes, select.Text(0)).query;
+    if (!query.clock_time && IngestedBefore(database, query.outcome.error.at, selection.since))
+      continue;
+    visit(query);
   }
 }
 

@@ -229,17 +229,25 @@ TEST_F(QueryOutcome, EachFailedQueryOfTheSampleIsAFinding) {
   EXPECT_THAT(result.err, HasSubstr("3 findings"));
 }
 
-TEST_F(QueryOutcome, ABaselineHidesAKnownFailureButNotANewCause) {
+TEST_F(QueryOutcome, ABaselineHidesAFailureButNotTheNextOfTheSameQuery) {
   Read(log_.Compile(1).Execute().RunDag(1).FailDag(1).Complete().text());
-  const std::string known = dir_.Write("known.json", Run({"audit", "--format", "json"}).out);
-  const auto status = [&] {
-    return Run({"audit", "--baseline", known, "--fail-on", "error"}).status;
+  const std::string first = dir_.Write("first.json", Run({"audit", "--format", "json"}).out);
+  const std::string next =
+      dir_.Write("next.json", Run({"audit", "--baseline", first, "--format", "json"}).out);
+  const auto status = [&](const std::string& baseline) {
+    return Run({"audit", "--baseline", baseline, "--fail-on", "error"}).status;
   };
+  EXPECT_EQ(status(first), 0);
+  EXPECT_EQ(status(next), 0);
   Read(log_.Compile(2).Execute().RunDag(2).FailDag(2).Complete().text());
-  EXPECT_EQ(status(), 0);
-  log_.Compile(3).Execute().RunDag(3).FailDag(3, "java.lang.OutOfMemoryError: Java heap space");
-  Read(log_.Complete().text());
-  EXPECT_EQ(status(), 1);
+  EXPECT_EQ(status(first), 1);
+  EXPECT_EQ(status(next), 1);
+}
+
+TEST_F(QueryOutcome, AFailureWithNoTimeIsSelectedUntilItsLogIsOld) {
+  Read("FAILED: SemanticException [Error 10001]: Line 1:14 Table not found 'gone'\n");
+  EXPECT_EQ(Run({"audit", "--since", "24h", "--fail-on", "error"}).status, 1);
+  EXPECT_EQ(Run({"audit", "--since", "2200-01-01", "--fail-on", "error"}).status, 4);
 }
 
 TEST_F(QueryOutcome, AnEmptySelectionExitsWith4) {
