@@ -92,8 +92,9 @@ def scenario_faults(recording: Path) -> Iterator[str]:
     """Whether the cluster did what the scenario is meant to show. tezlens has no part in this."""
     truth = truth_of(recording)
     for number, session in enumerate(truth["sessions"], 1):
-        if (session["exit_code"] != 0) != session["fails"]:
-            yield f"session {number} exited with {session['exit_code']}"
+        if bool(session["exit_code"] or session["errors"]) != session["fails"]:
+            yield (f"session {number} had {session['errors']} errors, "
+                   f"and exited with {session['exit_code']}")
     if not truth["dags"]:
         yield "no DAG ran"
     yield from (f"no log has '{pattern}'" for pattern in truth["missing_evidence"])

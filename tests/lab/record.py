@@ -84,6 +84,11 @@ class Recorder:
             raise LabError(f"{self.scenario.name}: HiveServer2 never logged '{missed}'; "
                            f"see {RECORDING}")
 
+    def errors_of(self, session: int) -> int:
+        """Beeline exits with 0 when it is told to go on after errors."""
+        output = (RECORDING / f"beeline-{session}.txt").read_text(errors="replace")
+        return len(re.findall(r"\(state=\w*,code=-?\d+\)", output))
+
     def missing_evidence(self) -> list[str]:
         logs = [path.read_text(errors="replace")
                 for pattern in ("hiveserver2.log", "beeline-*", "yarn-logs/*")
@@ -111,6 +116,7 @@ class Recorder:
                         if key != "evidence"},
             "missing_evidence": self.missing_evidence(),
             "sessions": [{"user": session.user, "fails": session.fails,
+                          "errors": self.errors_of(number),
                           "exit_code": self.beelines[number].returncode}
                          for number, session in enumerate(self.scenario.sessions, 1)],
             "dags": [dag for lines in told if lines.exists() for dag in truth.dags_of(lines)],
