@@ -59,7 +59,8 @@ class Profiles(unittest.TestCase):
     def test_keys_and_token_come_from_one_file(self):
         config = keys("default", "OLD", "aws_session_token = STALE")
         self.assertEqual(self.signer(keys("default", "NEW"), config), ("NEW", None))
-        self.assertEqual(self.signer("[default]\naws_session_token = X\n", config), ("OLD", "STALE"))
+        self.assertEqual(self.signer("[default]\naws_session_token = X\n", config),
+                         ("OLD", "STALE"))
         self.assertIn("no AWS credentials",
                       self.signer("[default]\naws_access_key_id = HALF\n", config))
 

@@ -72,7 +72,7 @@ class OnePathALine(Case):
             "rclone in the bucket": "t/\n" + lines(PATHS, "t/") + "u/y=1/m=1/f\n",
             "find .": ".\n" + lines(unmarked(PATHS), "./"),
             "find -type f": lines([path for path in PATHS if path[-1] != "/"], "t/"),
-            "pasted": "\ufeff[me@edge ~]$ hadoop fs -ls -R -C /t\r\n24/03/01 10:00:00 WARN x\r\n\r\n"
+            "pasted": "\ufeff[me@edge ~]$ hadoop fs -ls -R -C /t\r\n24/03/01 10:00 WARN x\r\n\r\n"
                       + lines(unmarked(PATHS), "/t/").replace("\n", "\r\n"),
         }.items():
             with self.subTest(tool):
