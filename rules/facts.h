@@ -248,7 +248,8 @@ struct Vertex {
 
   std::vector<Input> inputs;
   std::vector<Pruning> pruning;
-  bool orc = false;  ///< Lengths may be column weights, not bytes.
+  bool orc = false;           ///< Lengths may be column weights, not bytes.
+  std::optional<bool> hive4;  ///< Hive 4 or later, which asks the input format for fewer splits.
   Number input_files;
   Number input_splits;
   Number preferred_split_size;

@@ -17,6 +17,8 @@
 namespace tezlens {
 namespace {
 
+constexpr std::string_view kOldReducersKey = "mapred.reduce.tasks";
+
 enum class Kind { kBytes, kPositiveBytes, kMegabytes, kCount, kPositiveCount, kFactor, kFlag };
 
 struct Modelled {
@@ -39,7 +41,7 @@ constexpr std::array<Modelled, 19> kModelled = {{
     {kSplitMinSizeKey, Kind::kBytes, "mapred.min.split.size"},
     {kBlockSizeKey, Kind::kPositiveBytes, "dfs.block.size"},
     {kS3BlockSizeKey, Kind::kPositiveBytes},
-    {kReducersKey, Kind::kCount, "mapred.reduce.tasks"},
+    {kReducersKey, Kind::kCount, kOldReducersKey},
     {kBytesPerReducerKey, Kind::kPositiveBytes},
     {kMaxReducersKey, Kind::kPositiveCount},
     {kAutoReduceKey, Kind::kFlag},
@@ -83,6 +85,11 @@ std::optional<int64_t> ParseSize(std::string_view text, int unit_bits) {
   return static_cast<int64_t>(size);
 }
 
+/// Hive's whitelist has the old name of the reducer count, and not the new one.
+std::string_view NameToSet(std::string_view key) {
+  return key == kReducersKey ? kOldReducersKey : key;
+}
+
 }  // namespace
 
 void SettingValues::Presume(std::string_view key, std::string value) {
@@ -117,9 +124,18 @@ bool SettingValues::Read(std::string_view key, bool& value) const {
 std::string SettingValues::Statements(std::string_view separator) const {
   std::string text;
   for (const auto& [key, value] : *this) {
-    text += fmt::format("{}SET {}={};", text.empty() ? "" : separator, key, value);
+    text += fmt::format("{}SET {}={};", text.empty() ? "" : separator, NameToSet(key), value);
   }
   return text;
+}
+
+std::set<std::string_view> SettingValues::NotWhitelisted() const {
+  std::set<std::string_view> keys;
+  for (const auto& [key, value] : *this) {
+    if (key.starts_with("tez.grouping.")) keys.insert("tez.grouping.*");
+    if (key == kBlockSizeKey || key == kS3BlockSizeKey) keys.insert(key);
+  }
+  return keys;
 }
 
 SettingValues KnownSettings(const Vertex& vertex, const SettingValues& known) {

@@ -39,6 +39,8 @@ class SettingValues : public std::map<std::string, std::string, std::less<>> {
 
   /// "SET key=value;" for each, joined by `separator`.
   std::string Statements(std::string_view separator = " ") const;
+  /// The keys that SET refuses under SQL-standard authorization, unless an administrator adds them.
+  std::set<std::string_view> NotWhitelisted() const;
 
  private:
   std::set<std::string, std::less<>> presumed_;

@@ -121,8 +121,11 @@ std::vector<ListingModel::Layout> ListingModel::Layouts() const {
   if (blocks.empty() || !vertex_.groupings.empty()) blocks.push_back(0);
 
   std::vector<Layout> layouts;
-  layouts.reserve(3 * blocks.size());
+  layouts.reserve(4 * blocks.size());
   for (const int64_t block : blocks) layouts.push_back({block});
+  if (!model_.hive_release_known()) {
+    for (const int64_t block : blocks) layouts.push_back({.block_size = block, .hive4 = true});
+  }
   if (vertex_.groupings.empty()) return layouts;
   for (const int64_t block : blocks) layouts.push_back({block, false, false});
   for (const int64_t block : blocks) layouts.push_back({block, false, true});
@@ -195,10 +198,10 @@ void ListingModel::CompareTotals(const GrouperCall& replayed) {
                 Near(logged.input_splits, replayed.splits);
 }
 
-std::optional<Replay> ListingModel::Run(const Layout& layout, const MapInputs& inputs) const {
+std::optional<Replay> ListingModel::Run(const Layout& layout, MapInputs inputs) const {
+  inputs.hive4 = inputs.hive4 || layout.hive4;
   const int64_t bytes = selection_.bytes;
-  const int64_t hint = SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
-  const int64_t size = SplitSize(bytes, hint, inputs.MinSplitSize(), layout.block_size);
+  const int64_t size = SplitSize(bytes, inputs.Hint(), inputs.MinSplitSize(), layout.block_size);
   const auto requested = model_.Request(inputs, bytes, bytes);
   if (!requested && inputs.config.split_count <= 0) return std::nullopt;
   if (layout.block_size > 0 && bytes / size > kMostSplits) return std::nullopt;
@@ -250,7 +253,7 @@ Prediction ListingModel::Count(const MapInputs& inputs) const {
         "A listing does not show which hosts hold each block, so replicas were placed at random.");
   } else if (tasks.low != tasks.high) {
     result.notes.push_back(fmt::format(
-        "The range covers the block sizes and split orders that fit; --conf can give {} or {}.",
+        "The range covers the block sizes and Hive releases that fit; --conf can give {} or {}.",
         kBlockSizeKey, kS3BlockSizeKey));
   }
   const int64_t logged = vertex_.tasks.value_or(0);

@@ -46,13 +46,14 @@ class ListingModel {
     bool sorted = true;
     bool weighs_empty = true;
     int64_t hosts = 1;
-    uint32_t seed = 0;  ///< Of the replicas' places.
+    uint32_t seed = 0;   ///< Of the replicas' places.
+    bool hive4 = false;  ///< Tried where the log does not show the release.
   };
 
   std::vector<Layout> Layouts() const;
   void Fit();
   void CompareTotals(const GrouperCall& replayed);
-  std::optional<Replay> Run(const Layout& layout, const MapInputs& inputs) const;
+  std::optional<Replay> Run(const Layout& layout, MapInputs inputs) const;
   Prediction Count(const MapInputs& inputs) const;
 
   FileSelection selection_;

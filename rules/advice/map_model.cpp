@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "rules/model/arithmetic.h"
+#include "rules/model/file_splits.h"
 #include "rules/model/java.h"
 #include "rules/units.h"
 
@@ -86,9 +87,9 @@ Estimate GuessLength(const GroupingConfig& config, int64_t requested) {
   return {std::min(Scaled(least, 2), most), least, most};
 }
 
-/// The number of splits that Hive asks the input format for.
-int64_t HintOf(const MapInputs& inputs) {
-  return SlotsTimesWaves(inputs.slots.value_or(0), inputs.config.waves);
+std::string_view FirstPath(const Vertex& vertex) {
+  if (vertex.inputs.empty() || vertex.inputs[0].paths.empty()) return {};
+  return vertex.inputs[0].paths[0];
 }
 
 void AddTo(std::optional<int64_t>& sum, int64_t value) { sum = sum.value_or(0) + value; }
@@ -97,6 +98,10 @@ void AddTo(std::optional<int64_t>& sum, int64_t value) { sum = sum.value_or(0) +
 
 int64_t MapInputs::MinSplitSize() const {
   return split_minsize > 1 ? split_minsize : std::min(half_block, config.min_size);
+}
+
+int64_t MapInputs::Hint() const {
+  return SplitHint(slots.value_or(0), config.waves, hive4, directories);
 }
 
 Limit LimitOf(const GroupPlan& plan, int64_t splits) {
@@ -120,7 +125,12 @@ MapModel::MapModel(const Vertex& vertex, const SettingValues& known)
       limited_by_(vertex.limited_by),
       recut_(!vertex.orc && route_ != Route::kTezGrouping),
       shows_cutting_(vertex.input_files && vertex.input_splits > *vertex.input_files),
+      hive_release_known_(vertex.hive4.has_value()),
       honours_min_size_(HonoursMinSize(vertex)) {
+  logged_.hive4 = vertex.hive4.value_or(false);
+  if (vertex.inputs.size() == 1) {
+    logged_.directories = Within(vertex.inputs[0].directories, 1).value_or(1);
+  }
   const SettingValues settings = KnownSettings(vertex, known);
   ReadSettings(vertex, settings);
   ReadSlots(vertex, settings);
@@ -144,8 +154,8 @@ void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
     }
   }
 
-  const bool on_s3 = !vertex.inputs.empty() && !vertex.inputs[0].paths.empty() &&
-                     vertex.inputs[0].paths[0].starts_with("s3");
+  const bool on_s3 = FirstPath(vertex).starts_with("s3");
+  on_hdfs_ = FirstPath(vertex).starts_with("hdfs:");
   int64_t block = 0;
   if (known.Read(on_s3 ? kS3BlockSizeKey : kBlockSizeKey, block)) block_size_ = block;
   if (known.Read(kBlockSizeKey, block)) logged_.half_block = block / 2;
@@ -235,11 +245,31 @@ void MapModel::ReadCalls(const Vertex& vertex) {
   if (guessed_calls_ > 0) {
     const int64_t stated = total - guessed.best;
     possible_totals_ = {stated + guessed.low, stated + guessed.high};
+    least_total_ = total_unbounded_ ? 0 : stated + guessed.low;
+    if (shows_cutting_) {
+      // Only the last split of a file can be below the least split size.
+      const double whole = 1.0 * vertex.input_splits.value_or(0) - vertex.input_files.value_or(0);
+      least_total_ = std::max(least_total_, Scaled(logged_.MinSplitSize(), whole));
+    }
     total_known_ = !total_unbounded_ && guessed.high <= stated / 10;
     if (!alone && !total_unbounded_) notes_.push_back(GuessedSizeNote());
   }
   if (vertex.orc) notes_.emplace_back("The ORC splits are taken to stay as they were.");
+  if (!hive_release_known_ && alone && !total_unbounded_ && CutLessThanHive3Would(total)) {
+    logged_.hive4 = hive_release_known_ = true;
+  }
   FitPacking(vertex);
+}
+
+bool MapModel::CutLessThanHive3Would(int64_t total_length) const {
+  const auto fewest_splits = [&](bool hive4) {
+    MapInputs inputs = logged_;
+    inputs.hive4 = hive4;
+    const int64_t size = SplitSize(total_length, inputs.Hint(), inputs.MinSplitSize(), INT64_MAX);
+    return static_cast<double>(total_length) / static_cast<double>(size) / kSplitSlop;
+  };
+  const auto splits = static_cast<double>(LoggedSplits());
+  return recut_ && shows_cutting_ && splits < fewest_splits(false) && splits >= fewest_splits(true);
 }
 
 void MapModel::FitPacking(const Vertex& vertex) {
@@ -270,11 +300,15 @@ void MapModel::FitPacking(const Vertex& vertex) {
 PackingTerms MapModel::Terms(const MapInputs& inputs, const Call& call) const {
   const int64_t all = inputs.total_length.value_or(0);
   const int64_t logged_all = logged_.total_length.value_or(0);
+  const bool block_assumed = inputs.split_minsize <= 1 && !block_size_ &&
+                             inputs.half_block == kDefaultBlockSize / 2 &&
+                             (on_hdfs_ || call.terms.locations > 1);
   return {.total_length = calls_.size() == 1 || logged_all == 0
                               ? all
                               : Scaled(call.total_length, 1.0 * all / logged_all),
-          .split_goal = all / std::max<int64_t>(HintOf(inputs), 1),
+          .split_goal = all / std::max<int64_t>(inputs.Hint(), 1),
           .min_split_size = inputs.MinSplitSize(),
+          .least_half_block = block_assumed ? logged_.MinSplitSize() : INT64_MAX,
           .locations = call.terms.locations,
           .files_scale = inputs.files_scale,
           .config = inputs.config};
@@ -404,12 +438,12 @@ Prediction MapModel::WithoutSize(const MapInputs& inputs, Prediction guessed) co
   const int64_t splits = LoggedSplits();
   int64_t most = splits;
   if (recut_ &&
-      (inputs.MinSplitSize() < logged_.MinSplitSize() || HintOf(inputs) > HintOf(logged_))) {
+      (inputs.MinSplitSize() < logged_.MinSplitSize() || inputs.Hint() > logged_.Hint())) {
     // A file is cut into blocks, or else the whole input into as many pieces as Hive's hint.
     const int64_t block = block_size_.value_or(kSmallestBlock);
     most = Scaled(splits, std::max(1.0, 1.0 * std::max(logged_.MinSplitSize(), block) /
                                             std::max(inputs.MinSplitSize(), block)));
-    most = java::Add(most, std::max<int64_t>(HintOf(inputs), 0));
+    most = java::Add(most, std::max<int64_t>(inputs.Hint(), 0));
   }
   most = std::max(most, guessed.splits.value_or(0));
   if (!guessed.tasks || most <= 1) return guessed;
@@ -477,6 +511,13 @@ Prediction MapModel::Predict(const Change& change, const Counter& counter) const
     doubt(other,
           "Tez ignores min-size if it sees every split on localhost, and this log does not show "
           "whether it would; the range covers both.");
+  }
+  if (!hive_release_known_ && recut_ && !counter && inputs.config.waves != logged_.config.waves) {
+    MapInputs other = inputs;
+    other.hive4 = true;
+    doubt(other,
+          "Hive 4 cuts files by whole waves only, and this log does not show the release; the "
+          "range covers both.");
   }
   for (const int64_t total : counter ? std::vector<int64_t>() : possible_totals_) {
     MapInputs other = inputs;

@@ -24,6 +24,8 @@ struct MapInputs {
   std::optional<int64_t> slots;
   GroupingConfig config;
   bool honours_min_size = true;
+  bool hive4 = false;
+  int64_t directories = 1;
   int64_t split_minsize = 0;  ///< FileInputFormat's own minimum; up to 1 means unset.
   int64_t half_block = kDefaultBlockSize / 2;
   std::optional<int64_t> total_length;
@@ -31,6 +33,8 @@ struct MapInputs {
 
   /// The size below which Hive does not cut files.
   int64_t MinSplitSize() const;
+  /// The number of splits that Hive asks the input format for.
+  int64_t Hint() const;
   bool operator==(const MapInputs&) const = default;
 };
 
@@ -75,9 +79,13 @@ class MapModel {
   bool total_known() const { return total_known_; }
   /// The least and most that the input can total. Empty if the log states all of it.
   const std::vector<int64_t>& possible_totals() const { return possible_totals_; }
+  /// What the input totals at least, if the log does not state all of it. 0 if nothing bounds it.
+  int64_t least_total() const { return least_total_; }
   /// The raw splits of the logged run, and whether any file was cut into several.
   int64_t LoggedSplits() const;
   bool shows_cutting() const { return shows_cutting_; }
+  /// False if `logged().hive4` is a guess.
+  bool hive_release_known() const { return hive_release_known_; }
   /// What the log lacks for a model, if anything.
   const std::string& missing() const { return missing_; }
 
@@ -95,6 +103,7 @@ class MapModel {
   void ReadSettings(const Vertex& vertex, const SettingValues& known);
   void ReadSlots(const Vertex& vertex, const SettingValues& known);
   void ReadCalls(const Vertex& vertex);
+  bool CutLessThanHive3Would(int64_t total_length) const;
   void FitPacking(const Vertex& vertex);
   PackingTerms Terms(const MapInputs& inputs, const Call& call) const;
   std::string GuessedSizeNote() const;
@@ -106,12 +115,15 @@ class MapModel {
   Limit limited_by_;
   bool recut_;  ///< The raw splits follow the settings.
   bool shows_cutting_;
+  bool hive_release_known_;
+  bool on_hdfs_ = false;
   MapInputs logged_;
   SizeLimit min_size_;
   SizeLimit max_size_;
   std::optional<bool> honours_min_size_;
   std::optional<int64_t> block_size_;
   std::vector<int64_t> possible_totals_;
+  int64_t least_total_ = 0;
   bool total_known_ = true;
   bool total_unbounded_ = false;  ///< The log neither states nor bounds the total.
   int64_t guessed_calls_ = 0;     ///< Those that log no total.

@@ -72,7 +72,9 @@ const std::vector<Shape>& Shapes() {
 }
 
 double SplitSizeOf(const PackingTerms& terms, int64_t block_size) {
-  return static_cast<double>(SplitSize(terms.split_goal, 1, terms.min_split_size, block_size));
+  const int64_t least =
+      std::min(terms.min_split_size, std::max(block_size / 2, terms.least_half_block));
+  return static_cast<double>(SplitSize(terms.split_goal, 1, least, block_size));
 }
 
 /// Fills `splits` with the raw splits of a guess, and returns their number.
@@ -215,6 +217,25 @@ std::vector<Guess> Cuttings(const ObservedPacking& observed) {
   return cuttings;
 }
 
+/// Files that were all left whole may still be splittable, unless no guess at them would have been
+/// left whole too. However unlikely such guesses are, this keeps them inside a range.
+void KeepSplittableGuesses(std::vector<Guess>& guesses) {
+  const auto left_whole = [](const Guess& guess) {
+    return guess.block_size > 0 && std::abs(guess.splits_factor - 1) < 1e-9;
+  };
+  double total = 0;
+  double splittable = 0;
+  for (const Guess& guess : guesses) {
+    total += guess.weight;
+    if (left_whole(guess)) splittable += guess.weight;
+  }
+  const double least = 2 * kRangeTail * total;
+  if (splittable <= 0 || splittable >= least) return;
+  for (Guess& guess : guesses) {
+    if (left_whole(guess)) guess.weight *= least / splittable;
+  }
+}
+
 /// At most `kGuessesKept` guesses that stand for all, evenly spaced by weight.
 std::vector<Guess> Thinned(const std::vector<Guess>& guesses) {
   double total = 0;
@@ -279,6 +300,7 @@ PackingEstimator::PackingEstimator(const ObservedPacking& observed) : observed_(
       }
     }
   }
+  if (observed.files == observed.splits) KeepSplittableGuesses(guesses);
   guesses_ = Thinned(guesses);
 }
 

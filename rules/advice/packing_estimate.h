@@ -21,6 +21,8 @@ struct PackingTerms {
   int64_t wanted = 0;
   int64_t split_goal = 0;  ///< Bytes of all input over Hive's hint.
   int64_t min_split_size = 1;
+  /// On HDFS, half of the files' own block size caps `min_split_size`, but not below this.
+  int64_t least_half_block = INT64_MAX;
   int64_t locations = 1;
   double files_scale = 1;  ///< Files now over files in the log.
   GroupingConfig config;

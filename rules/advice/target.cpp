@@ -13,6 +13,9 @@
 namespace tezlens {
 namespace {
 
+/// Enough for Tez to pack splits of an unknown size into about as many groups as it is asked for.
+constexpr int64_t kSplitsPerTask = 4;
+
 /// One way to set a count.
 struct Lever {
   /// Adds the settings that ask Tez for `wanted` groups.
@@ -33,7 +36,8 @@ int64_t SizeFor(int64_t total_length, int64_t wanted) {
 }
 
 /// The levers of a map vertex, those first that hold when the headroom or the data changes.
-std::vector<Lever> MapLevers(const MapModel& model, const Change& base, const Prediction& now) {
+std::vector<Lever> MapLevers(const Vertex& vertex, const MapModel& model, const Change& base,
+                             const Prediction& now) {
   const int64_t total = model.logged().total_length.value_or(0);
   const int64_t slots = now.slots.value_or(0);
   GroupingConfig config = model.logged().config;
@@ -50,37 +54,52 @@ std::vector<Lever> MapLevers(const MapModel& model, const Change& base, const Pr
 
   std::vector<Lever> levers;
   const bool sized = total > 0 && model.total_known();
+  // ORC keeps its waves: they choose its split strategy, and with it the sizes that Tez is given.
   if (sized && model.honours_min_size() == true) {
     levers.push_back({[=](int64_t wanted, SettingValues& set) {
                         limit_size(SizeFor(total, wanted), set);
                         set.Set(kMinSizeKey, SizeFor(total, wanted));
                       },
-                      "Equal size limits fix the bytes a task reads, whatever the headroom."});
-  } else if (sized && slots > 0) {
-    levers.push_back(
-        {[=](int64_t wanted, SettingValues& set) {
-           limit_size(SizeFor(total, wanted), set);
-           const int digits = std::max(1.0, std::ceil(std::log10(10.0 * slots / wanted)));
-           set.Set(kWavesKey, fmt::format("{:.{}f}", std::pow(10.0, -digits), digits));
-         },
-         fmt::format("So few waves leave max-size to decide, even at ten times the headroom. {}",
-                     model.honours_min_size() == false
-                         ? "Tez ignores min-size here, since every split is on localhost."
-                         : "The log does not show that Tez would honour min-size here.")});
+                      "The count holds however busy the queue is, and grows with the data."});
+  } else if (sized && slots > 0 && !vertex.orc) {
+    levers.push_back({[=](int64_t wanted, SettingValues& set) {
+                        limit_size(SizeFor(total, wanted), set);
+                        const int digits =
+                            std::max(1.0, std::ceil(std::log10(10.0 * slots / wanted)));
+                        set.Set(kWavesKey, fmt::format("{:.{}f}", std::pow(10.0, -digits), digits));
+                      },
+                      "The count holds however busy the queue is, and grows with the data."});
   }
   levers.push_back({[](int64_t wanted, SettingValues& set) { set.Set(kSplitCountKey, wanted); },
-                    "A split count holds whatever the headroom, but it applies to every table of "
+                    "The count holds however busy the queue is, but it applies to every table of "
                     "the query and does not grow with the data."});
-  if (sized && slots > 0) {
-    levers.push_back(
-        {[=](int64_t wanted, SettingValues& set) {
-           limit_size(SizeFor(total, wanted), set);
-           set.Set(kMinSizeKey, std::max<int64_t>(SizeFor(total, wanted) / 2, 1));
-           set.Set(kWavesKey, fmt::format("{:.4g}", (wanted + 0.5) / slots));
-         },
-         "More waves and a lower min-size make Hive cut the files finer. The count will move with "
-         "the headroom.",
-         true});
+  if (slots <= 0 || vertex.orc) return levers;
+
+  // Whole waves ask every release of Hive for the same number of splits.
+  const int64_t directories = model.logged().directories;
+  const auto ask_for_splits = [=](int64_t splits, SettingValues& set) {
+    set.Set(kWavesKey, CeilDiv(CeilDiv(splits, directories) * directories, slots));
+  };
+  if (sized) {
+    levers.push_back({[=](int64_t wanted, SettingValues& set) {
+                        const int64_t size = SizeFor(total, wanted);
+                        limit_size(size, set);
+                        set.Set(kMinSizeKey, size).Set(kSplitMinSizeKey, size);
+                        ask_for_splits(2 * wanted, set);
+                      },
+                      "Hive then cuts the files to the size of a task. The count holds while at "
+                      "least half as much of the queue is free.",
+                      true});
+  } else if (const int64_t least_total = model.least_total(); least_total > 0) {
+    levers.push_back({[=](int64_t wanted, SettingValues& set) {
+                        const int64_t splits = kSplitsPerTask * wanted;
+                        const uint64_t size = std::max<int64_t>(least_total / splits, 2);
+                        set.Set(kSplitMinSizeKey, std::bit_floor(size)).Set(kSplitCountKey, wanted);
+                        ask_for_splits(splits, set);
+                      },
+                      "Hive then cuts the files finer, and Tez packs the splits into this many "
+                      "tasks for every table of the query.",
+                      true});
   }
   return levers;
 }
@@ -115,8 +134,10 @@ std::string HowToGetMoreSplits(const Vertex& vertex, const MapModel& model, int6
         "strategy, or rewrite the table as {} files or more.",
         Commas(target));
   }
-  if (model.shows_cutting())
-    return fmt::format("Rewrite the data as {} files or more.", Commas(target));
+  if (model.shows_cutting()) {
+    return "Its files can be split: for more splits, lower tez.grouping.min-size and raise "
+           "tez.grouping.split-waves.";
+  }
   return fmt::format(
       "Nothing shows that its files can be split, and gzip text cannot: rewrite the data as {} "
       "files or more, or in a splittable format.",
@@ -168,14 +189,15 @@ TargetAdvice AdviseReducer(const ReducerModel& model, int64_t target, const Chan
   Change change = base;
   change.set.Set(kReducersKey, target);
   return {change.set, predict(change), false,
-          "This sets every reducer that the plan leaves open, and turns auto-reduce off for them."};
+          "This sets every reducer of the query and turns auto-reduce off, except for a global "
+          "aggregate, ORDER BY or a bucketed write."};
 }
 
 TargetAdvice AdviseMap(const Vertex& vertex, const MapModel& model, int64_t target,
                        const Change& base, const Predictor& predict) {
   const Prediction now = predict(base);
   TargetAdvice best;
-  const std::vector<Lever> levers = MapLevers(model, base, now);
+  const std::vector<Lever> levers = MapLevers(vertex, model, base, now);
   for (const Lever& lever : levers) {
     TargetAdvice found = Search(lever, target, base, predict);
     // A later lever must do clearly better.

@@ -3,7 +3,16 @@
 #include <algorithm>
 #include <array>
 
+#include "rules/model/arithmetic.h"
+#include "rules/model/java.h"
+
 namespace tezlens {
+
+int64_t SplitHint(int64_t slots, float waves, bool hive4, int64_t directories) {
+  const int64_t hint = hive4 ? static_cast<int32_t>(slots * java::Cast<int32_t>(waves))
+                             : SlotsTimesWaves(slots, waves);
+  return hint / directories * directories;
+}
 
 int64_t SplitSize(int64_t all_bytes, int64_t hint, int64_t min_split_size, int64_t block_size) {
   const int64_t goal = all_bytes / std::max<int64_t>(hint, 1);

@@ -11,6 +11,10 @@ namespace tezlens {
 /// A file's last split may be this many times the split size.
 constexpr double kSplitSlop = 1.1;
 
+/// How many splits Hive asks the input format for. Hive 4 drops the fraction of the waves first,
+/// and every release asks for the same whole number from each directory.
+int64_t SplitHint(int64_t slots, float waves, bool hive4, int64_t directories);
+
 /// The size at which files are cut, when Hive hints at `hint` splits for `all_bytes`.
 int64_t SplitSize(int64_t all_bytes, int64_t hint, int64_t min_split_size, int64_t block_size);
 

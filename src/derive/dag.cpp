@@ -91,6 +91,16 @@ std::vector<std::string> UpstreamOf(const Draft& draft, const std::vector<Draft>
   return names;
 }
 
+/// Hive 4 adds the user to the caller id that it gives Tez.
+std::optional<bool> IsHive4(const Lines& lines) {
+  std::optional<bool> hive4;
+  for (const Observation* line : lines) {
+    if (!CallerUserIn(line->fields).empty()) return true;
+    if (line->kind == Kind::kRunningDag || line->kind == Kind::kDagSubmitting) hive4 = false;
+  }
+  return hive4;
+}
+
 bool ComesBefore(const Vertex& a, const Vertex& b) {
   if (a.name.empty() || b.name.empty())
     return std::tuple(a.name.empty(), a.index) < std::tuple(b.name.empty(), b.index);
@@ -125,9 +135,11 @@ void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryL
   std::vector<Draft> drafts = DraftVertices(lines, dag.anonymous);
   if (drafts.empty() && pasted_headroom) drafts.emplace_back();
   dag.vertices.reserve(drafts.size());
+  const std::optional<bool> hive4 = IsHive4(lines);
   for (const Draft& draft : drafts) {
     Vertex& vertex =
         dag.vertices.emplace_back(DeriveVertex(scopes, draft, application, recovered_at));
+    vertex.hive4 = hive4;
     if (vertex.index && id.dag >= 0) vertex.id = id.VertexId(*vertex.index);
     vertex.upstream = UpstreamOf(draft, drafts);
   }

@@ -1,6 +1,6 @@
 #include "src/render/whatif.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 
@@ -172,6 +172,12 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
     if (missed && answer.set != question.change.set) out << "-- These settings come closest:\n";
   }
   if (!answer.set.empty()) out << answer.set.Statements("\n") << "\n";
+  if (const auto keys = answer.set.NotWhitelisted(); !keys.empty()) {
+    out << fmt::format(
+        "-- SQL-standard authorization refuses {} until an administrator adds it to "
+        "hive.security.authorization.sqlstd.confwhitelist.append.\n",
+        fmt::join(keys, " and "));
+  }
   if (answer.advice || !answer.set.empty()) out << "\n";
   for (const VertexAnswer& vertex : answer.vertices) {
     if (answer.advice && &vertex - answer.vertices.data() == 1) {

@@ -83,13 +83,14 @@ Outcome Sharer::Shared(const Outcome& outcome) {
 
 Vertex Sharer::Shared(const Vertex& vertex) {
   using V = Vertex;
-  Vertex to = Numbers(
-      vertex, &V::index, &V::route, &V::adopted_nameless_lines, &V::orc, &V::input_files,
-      &V::input_splits, &V::preferred_split_size, &V::source_groups, &V::pruned_splits,
-      &V::headroom_mb, &V::headroom_age_ms, &V::llap, &V::task_memory_mb, &V::available_slots,
-      &V::waves, &V::estimated_tasks, &V::desired_splits, &V::length_per_group, &V::total_length,
-      &V::split_groups, &V::planned_tasks, &V::parallelism, &V::tasks, &V::init_ms, &V::started_at,
-      &V::duration_ms, &V::failed_attempts, &V::init_failed, &V::ambiguous, &V::custom_manager);
+  Vertex to =
+      Numbers(vertex, &V::index, &V::route, &V::adopted_nameless_lines, &V::orc, &V::input_files,
+              &V::input_splits, &V::preferred_split_size, &V::source_groups, &V::pruned_splits,
+              &V::headroom_mb, &V::headroom_age_ms, &V::llap, &V::task_memory_mb,
+              &V::available_slots, &V::waves, &V::estimated_tasks, &V::desired_splits,
+              &V::length_per_group, &V::total_length, &V::split_groups, &V::planned_tasks,
+              &V::parallelism, &V::tasks, &V::init_ms, &V::started_at, &V::duration_ms,
+              &V::failed_attempts, &V::init_failed, &V::ambiguous, &V::custom_manager, &V::hive4);
   to.name = VertexName(vertex.name);
   to.id = Id("vertex_id", vertex.id);
   to.state = Filtered(vertex.state, KnownState);

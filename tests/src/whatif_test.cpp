@@ -326,7 +326,7 @@ TEST(Whatif, ARangeWithoutASizeAllowsForFinerSplits) {
 TEST(Whatif, MoreTasksThanFilesAreNeitherPromisedNorRuledOut) {
   const std::string out = RunCli({"whatif", "--target-tasks", "20000"}, EventsLog()).out;
   EXPECT_THAT(out, HasSubstr("For 20,000 tasks in Map 1, only if its files can be split"));
-  EXPECT_THAT(out, HasSubstr("SET tez.grouping.split-waves=41.75;"));
+  EXPECT_THAT(out, HasSubstr("SET tez.grouping.split-waves=84;"));
 
   const TempDir dir;
   const std::string listing = dir.Write("files.txt", S3Listing(EventFiles()));

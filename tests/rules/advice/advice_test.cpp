@@ -251,6 +251,17 @@ TEST(Target, CutsSplittableFilesFinerToReachMoreTasksThanSplits) {
   EXPECT_NEAR(Simulate(table, Changed(few_slots, {advice.set})).tasks(), 500, 50);
 }
 
+TEST(Target, ReachesACountBetweenOneAndTwoBlocksToATask) {
+  const SimulatedTable table{.files = std::vector<int64_t>(10, 12'800 * kMiB), .splittable = true};
+  const SimulatedSettings few_slots{.headroom_mb = 144'000};
+
+  const TargetAdvice advice = AdviseTarget(LoggedVertex(table, few_slots), 750);
+
+  for (const int64_t headroom : {72'000, 144'000, 1'000'000}) {
+    EXPECT_NEAR(Simulate(table, Changed(few_slots, {advice.set, headroom})).tasks(), 750, 40);
+  }
+}
+
 TEST(Target, SmallFilesAreNotTakenToBeSplittable) {
   const TargetAdvice advice = AdviseTarget(LoggedVertex(EvenTable(70, kMiB), {}), 100);
 

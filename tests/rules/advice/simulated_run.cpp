@@ -12,6 +12,7 @@ namespace tezlens::test {
 namespace {
 
 int64_t PreferredSize(const SimulatedSettings& settings) {
+  if (settings.split_minsize > 1) return settings.split_minsize;
   return std::min(kDefaultBlockSize / 2, settings.config.min_size);
 }
 
@@ -112,6 +113,7 @@ Vertex LoggedVertex(const SimulatedTable& table, const SimulatedSettings& settin
   grouping.estimated_tasks = HiveEstimate(slots, settings.config.waves, bytes, bytes);
 
   Vertex vertex{.name = "Map 1", .route = Route::kHiveGrouping};
+  vertex.hive4 = false;
   vertex.input_files = std::ssize(table.files);
   vertex.input_splits = call.splits;
   vertex.preferred_split_size = PreferredSize(settings);
@@ -136,6 +138,7 @@ SimulatedSettings Changed(SimulatedSettings settings, const Change& change) {
   change.set.Read(kWavesKey, settings.config.waves);
   change.set.Read(kMinSizeKey, settings.config.min_size);
   change.set.Read(kMaxSizeKey, settings.config.max_size);
+  change.set.Read(kSplitMinSizeKey, settings.split_minsize);
   change.set.Read(kSplitCountKey, settings.config.split_count);
   change.set.Read(kByLengthKey, settings.config.by_length);
   change.set.Read(kByCountKey, settings.config.by_count);

@@ -26,6 +26,7 @@ struct SimulatedSettings {
   int64_t headroom_mb = 690'176;
   int64_t task_memory_mb = 1440;
   GroupingConfig config;
+  int64_t split_minsize = 0;
 };
 
 Replay Simulate(const SimulatedTable& table, const SimulatedSettings& settings);
