@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from . import check, daemons, record, samples, scenario, tables
+from . import check, daemons, record, samples, scenario, tables, targets
 from .cluster import FS_SHELL, Lab
 from .errors import LabError
 from .install import HERE, install
@@ -46,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
                          help="read only these files of each")
     sampler = commands.add_parser("sample", help="keep recordings in samples/, for the tests")
     sampler.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
+    commands.add_parser("targets", help="rerun queries with whatif's advice, and score it")
     commands.add_parser("down", help="end every process of the lab")
     for name, about in PROGRAMS.items():
         commands.add_parser(name, help=about)
@@ -100,6 +101,9 @@ def main(words: list[str]) -> bool:
             return run_scenarios(options.scenarios, dict(options.set), options.out)
         case "sample":
             print(*map(samples.keep, options.recordings), sep="\n")
+        case "targets":
+            lab = Lab()
+            return targets.score(lab, HERE.parents[1] / "build/lab" / lab.name / "targets")
         case "check":
             return all([report(folder, check.faults(folder, options.form), "right")
                         for folder in options.recordings])
