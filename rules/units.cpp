@@ -23,7 +23,10 @@ std::string HumanBytes(int64_t bytes) {
   if (bytes > -1024 && bytes < 1024) return fmt::format("{} B", bytes);
   double size = static_cast<double>(bytes) / 1024;
   const char* prefix = "KMGTPE";
-  for (; std::abs(size) >= 1024; size /= 1024) ++prefix;
+  while (std::abs(size) >= 1024) {
+    size /= 1024;
+    ++prefix;
+  }
   return fmt::format("{:.1f} {}iB", size, *prefix);
 }
 

@@ -103,7 +103,7 @@ std::optional<CsvLayout> FindCsvLayout(std::string_view head) {
       if (!row.valid) continue;
       const size_t column = RecordColumn(row);
       if (column == kNpos) {
-        const CsvLayout layout = LayoutOfHeader(row, delimiter, at + row.size);
+        CsvLayout layout = LayoutOfHeader(row, delimiter, at + row.size);
         if (row.ended && IsKnownHeader(layout, rest)) return layout;
         continue;
       }

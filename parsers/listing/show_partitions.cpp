@@ -46,7 +46,7 @@ std::string_view WithoutPrefix(std::string_view line) {
       R"((?:[^\s=|]*:)?(?:\d+: jdbc:\S*|[. ]+|[\w-]+(?: \(\w+\))?)> |[^\s=|]*:)", RE2::Latin1);
   re2::StringPiece rest(line);
   RE2::Consume(&rest, kPrefix);
-  return rest;
+  return {rest.data(), rest.size()};
 }
 
 class Reader {

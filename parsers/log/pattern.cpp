@@ -49,7 +49,9 @@ class Pattern {
       if (!regex_->ok()) throw std::logic_error(regex_->error());
       names_digit_ = std::ranges::any_of(message.regex, IsDigit);
       for (const auto& [index, name] : regex_->CapturingGroupNames()) {
-        fields_.at(index) = name == "id" ? std::nullopt : std::optional(FieldNamed(name).value());
+        if (name == "id") continue;
+        fields_.at(index) = FieldNamed(name);
+        if (!fields_.at(index)) throw std::logic_error("no field is named " + name);
       }
     });
     return *this;

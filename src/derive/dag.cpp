@@ -153,6 +153,7 @@ void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryL
   if (!std::ranges::is_sorted(dag.vertices, ComesBefore)) {
     // A vertex is large, so the order is found first and each is moved once.
     std::vector<Vertex*> order;
+    order.reserve(dag.vertices.size());
     for (Vertex& vertex : dag.vertices) order.push_back(&vertex);
     std::ranges::stable_sort(order,
                              [](const Vertex* a, const Vertex* b) { return ComesBefore(*a, *b); });

@@ -21,7 +21,7 @@ std::string Expanded(const std::string& path) {
   re2::StringPiece rest(path);
   std::string expanded, before, bare, braced;
   while (RE2::Consume(&rest, kVariable, &before, &bare, &braced)) {
-    expanded += before + Variable((bare + braced).c_str());
+    expanded.append(before).append(Variable((bare.empty() ? braced : bare).c_str()));
   }
   expanded += rest;
   if (!expanded.starts_with('~')) return expanded;

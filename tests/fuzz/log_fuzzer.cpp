@@ -4,6 +4,7 @@
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   tezlens::test::WriteSeeds(
       tezlens::Origin::kAmLog,
+      // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
       {"a/syslog:7:2024-01-02 03:04:05,006 [INFO] [InputInitializer {Map 1} #0] |tez.X|: Number of "
        "input\r\nsplits: 9. 4 available slots, 1.7 waves. Input format is: a.B",
        R"({"@timestamp":"2024-01-02T03:04:05.006Z","thread":"InputInitializer {Map 1} #0",)"

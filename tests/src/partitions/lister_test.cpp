@@ -75,6 +75,7 @@ void Grow(std::mt19937& random, const std::string& directory, size_t levels, siz
 
 std::vector<std::string> Described(const TableContents& contents) {
   std::vector<std::string> lines;
+  lines.reserve(contents.partitions.size() + contents.skipped.size());
   for (const FoundPartition& found : contents.partitions) {
     lines.push_back(fmt::format("{} {} {}", found.directory, found.files, found.bytes));
   }
