@@ -46,8 +46,6 @@ find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 pkg_check_modules(PARSING REQUIRED IMPORTED_TARGET
   re2 libisal libarchive liblzma libzstd liblz4 snappy pugixml)
-find_library(LZO_LIBRARY lzo2 REQUIRED)
-target_link_libraries(PkgConfig::PARSING INTERFACE ${LZO_LIBRARY})
 pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET libxxhash)
 # Debian's shared SQLite calls its own functions through the loader's table, which costs an ingest 5%.
 find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)

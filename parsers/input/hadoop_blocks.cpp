@@ -1,7 +1,6 @@
 #include "parsers/input/hadoop_blocks.h"
 
 #include <lz4.h>
-#include <lzo/lzo1x.h>
 #include <snappy.h>
 
 #include <algorithm>
@@ -34,16 +33,6 @@ size_t DecodeSnappy(std::string_view chunk, std::span<char> room) {
   const bool valid = snappy::GetUncompressedLength(chunk.data(), chunk.size(), &size) &&
                      size <= room.size() &&
                      snappy::RawUncompress(chunk.data(), chunk.size(), room.data());
-  return valid ? size : 0;
-}
-
-size_t DecodeLzo(std::string_view chunk, std::span<char> room) {
-  static const bool ready = lzo_init() == LZO_E_OK;
-  lzo_uint size = room.size();
-  const bool valid =
-      ready &&
-      lzo1x_decompress_safe(reinterpret_cast<const uint8_t*>(chunk.data()), chunk.size(),
-                            reinterpret_cast<uint8_t*>(room.data()), &size, nullptr) == LZO_E_OK;
   return valid ? size : 0;
 }
 
@@ -153,9 +142,6 @@ std::unique_ptr<Codec> Lz4BlocksCodec(Window window) {
 }
 std::unique_ptr<Codec> SnappyBlocksCodec(Window window) {
   return std::make_unique<Blocks>("snappy", DecodeSnappy, std::move(window));
-}
-std::unique_ptr<Codec> LzoBlocksCodec(Window window) {
-  return std::make_unique<Blocks>("lzo", DecodeLzo, std::move(window));
 }
 
 }  // namespace tezlens

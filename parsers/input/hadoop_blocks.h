@@ -1,6 +1,6 @@
 #pragma once
 
-// Hadoop's framing of snappy, lz4 and lzo. A block is the size of its text, then chunks that add up
+// Hadoop's framing of snappy and lz4. A block is the size of its text, then chunks that add up
 // to it, each with its compressed size first. There is no magic, no checksum and no end mark.
 
 #include "parsers/input/decoder.h"
@@ -14,6 +14,5 @@ bool StartsSnappyBlocks(Lookahead& input);
 
 std::unique_ptr<Codec> Lz4BlocksCodec(Window window);
 std::unique_ptr<Codec> SnappyBlocksCodec(Window window);
-std::unique_ptr<Codec> LzoBlocksCodec(Window window);
 
 }  // namespace tezlens

@@ -15,7 +15,7 @@
 #include <utility>
 
 #include "parsers/input/big_endian.h"
-#include "parsers/input/hadoop_blocks.h"
+#include "parsers/input/decoder.h"
 #include "parsers/input/ifile_index.h"
 #include "parsers/input/spool.h"
 
@@ -43,11 +43,8 @@ bool SkipTo(Lookahead& input, std::string_view mark) {
 
 class IFile : public Container {
  public:
-  IFile(std::string name, std::unique_ptr<Lookahead> input, WindowBudget& budget)
-      : name_(std::move(name)),
-        input_(std::move(input)),
-        budget_(budget),
-        hash_(input_->Peek(kHash)) {}
+  IFile(std::string name, std::unique_ptr<Lookahead> input)
+      : name_(std::move(name)), input_(std::move(input)), hash_(input_->Peek(kHash)) {}
 
   std::optional<Entry> Next() override {
     while (true) {
@@ -126,8 +123,8 @@ class IFile : public Container {
     if (size > std::min<uint64_t>(end - start - kTrailer, kLargestIndex)) return std::nullopt;
     index_bytes_ = Bytes(end - kTrailer - size, size);
     std::optional<IFileIndex> index = ParseIFileIndex(index_bytes_);
-    if (!index || (index->codec != "none" && index->codec != "gz" && index->codec != "lzo"))
-      return std::nullopt;
+    if (index && index->codec == "lzo") throw UnreadLzo();
+    if (!index || (index->codec != "none" && index->codec != "gz")) return std::nullopt;
     index_ = std::move(*index);
     return end - kTrailer - size;
   }
@@ -147,9 +144,10 @@ class IFile : public Container {
     skip_to(end);
   }
 
-  std::unique_ptr<Stream> DecodeLzo(const std::string& name, std::unique_ptr<Stream> stored) {
-    return Decode(name, LzoBlocksCodec(Window(budget_, name)),
-                  std::make_unique<Lookahead>(std::move(stored)));
+  /// Its library is under the GPL, which the portable archive would then be too.
+  Error UnreadLzo() const {
+    return {"cannot read " + name_, "it is an IFile compressed with lzo; none and gz are read",
+            "yarn logs -applicationId ID | tezlens explain"};
   }
 
   Entry OpenListed(const IFileIndex::File& file) {
@@ -159,7 +157,7 @@ class IFile : public Container {
     if (index_.codec == "gz") {
       bytes = Decode(name, ZlibCodec(), std::make_unique<Lookahead>(std::move(stored)));
     } else {
-      bytes = index_.codec == "lzo" ? DecodeLzo(name, std::move(stored)) : std::move(stored);
+      bytes = std::move(stored);
     }
     return {name, StreamOf([name, bytes, stated = file.size, total = uint64_t{0}](
                                char* buffer, size_t size) mutable {
@@ -186,12 +184,10 @@ class IFile : public Container {
     Lookahead logs(Range(part.offset, part.stored_size));
     SkipTo(logs, kIFileIndexMagic);
     unlisted_ = std::make_unique<Lookahead>(Range(part.offset, logs.position()));
-    // Text does not start with a NUL, and a zlib header is a multiple of 31.
+    // A zlib header is a multiple of 31.
     const std::string_view head = unlisted_->Peek(2);
     unlisted_zlib_ =
         head.starts_with(kZlibStart) && BigEndian(head) % 31 == 0 && (head[1] & 0x20) == 0;
-    if (head.starts_with('\0'))
-      unlisted_ = std::make_unique<Lookahead>(DecodeLzo(name_, std::move(unlisted_)));
   }
 
   /// A zlib stream shows its own end, so each is a file. Other files run into one another.
@@ -228,7 +224,6 @@ class IFile : public Container {
 
   const std::string name_;
   const std::unique_ptr<Lookahead> input_;
-  WindowBudget& budget_;
   const std::string hash_;
   std::unique_ptr<Spool> spool_;  ///< Unless the input can be read at any place.
   std::unique_ptr<Lookahead> spooled_;
@@ -280,8 +275,8 @@ bool StartsWithHash(Lookahead& input) {
 }
 
 std::unique_ptr<Container> OpenIFile(std::string name, std::unique_ptr<Lookahead> input,
-                                     WindowBudget& budget) {
-  return std::make_unique<IFile>(std::move(name), std::move(input), budget);
+                                     WindowBudget& /*budget*/) {
+  return std::make_unique<IFile>(std::move(name), std::move(input));
 }
 
 }  // namespace tezlens

@@ -29,7 +29,7 @@ std::vector<std::string> Seeds() {
   for (const char* codec : {"gzip", "zlib", "bzip2", "xz", "zstd", "snappy", "lz4"}) {
     seeds.push_back(Compress(codec, text) + Compress(codec, Pack("ustar", files)));
   }
-  for (const char* codec : {"none", "gz", "lzo"}) {
+  for (const char* codec : {"none", "gz"}) {
     const std::string ifile = IFile(codec, files);
     seeds.insert(seeds.end(), {ifile, ifile + "\n" + ifile.substr(32, 300)});
   }

@@ -79,7 +79,7 @@ TEST(HadoopCodecs, ASizeBeyondTheLimitIsDamage) {
 }
 
 class RecordedIFile : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Input, RecordedIFile, testing::Values("none", "gz", "lzo"),
+INSTANTIATE_TEST_SUITE_P(Input, RecordedIFile, testing::Values("none", "gz"),
                          [](const auto& info) { return info.param; });
 
 TEST_P(RecordedIFile, GivesEachLogOnceUnderItsName) {
@@ -125,12 +125,10 @@ TEST_P(RecordedIFile, ALaterIndexStandsInForADamagedOne) {
 
 TEST(InputIFile, ADamagedFileDoesNotStopTheOthers) {
   const Files files = {{"c/a", LogText(900, 1)}, {"c/b", LogText(900, 2)}, {"c/c", LogText(9, 3)}};
-  for (const char* codec : {"gz", "lzo"}) {
-    std::string packed = IFile(codec, files);
-    const Unpacked result = Unpack(packed.replace(packed.size() * 3 / 4, 64, 64, '\xFF'));
-    EXPECT_THAT(result.messages(), testing::StartsWith("in!c/b is ")) << codec;
-    EXPECT_EQ(result.files.back().second, files.back().second);
-  }
+  std::string packed = IFile("gz", files);
+  const Unpacked result = Unpack(packed.replace(packed.size() * 3 / 4, 64, 64, '\xFF'));
+  EXPECT_THAT(result.messages(), testing::StartsWith("in!c/b is "));
+  EXPECT_EQ(result.files.back().second, files.back().second);
 }
 
 TEST(InputIFile, IsKnownWhateverItsHash) {
@@ -194,8 +192,7 @@ TEST(InputIFile, GivesWhatYarnLogsGives) {
   };
   const std::string expected = vertices(yarn_logs);
   EXPECT_THAT(expected, HasSubstr("consistent"));
-  for (const char* codec : {"none", "gz", "lzo"})
-    EXPECT_EQ(vertices(IFile(codec, files)), expected);
+  for (const char* codec : {"none", "gz"}) EXPECT_EQ(vertices(IFile(codec, files)), expected);
 }
 
 }  // namespace

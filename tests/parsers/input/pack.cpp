@@ -4,7 +4,6 @@
 #include <archive_entry.h>
 #include <fmt/core.h>
 #include <lz4.h>
-#include <lzo/lzo1x.h>
 #include <snappy.h>
 
 #include <algorithm>
@@ -82,13 +81,9 @@ std::string Chunk(const std::string& codec, const std::string& text) {
   size_t size = 0;
   if (codec == "snappy") {
     snappy::RawCompress(text.data(), text.size(), chunk.data(), &size);
-  } else if (codec == "lz4") {
+  } else {
     size = LZ4_compress_default(text.data(), chunk.data(), static_cast<int>(text.size()),
                                 static_cast<int>(chunk.size()));
-  } else {
-    std::vector<char> work(LZO1X_1_MEM_COMPRESS);
-    lzo1x_1_compress(reinterpret_cast<const uint8_t*>(text.data()), text.size(),
-                     reinterpret_cast<uint8_t*>(chunk.data()), &size, work.data());
   }
   return BigEndian(size, 4) + chunk.substr(0, size);
 }
@@ -160,7 +155,7 @@ std::string LogText(size_t lines, unsigned seed) {
 
 std::string Compress(const std::string& codec, const std::string& bytes) {
   if (codec == "zlib") return Zlib(bytes);
-  if (codec == "snappy" || codec == "lz4" || codec == "lzo") return HadoopBlocks(codec, bytes);
+  if (codec == "snappy" || codec == "lz4") return HadoopBlocks(codec, bytes);
   const char* options = codec == "gzip" ? "!timestamp" : "compression-level=1";
   return Write("raw", codec, {{"data", bytes}}, options);
 }
@@ -246,8 +241,7 @@ std::string IFile(const std::string& codec, const Files& files, std::string hash
       "C$IndexedFileLogMeta",
       {"J fileCompressedSize", "J fileSize", "J startIndex", "L containerId", "L fileName"});
   for (const auto& [path, text] : files) {
-    const std::string stored =
-        codec == "none" ? text : Compress(codec == "gz" ? "zlib" : codec, text);
+    const std::string stored = codec == "gz" ? Compress("zlib", text) : text;
     // Later files refer back to the class, which is the eighth thing in the stream.
     index += "s" + std::exchange(file_class, "q" + BigEndian(0x7E0007, 4));
     index += BigEndian(stored.size(), 8) + BigEndian(text.size(), 8) + BigEndian(file.size(), 8);

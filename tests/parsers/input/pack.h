@@ -17,7 +17,7 @@ using Files = std::vector<std::pair<std::string, std::string>>;
 std::string LogText(size_t lines, unsigned seed = 1);
 std::string Noise(size_t size, unsigned seed = 1);
 
-/// `codec` is gzip, zlib, bzip2, xz or zstd; or snappy, lz4 or lzo in Hadoop's blocks of 8 KiB.
+/// `codec` is gzip, zlib, bzip2, xz or zstd; or snappy or lz4 in Hadoop's blocks of 8 KiB.
 std::string Compress(const std::string& codec, const std::string& bytes);
 /// `format` and `options` are libarchive's, such as "zip" and "compression=store".
 std::string Pack(const std::string& format, const Files& files, const std::string& options = "");

@@ -67,7 +67,6 @@ INSTANTIATE_TEST_SUITE_P(
         Compressed("lz4", 8 << 10, false),
         Form{"ifile", [](auto& text) { return IFile("none", Thirds(text)); }, 0, false},
         Form{"ifile_gz", [](auto& text) { return IFile("gz", Thirds(text)); }},
-        Form{"ifile_lzo", [](auto& text) { return IFile("lzo", Thirds(text)); }, 8 << 10, false},
         Form{"tar", [](auto& text) { return Pack("pax", Thirds(text)); }, 0, false},
         Form{"gnutar", [](auto& text) { return Pack("gnutar", Thirds(text)); }, 0, false},
         Form{"tar_gz", [](auto& text) { return Compress("gzip", Pack("ustar", Thirds(text))); }},
@@ -310,6 +309,7 @@ TEST(InputFormats, UnreadOnesAreNamedWithARemedy) {
              {Pack("7zip", {{"a", "line\n"}}), "7z x"},
              {"SEQ\x06!org.apache.hadoop.io.NullWritable=proto.ProtoMessageWritable", "protobuf"},
              {Utf16(LogText(1), false).substr(2), "iconv"},
+             {IFile("lzo", {{"c/a", LogText(9)}}), "lzo; none and gz are read: yarn logs"},
              {TFile("lzo", {}), "lzo; none and gz are read: yarn logs"},
              {Aggregate("lzo", {{"a", LogText(2000)}}), "lzo; none and gz are read: yarn logs"}}) {
     EXPECT_TRUE(OneError(Unpack(head), words));

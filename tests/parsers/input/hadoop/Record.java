@@ -1,6 +1,5 @@
 import java.io.File;
 import java.io.FileOutputStream;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.util.Arrays;
@@ -8,9 +7,6 @@ import java.util.Collections;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
-import org.apache.hadoop.io.compress.CompressionOutputStream;
-import org.apache.hadoop.io.compress.Compressor;
-import org.apache.hadoop.io.compress.DefaultCodec;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
@@ -25,22 +21,12 @@ import org.apache.hadoop.yarn.logaggregation.filecontroller.ifile.LogAggregation
  * Has Hadoop's own classes write a file for the tests. Each group of arguments is one of:
  *
  * <pre>
- * ifile none|gz|lzo once|rolling|interrupted USERLOGS/APPLICATION FOLDER
+ * ifile none|gz once|rolling|interrupted USERLOGS/APPLICATION FOLDER
  * codec BUFFER_BYTES BYTES_PER_WRITE FILE FILE.snappy|FILE.lz4
  * </pre>
  */
 public class Record {
-  /** Hadoop ships no lzo codec. The one that comes with Hive cannot be pooled as it is. */
-  public static class Lzo extends DefaultCodec {
-    @Override
-    public CompressionOutputStream createOutputStream(OutputStream out, Compressor unused)
-        throws IOException {
-      return new io.airlift.compress.lzo.LzoCodec().createOutputStream(out);
-    }
-  }
-
   public static void main(String[] all) throws Exception {
-    System.setProperty("io.compression.codec.lzo.class", Lzo.class.getName());
     for (int at = 0; at < all.length; at += 5) {
       String[] a = Arrays.copyOfRange(all, at, at + 5);
       if (a[0].equals("ifile")) {
