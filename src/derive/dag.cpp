@@ -52,8 +52,8 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, const QueryL
   }
   if (dag.started_at && finished_at >= dag.started_at)
     dag.duration_ms = *finished_at - *dag.started_at;
-  // With doAs off, Tez knows only the server's account.
-  if (log.submitter_known) Default(caller, log.query.user);
+  // With doAs off, Tez knows only the server's account. Hive 4.0 has that in the caller's id too.
+  if (log.submitter_known) caller = log.query.user;
   if (!caller.empty()) dag.user = caller;
   return recovered_at;
 }

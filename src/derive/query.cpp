@@ -135,7 +135,8 @@ QueryLog DeriveQuery(Scopes& scopes, const Lines& lines) {
     if (HomeOf(line->kind) != Home::kQuery) continue;
     Default(query.clock_time, line->Time());
     const std::string_view user = line->Text(Field::kUser);
-    if (line->kind != Kind::kQueryUser) {
+    // A lock request and a Tez session name the account, which with doAs off is the server's.
+    if (line->kind != Kind::kQueryUser && line->kind != Kind::kQueryId) {
       Default(query.user, user.empty() ? CallerUserIn(line->fields) : user);
     } else if (account.empty()) {
       account = user;

@@ -163,7 +163,7 @@ class SmallFleet(PageTest):
 
     def test_the_overview_leads_from_a_finding_to_its_vertex(self):
         browser.open(self.page)
-        self.assertEqual(browser.texts(".tile strong"), ["60", "780", "1", "8", "0"])
+        self.assertEqual(browser.texts(".tile strong"), ["60", "780", "2", "8", "0"])
         self.assertEqual(len(browser.texts("svg.chart")), 2)
         self.assertShows("60 vertices", ".bars")
         self.assertShows("60 times", ".finding")

@@ -201,9 +201,23 @@ TEST_F(QueryOutcome, ACancelledQueryIsKilled) {
 }
 
 TEST_F(QueryOutcome, TheUserIsTheOneWhoSentTheQueryAndNotTheServersAccount) {
-  log_.Compile(1).Execute().Line("The current user: hive, session user: hive");
+  log_.Compile(1).Line("Requesting: queryId=" + ServerLog::QueryId(1) +
+                       " LockRequest(component:[], txnid:5, user:hive, hostname:h)");
+  log_.Execute().Line("The current user: hive, session user: hive");
   Read(log_.RunDag(1, "_User:alice").Complete().text());
   EXPECT_EQ(Select("SELECT user FROM queries UNION ALL SELECT user FROM dags"), "alice\nalice\n");
+}
+
+TEST_F(QueryOutcome, OnRealHive4ADagHasItsQuerysUser) {
+  db_ = dir_.path("runs.db");
+  ASSERT_EQ(Run({"ingest", Sample("hive4/two-sessions/hiveserver2.log.gz"),
+                 Sample("hive4/two-sessions/yarn-logs")})
+                .status,
+            0);
+  for (const std::string view : {"queries", "dags"}) {
+    EXPECT_EQ(Select("SELECT user, count(*) FROM " + view + " GROUP BY user"),
+              "etl,2\nreports,2\n");
+  }
 }
 
 TEST_F(QueryOutcome, TheQueryThatOpensATezSessionHasItsUser) {
