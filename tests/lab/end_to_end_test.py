@@ -1,4 +1,5 @@
 """Starts a stack, runs a scenario, holds tezlens against its truth, and stops the stack."""
+import contextlib
 import json
 import os
 import pathlib
@@ -20,8 +21,11 @@ def lab(*words):
 
 def processes_of_the_lab():
     """Found by their command lines, not by the namespace that `down` goes by."""
-    commands = subprocess.run(["ps", "-eww", "-o", "args="], capture_output=True, text=True).stdout
-    return [line for line in commands.splitlines()
+    commands = []
+    for file in pathlib.Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            commands.append(file.read_text(errors="replace").replace("\0", " ").strip())
+    return [line for line in commands
             if f"{namespace.INSIDE}/jdk-" in line or line.endswith(f" lab {install.CACHE}")]
 
 
