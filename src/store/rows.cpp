@@ -130,7 +130,8 @@ void WriteQuery(Database& database, Scopes& scopes, const std::string& key, bool
            RootCause(error), query.clock_time,
            query.id.starts_with(kAnonymousPrefix) && query.sql.empty(), log.failed_at,
            query.duration_ms, log.running, RootCause(error.substr(0, error.find('\n'))));
-  if (!is_new) {
+  // A new query's rows may have been written already, on behalf of its links.
+  if (!is_new || !log.dags.empty()) {
     std::vector<std::string> old;
     Statement& select = database
                             .Cached(R"(SELECT dag_id FROM dag_rows

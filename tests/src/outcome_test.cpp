@@ -163,6 +163,21 @@ TEST_F(QueryOutcome, AQueryThatHiveRanAgainSucceeded) {
   }
 }
 
+TEST_F(QueryOutcome, Hive3sConsoleNamesOnlyTheDagThatFailedBeforeARerun) {
+  const std::string running =
+      "Status: Running (Executing on YARN cluster with App id application_1700000000000_0007)";
+  log_.Compile(1).Execute().Line(running).FailDag(1).Complete();
+  Read(log_.Compile(1).Execute().Line(running).Complete().console());
+  EXPECT_EQ(Select("SELECT state, query_state FROM dags ORDER BY state"),
+            "FAILED,SUCCEEDED\nSUCCEEDED,SUCCEEDED\n");
+}
+
+TEST_F(QueryOutcome, BeelineShowsATimeout) {
+  Read(log_.Compile(1).Execute().RunDag(1).console() +
+       "Error: Query timed out after 0 seconds (state=,code=0)\n");
+  EXPECT_EQ(Select("SELECT state FROM queries"), "KILLED\n");
+}
+
 TEST_F(QueryOutcome, AQueryThatGotNoLocksFailed) {
   for (const std::string request : {"Setting lock request transaction to txnid:5 for queryId=",
                                     "Requesting lock for queryId=", "Requesting: queryId="}) {
