@@ -10,7 +10,7 @@ namespace tezlens {
 /// What to do for a transactional table, which tezlens does not recover.
 constexpr const char* kTransactionalRemedy =
     "run MSCK REPAIR TABLE; only Hive 4's also records the write ids, without which a table that "
-    "was created anew hides the rows";
+    "was created anew cannot read the rows";
 
 /// The base_N, delta_N_N or delete_delta_N_N that a path inside a partition starts with, or "".
 std::string_view AcidDirectoryOf(std::string_view inside);
