@@ -74,6 +74,7 @@ TEZ = {
     "tez.am.am-rm.heartbeat.interval-ms.max": 250,
     "tez.runtime.io.sort.mb": 32,
     "tez.runtime.unordered.output.buffer.size-mb": 16,
+    "tez.counters.max": 1200,  # Tez 0.10's default. A large DAG exceeds the 120 of Tez 0.9's.
     "tez.grouping.min-size": 256 << 10,
     "tez.grouping.max-size": 32 << 20,
     "tez.history.logging.service.class": "lab.TruthService",
