@@ -27,15 +27,21 @@ std::optional<int64_t> Within(const std::optional<int64_t>& number, int64_t leas
 
 /// Sets `value`, which comes in as the default, to the limit's value or to a guess at it.
 SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::string_view key,
-                    int64_t& value) {
+                    int64_t& value, int64_t most = INT64_MAX) {
   if (known.Read(key, value) && known.States(key)) return {SizeLimit::kKnown, value, value};
   SizeLimit limit{.from_am = known.Presumed(key)};
-  if (const Setting* setting = vertex.FindSetting(key)) {
+  const Setting* setting = vertex.FindSetting(key);
+  if (setting != nullptr) {
     limit.low = std::max<int64_t>(setting->low.value_or(1), 1);
     limit.high = std::max(setting->high.value_or(INT64_MAX), limit.low);
   }
+  limit.high = std::clamp(most, limit.low, limit.high);
   if (value >= limit.low && value <= limit.high) return limit;
   limit.basis = limit.low == limit.high ? SizeLimit::kKnown : SizeLimit::kGuessed;
+  if (key == kMinSizeKey && setting != nullptr && setting->basis == Setting::kAssumed) {
+    value = limit.low;
+    return limit;
+  }
   value = value > limit.high ? limit.high / 4 : Scaled(limit.low, key == kMinSizeKey ? 2 : 4);
   value = std::clamp(value, limit.low, limit.high);
   return limit;
@@ -68,6 +74,17 @@ std::optional<int64_t> LoggedRequest(const Grouping& grouping, Route route) {
   }
   if (grouping.adjustment == Adjustment::kNone) return Within(grouping.Wanted(), 0);
   return Within(grouping.requested, 0);
+}
+
+/// Where Tez packs nothing it logs no total, but the counters have one, and min-size did not fire.
+int64_t LargestMinSize(const Vertex& vertex) {
+  if (vertex.groupings.size() != 1 || vertex.orc) return INT64_MAX;
+  const Grouping& grouping = vertex.groupings[0];
+  const auto wanted = Within(grouping.unreached, 1);
+  const auto bytes = Within(vertex.counters.split_bytes, 1, kMostBytes);
+  const bool shown = wanted && wanted == LoggedRequest(grouping, vertex.route) &&
+                     grouping.adjustment == Adjustment::kNone && bytes && !vertex.failed();
+  return shown ? *bytes / *wanted : INT64_MAX;
 }
 
 bool PacksAlike(const PackingTerms& a, const PackingTerms& b) {
@@ -142,7 +159,7 @@ void MapModel::ReadSettings(const Vertex& vertex, const SettingValues& known) {
   ReadPlainSettings(known, logged_);
   if (vertex.groupings.empty()) known.Read(kSplitCountKey, config.split_count);
   config.waves = vertex.waves.value_or(config.waves);
-  min_size_ = ReadLimit(vertex, known, kMinSizeKey, config.min_size);
+  min_size_ = ReadLimit(vertex, known, kMinSizeKey, config.min_size, LargestMinSize(vertex));
   max_size_ = ReadLimit(vertex, known, kMaxSizeKey, config.max_size);
   logged_.honours_min_size = honours_min_size_.value_or(true);
   for (const Grouping& grouping : vertex.groupings) {

@@ -46,9 +46,12 @@ USUAL = {
     "mapreduce.input.fileinputformat.split.minsize": 1,
     "mapred.reduce.tasks": -1,
     "hive.exec.reducers.bytes.per.reducer": 8_000_000,
+    "hive.exec.reducers.max": 1009,
     "hive.tez.auto.reducer.parallelism": "false",
 }
-AUTO_REDUCE = "set hive.tez.auto.reducer.parallelism=true;\n"
+# Hive plans two reducers at most for these small tables, unless each is given very little.
+MANY_REDUCERS = "set hive.exec.reducers.bytes.per.reducer=20000;\nset hive.exec.reducers.max=12;\n"
+AUTO_REDUCE = MANY_REDUCERS + "set hive.tez.auto.reducer.parallelism=true;\n"
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ CASES = [
     Case("ORC", scan("orc_files"), "Map 1", (4, 20)),
     Case("Parquet", scan("parquet_files"), "Map 1", (5, 14, 36)),
     Case("partitioned Parquet", scan("parquet_days"), "Map 1", (6, 30)),
-    Case("fixed reducers", GROUP_BY, "Reducer 2", (3, 40)),
+    Case("fixed reducers", MANY_REDUCERS + GROUP_BY, "Reducer 2", (3, 40)),
     Case("auto-reduce", AUTO_REDUCE + GROUP_BY, "Reducer 2", (2, 25)),
     Case("second shuffle", AUTO_REDUCE + TWO_SHUFFLES, "Reducer 3", (9,)),
 ]

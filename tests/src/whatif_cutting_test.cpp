@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/cli.h"
+#include "tests/support/explain.h"
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
@@ -73,6 +74,19 @@ class Cutting : public testing::Test {
   std::string log_;
   std::vector<std::string> listing_;
 };
+
+TEST_F(Cutting, TheCountersCanRuleOutTheDefaultMinSize) {
+  Log("hive_20240301100000_q_User:etl", 10);
+  log_ = Rewritten(log_, "52428800", "262144") +
+         "2024-03-01 10:00:09,000 [INFO] [main] |a.B|: [HISTORY][DAG:dag_1700000000000_0001_1]"
+         "[Event:VERTEX_FINISHED]: vertexName=Map 1, vertexId=vertex_1700000000000_0001_1_00, "
+         "startedTime=1, finishTime=9, timeTaken=8, status=SUCCEEDED, diagnostics=, "
+         "counters=Counters: 1, "
+         "org.apache.tez.common.counters.TaskCounter, INPUT_SPLIT_LENGTH_BYTES=10000000, "
+         "vertexStats=firstTaskStartTime=1, vertexTaskStats={numCompletedTasks=10}\n";
+  // Hive 4 cuts the file for 10 slots × 2 waves. A min-size of 50 MiB would make one task of it.
+  EXPECT_EQ(Answer({"--set", "tez.grouping.split-waves=2"}, false)["tasks"].integer(), 20);
+}
 
 TEST_F(Cutting, Hive4DropsTheFractionOfTheWaves) {
   for (const char* caller : {"q1_User:alice", ""}) {
