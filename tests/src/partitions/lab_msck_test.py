@@ -71,12 +71,12 @@ NOT_BY_DDL = {"renamed", "null_string", "null_int"}
 # The cases where MSCK fails or loses rows.
 MSCK_FAULTS = {
     "hive3": ["timestamps", "capital_column", "escaped", "escaped_utf8", "stray_directory"],
-    "hive4": ["timestamps", "escaped", "escaped_utf8", "stray_directory"],
+    "hive4": ["null_int", "short_date", "timestamps", "escaped", "escaped_utf8", "stray_directory"],
 }
 # The filters that select nothing whoever added the partition, MSCK included.
 PRUNING_FAULTS = {
     "hive3": [("null_string", "WHERE p IS NULL"), ("short_char", "WHERE p='a'")],
-    "hive4": [],
+    "hive4": [("null_string", "WHERE p IS NULL")],
 }
 
 
