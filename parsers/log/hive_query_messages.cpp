@@ -126,6 +126,26 @@ const RegisterMessages kMessages({
      .common = true,
      .samples = {{"Error: java.io.IOException: no rows (state=,code=0)",
                   {{"diagnostics", "java.io.IOException: no rows"}}}}},
+    // ThriftCLIService, before Hive 4 and in it.
+    {.kind = Kind::kQueryFailed,
+     .literal = "Error fetching results:",
+     .regex =
+         R"(Error fetching results:\s*\S*HiveSQLException: (?P<diagnostics>java\.io\.IOException.*))",
+     .extent = Message::kStackTrace,
+     .origin = Origin::kClient,
+     .common = true,
+     .samples = {{"Error fetching results: \na.HiveSQLException: java.io.IOException: no rows",
+                  {{"diagnostics", "java.io.IOException: no rows"}}}}},
+    {.kind = Kind::kQueryFailed,
+     .literal = "Failed fetch results [request",
+     .regex =
+         R"(Failed fetch results \[[^\n]*\s*\S*HiveSQLException: (?P<diagnostics>java\.io\.IOException.*))",
+     .extent = Message::kStackTrace,
+     .origin = Origin::kClient,
+     .common = true,
+     .samples =
+         {{"Failed fetch results [request: R()]\na.HiveSQLException: java.io.IOException: no rows",
+           {{"diagnostics", "java.io.IOException: no rows"}}}}},
     {.kind = Kind::kQueryInterrupted,
      .literal = "Error: Query timed out after",
      .regex = R"(Error: Query timed out after \d+ seconds)",

@@ -112,7 +112,7 @@ QueryEnd ReadEnd(Scopes& scopes, const Lines& lines) {
   Account log;
   Account console;
   for (const Observation* line : lines) (line->Time() ? log : console).Add(*line);
-  // HiveServer2 logs a failed fetch with no query id.
+  // HiveServer2's log cannot always tell whose fetch failed.
   const bool by_log = (log.ended() && !console.failed_in_fetch()) || console.silent();
   QueryEnd end = (by_log ? log : console).End(scopes);
   if (!end.duration_ms && console.ended()) end.duration_ms = console.End(scopes).duration_ms;

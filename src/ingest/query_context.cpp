@@ -29,13 +29,17 @@ bool PrecedesExecution(std::string_view failure) {
          failure.starts_with("Error in determining user");
 }
 
+bool FailsFetch(const Record& record) {
+  return record.kind == Kind::kQueryFailed &&
+         record.fields.Text(Field::kDiagnostics).starts_with("java.io.IOException");
+}
+
 /// True for the failures that follow the last line of an execution: of the commit, or of the fetch.
 bool FollowsExecution(const Record& record) {
   if (record.kind != Kind::kQueryFailed) return false;
   const std::string_view text = record.fields.Text(Field::kDiagnostics);
-  return text.starts_with("java.io.IOException") ||
-         (text.starts_with("Hive Internal Error") &&
-          Contains(text.substr(0, 100), "LockException"));
+  return FailsFetch(record) || (text.starts_with("Hive Internal Error") &&
+                                Contains(text.substr(0, 100), "LockException"));
 }
 
 /// Enough of a FAILED line to know it again in Beeline's "Error:" line, which adds to its end.
@@ -70,6 +74,12 @@ void QueryContext::Add(const Record& record) {
     if (!query.empty() && !(record.open && AccountOf(query).empty()))
       outlet_.Send(QueryKey(query), record);
     return;
+  }
+  if (record.kind == Kind::kCompiling)
+    connections_.NoteCompiling(record.thread, QueryIdIn(record.fields));
+  if (FailsFetch(record)) {
+    if (const std::string_view query = connections_.FetchedBy(record.thread); !query.empty())
+      return outlet_.Send(QueryKey(query), record);
   }
   auto found = threads_.find(record.thread);
   if (found == threads_.end()) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "src/ingest/am_context.h"
+#include "src/ingest/connections.h"
 #include "src/ingest/outlet.h"
 
 namespace tezlens {
@@ -46,6 +47,7 @@ class QueryContext {
   const Outlet& outlet_;
   std::map<std::string, Thread, std::less<>> threads_;
   std::set<std::string, std::less<>> compiled_;  ///< Queries that have logged nothing since.
+  Connections connections_;
   bool saw_query_ = false;
 };
 

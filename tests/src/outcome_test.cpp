@@ -108,6 +108,33 @@ TEST_F(QueryOutcome, AFailedFetchFailsItsQuery) {
   }
 }
 
+TEST_F(QueryOutcome, AFailedFetchInTheServersLogIsOfItsConnectionsQuery) {
+  const std::string error =
+      "\norg.apache.hive.service.cli.HiveSQLException: java.io.IOException: gone";
+  for (const char* words : {"Error fetching results: ", "Failed fetch results [request: R()]"}) {
+    ServerLog log;
+    log.Compile(1).Execute().Complete().Compile(2).Execute().Complete();
+    Read(log.Line(words + error, ServerLog::kHandler).text());
+    EXPECT_EQ(Select("SELECT state, error FROM queries ORDER BY query_id"),
+              "SUCCEEDED,\nFAILED,IOException: gone\n");
+  }
+}
+
+TEST_F(QueryOutcome, AFailedFetchOnPooledConnectionsIsNoKnownQuerys) {
+  for (const int number : {1, 2}) {
+    const std::string id = ServerLog::QueryId(number);
+    const std::string thread = "session HiveServer2-Handler-Pool: Thread-" + std::to_string(number);
+    log_.Line("Compiling command(queryId=" + id + "): select 1", thread)
+        .Line("Completed compiling command(queryId=" + id + ")", thread)
+        .Line("Completed executing command(queryId=" + id + ")");
+  }
+  log_.Line("Error fetching results: \na.HiveSQLException: java.io.IOException: gone",
+            "HiveServer2-Handler-Pool: Thread-1");
+  Read(log_.text());
+  EXPECT_EQ(Select("SELECT state FROM queries ORDER BY query_id"),
+            "FAILED\nSUCCEEDED\nSUCCEEDED\n");
+}
+
 TEST_F(QueryOutcome, ALaterFailureOnTheSameThreadIsAnotherQuerys) {
   Read(log_.Compile(1).Execute().Complete().Line(kNoLocks).text());
   EXPECT_EQ(Select("SELECT state FROM queries ORDER BY query_id"), "FAILED\nSUCCEEDED\n");
