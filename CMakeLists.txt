@@ -51,12 +51,21 @@ pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET libxxhash)
 find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 target_link_libraries(PkgConfig::STORAGE INTERFACE ${SQLITE_LIBRARY} ${CMAKE_DL_LIBS})
 
+# Only the sanitized build precompiles headers, since clang-tidy cannot read those of g++.
+function(tezlens_precompile target)
+  if(TEZLENS_SANITIZE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
+      <memory> <optional> <set> <sstream> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
+  endif()
+endfunction()
+
 # Object libraries, because an archive would drop the files that only register themselves.
 function(tezlens_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/src/(main|packaging/[^/]*)\\.cpp$")
   add_library(tezlens_${name} OBJECT ${sources})
   target_link_libraries(tezlens_${name} PUBLIC fmt::fmt ${ARGN})
+  tezlens_precompile(tezlens_${name})
 endfunction()
 tezlens_layer(parsers PkgConfig::PARSING Boost::iostreams simdjson::simdjson)
 tezlens_layer(rules)
