@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from . import check, daemons, record, samples, scenario, tables, targets
+from . import check, critical_path, daemons, diagnose, record, samples, scenario, tables, targets
 from .cluster import FS_SHELL, Lab
 from .errors import LabError
 from .install import HERE, install
@@ -44,8 +44,12 @@ def parser() -> argparse.ArgumentParser:
     checker.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
     checker.add_argument("--form", action="append", choices=[*check.WHOLE, *check.PARTIAL],
                          help="read only these files of each")
-    sampler = commands.add_parser("sample", help="keep recordings in samples/, for the tests")
-    sampler.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
+    for name, about in {
+            "diagnose": "score tezlens's diagnosis of the planted statements of recordings",
+            "critical-path": "compare tezlens's critical paths with Tez's history of recordings",
+            "sample": "keep recordings in samples/, for the tests"}.items():
+        commands.add_parser(name, help=about).add_argument("recordings", nargs="+", type=Path,
+                                                           metavar="DIR")
     commands.add_parser("targets", help="rerun queries with whatif's advice, and score it")
     commands.add_parser("down", help="end every process of the lab")
     for name, about in PROGRAMS.items():
@@ -104,6 +108,10 @@ def main(words: list[str]) -> bool:
         case "targets":
             lab = Lab()
             return targets.score(lab, HERE.parents[1] / "build/lab" / lab.name / "targets")
+        case "diagnose":
+            return diagnose.score(options.recordings)
+        case "critical-path":
+            return critical_path.score(options.recordings)
         case "check":
             return all([report(folder, check.faults(folder, options.form), "right")
                         for folder in options.recordings])

@@ -91,12 +91,17 @@ def truth_of(recording: Path) -> Facts:
 def scenario_faults(recording: Path) -> Iterator[str]:
     """Whether the cluster did what the scenario is meant to show. tezlens has no part in this."""
     truth = truth_of(recording)
+    statements = truth.get("statements", [])
     for number, session in enumerate(truth["sessions"], 1):
-        if bool(session["exit_code"] or session["errors"]) != session["fails"]:
+        causes = sum(each["kind"] == "cause" and each["session"] == number for each in statements)
+        if (bool(session["exit_code"] or session["errors"]) != session["fails"]
+                or causes not in (0, session["errors"])):
             yield (f"session {number} had {session['errors']} errors, "
                    f"and exited with {session['exit_code']}")
     if not truth["dags"]:
         yield "no DAG ran"
+    yield from (f"HiveServer2 never compiled '{each['sql']}'"
+                for each in statements if not each["query_id"])
     yield from (f"no log has '{pattern}'" for pattern in truth["missing_evidence"])
     if truth["overrides"]:  # Other settings are meant to give other counts.
         return

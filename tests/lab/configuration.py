@@ -100,6 +100,8 @@ HIVE = {
     "hive.txn.manager": "org.apache.hadoop.hive.ql.lockmgr.DbTxnManager",
     "hive.server2.webui.port": 0,
     "hive.server2.enable.doAs": False,
+    # Hive's own list would keep a scenario from turning authorization on.
+    "hive.conf.restricted.list": "hive.conf.restricted.list",
     "hive.server2.logging.operation.log.location": HOME / "operation_logs",
     "hive.execution.engine": "tez",
     "hive.tez.container.size": 512,

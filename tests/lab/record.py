@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Generator, Mapping
+from dataclasses import asdict
 from pathlib import Path
 
 from . import tables, truth
@@ -19,6 +20,8 @@ from .namespace import RUN, inside
 from .scenario import Scenario, Session
 
 RECORDING = RUN / "recording"
+YARN_CLI = "org.apache.hadoop.yarn.client.cli.ApplicationCLI"
+DFS_ADMIN = "org.apache.hadoop.hdfs.tools.DFSAdmin"
 
 
 class Recorder:
@@ -37,9 +40,10 @@ class Recorder:
     def start_session(self, number: int, session: Session) -> None:
         script = RECORDING / f"session-{number}.sql"
         settings = "".join(f"set {key}={value};\n" for key, value in self.settings.items())
-        script.write_text(f"{tables.added_jars(self.scenario)}{settings}{session.sql.strip()}\n")
+        script.write_text(f"{tables.added_jars(self.scenario)}{settings}{session.script}\n")
+        goes_on = session.fails or bool(session.statements)
         command = self.lab.beeline_command(
-            "-f", inside(script), f"--force={text(session.fails)}", user=session.user,
+            "-f", inside(script), f"--force={text(goes_on)}", user=session.user,
             database=self.scenario.database, seconds=self.scenario.timeout_seconds)
         with open(RECORDING / f"beeline-{number}.txt", "w") as out:
             self.beelines[number] = subprocess.Popen(
@@ -53,6 +57,13 @@ class Recorder:
         if not ams:
             raise LabError(f"{self.scenario.name}: there was no AM to kill")
         os.kill(ams[max(ams)], signal.SIGKILL)
+
+    def kill_newest_application(self) -> None:
+        applications = re.findall(rb"application_\d+_\d+", self.server_log)
+        if not applications:
+            raise LabError(f"{self.scenario.name}: there was no application to kill")
+        output_of(self.lab.java_command(YARN_CLI, "application", "-kill",
+                                        max(applications).decode(), seconds=60))
 
     def keep_operation_logs(self) -> None:
         """HiveServer2 deletes each when its statement is closed. A link keeps all of it."""
@@ -75,8 +86,8 @@ class Recorder:
                 if not was_running and not due:
                     break
                 if actions and self.has_logged(actions[0].after):
-                    actions.pop(0)
-                    self.kill_newest_am()
+                    {"kill-am": self.kill_newest_am,
+                     "kill-application": self.kill_newest_application}[actions.pop(0).do]()
                 self.keep_operation_logs()
                 time.sleep(0.05)
         (RECORDING / "hiveserver2.log").write_bytes(self.server_log)
@@ -99,12 +110,15 @@ class Recorder:
     def record(self) -> None:
         shutil.rmtree(RECORDING, ignore_errors=True)
         (RECORDING / "operation-logs").mkdir(parents=True)
+        for folder, size in self.scenario.space_quotas.items():
+            output_of(self.lab.java_command(DFS_ADMIN, "-setSpaceQuota", size, folder))
         since_ms = time.time_ns() // 1_000_000
         self.play()
         output_of(self.lab.java_command("lab.Collect", since_ms, inside(RECORDING), HOME / "nodes",
                                         seconds=120))
         applications = sorted(log.stem for log in RECORDING.glob("yarn-logs/*.txt"))
         told = [RUN / f"truth/{application}.jsonl" for application in applications]
+        server_log = self.server_log.decode(errors="replace")
         (RECORDING / "truth.json").write_text(json.dumps({
             "scenario": self.scenario.name,
             "about": self.scenario.about,
@@ -119,6 +133,10 @@ class Recorder:
                           "errors": self.errors_of(number),
                           "exit_code": self.beelines[number].returncode}
                          for number, session in enumerate(self.scenario.sessions, 1)],
+            "statements": [{**asdict(each), "session": number,
+                            "query_id": each.query_id(server_log)}
+                           for number, session in enumerate(self.scenario.sessions, 1)
+                           for each in session.statements],
             "dags": [dag for lines in told if lines.exists() for dag in truth.dags_of(lines)],
         }, indent=1) + "\n")
 

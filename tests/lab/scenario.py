@@ -10,6 +10,7 @@ from .errors import LabError
 from .stacks import STACKS
 
 SCENARIOS = Path(__file__).resolve().parent / "scenarios"
+MARK = re.compile(r"^[ \t]*--[ \t]*planted:(.*)\n?", re.M)
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,44 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Planted:
+    """A statement, and the audit rule or the cause of failure that tezlens should name for it."""
+    kind: str  # finding, cause or healthy
+    name: str | None
+    sql: str
+
+    def query_id(self, server_log: str) -> str | None:
+        words = r"\s+".join(map(re.escape, self.sql.split()))
+        next_record = r"\s*\n\d{4}-\d\d-\d\d"
+        found = re.search(rf"Compiling command\(queryId=(\S+)\): \s*{words}{next_record}",
+                          server_log)
+        return found[1] if found else None
+
+
+@dataclass(frozen=True)
 class Session:
     sql: str
     user: str = "hive"
     after: str = ""  # It starts when HiveServer2's log matches this.
     fails: bool = False
+
+    @property
+    def script(self) -> str:
+        """Without the marks, so that no log gives the answer away."""
+        return MARK.sub("", self.sql).strip()
+
+    @property
+    def statements(self) -> list[Planted]:
+        found = []
+        for mark in MARK.finditer(self.sql):
+            words = re.fullmatch(r"healthy|(finding|cause) ([a-z-]+)", mark[1].strip())
+            sql, end, _ = self.sql[mark.end():].partition(";")
+            if not words:
+                raise ValueError(f"'{mark[1].strip()}' is not healthy, finding RULE or cause CAUSE")
+            if not end or MARK.search(sql):
+                raise ValueError(f"no statement follows '{mark[0].strip()}'")
+            found.append(Planted(words[1] or "healthy", words[2], " ".join(sql.split())))
+        return found
 
 
 @dataclass(frozen=True)
@@ -33,8 +67,8 @@ class Action:
     after: str
 
     def __post_init__(self) -> None:
-        if self.do != "kill-am":
-            raise ValueError(f"the only action is kill-am, not {self.do}")
+        if self.do not in ("kill-am", "kill-application"):
+            raise ValueError(f"the actions are kill-am and kill-application, not {self.do}")
 
 
 @dataclass(frozen=True)
@@ -49,6 +83,7 @@ class Scenario:
     settings: dict[str, object] = field(default_factory=dict)
     actions: list[Action] = field(default_factory=list)
     planted: dict[str, Any] = field(default_factory=dict)
+    space_quotas: dict[str, int] = field(default_factory=dict)
     llap: bool = False
     timeout_seconds: int = 600
 
@@ -74,6 +109,12 @@ def load(name_or_path: str | Path) -> Scenario:
         scenario = Scenario(name=path.stem, **keys)
         if not scenario.sessions:
             raise ValueError("it has no [[sessions]]")
+        written = [" ".join(sql.split()) for session in scenario.sessions
+                   for sql in session.script.split(";")]
+        for planted in (each for session in scenario.sessions for each in session.statements):
+            if written.count(planted.sql) > 1:
+                raise ValueError(f"its query is found by its text, but this is there twice: "
+                                 f"{planted.sql}")
         for unknown in set(scenario.stacks) - set(STACKS):
             raise ValueError(f"there is no stack {unknown}")
         for pattern in [*(session.after for session in scenario.sessions),

@@ -55,7 +55,7 @@ def statements(scenario: Scenario) -> str:
              "create function work as 'lab.Work';", f"dfs -mkdir -p /data/{database};"]
     for name, table in scenario.tables.items():
         write_files(table, TABLES / database / name)
-        lines += [f"dfs -put -f {inside(TABLES / database / name)} /data/{database};",
+        lines += [f"dfs -put -f -d -t 32 {inside(TABLES / database / name)} /data/{database};",
                   f"create external table {name} ({COLUMNS}) row format delimited "
                   f"fields terminated by ',' location '/data/{database}/{name}';"]
     return "\n".join([*lines, scenario.setup,

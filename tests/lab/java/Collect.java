@@ -50,7 +50,8 @@ public final class Collect {
       yarn.init(collect.conf);
       yarn.start();
       for (ApplicationReport report : yarn.getApplications()) {
-        if (report.getStartTime() < Long.parseLong(args[0])) {
+        boolean hasLogs = report.getLaunchTime() > 0; // One that its queue refused has none.
+        if (report.getStartTime() < Long.parseLong(args[0]) || !hasLogs) {
           continue;
         }
         ApplicationId id = report.getApplicationId();

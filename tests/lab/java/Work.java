@@ -12,6 +12,7 @@ import org.apache.hadoop.hive.ql.udf.UDFType;
 public final class Work extends UDF {
   // A sleep for each row would be too coarse, so the time is owed until it is worth one.
   private static final long SHORTEST_SLEEP_NANOS = 10_000_000;
+  private static final String HOST = System.getenv("NM_HOST");
   private long owedNanos;
 
   public Long evaluate(Long value, long microseconds) {
@@ -22,5 +23,10 @@ public final class Work extends UDF {
       owedNanos -= System.nanoTime() - start;
     }
     return value;
+  }
+
+  /** The same, but `factor` times as long in the containers of one NodeManager. */
+  public Long evaluate(Long value, long microseconds, String host, long factor) {
+    return evaluate(value, host.equals(HOST) ? microseconds * factor : microseconds);
   }
 }
