@@ -20,15 +20,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises both falsely, inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
-if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  # Intel's Skylake family is slow at jumps that cross a 32-byte boundary.
-  include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-Wa,-mbranches-within-32B-boundaries TEZLENS_CAN_ALIGN_JUMPS)
-  if(TEZLENS_CAN_ALIGN_JUMPS)
-    add_compile_options(-Wa,-mbranches-within-32B-boundaries)
-  endif()
-  add_compile_options(-fno-plt)
-endif()
 if(TEZLENS_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -45,34 +36,38 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
 pkg_check_modules(PARSING REQUIRED IMPORTED_TARGET
-  re2 libisal libarchive liblzma libzstd liblz4 snappy pugixml)
-pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET libxxhash)
+  re2 libisal libarchive liblzma libzstd liblz4 snappy pugixml libxxhash)
+pkg_check_modules(STORAGE REQUIRED IMPORTED_TARGET tomlplusplus)
+find_path(PROTOZERO_FOLDER protozero/pbf_reader.hpp REQUIRED)
 # Debian's shared SQLite calls its own functions through the loader's table, which costs an ingest 5%.
 find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 target_link_libraries(PkgConfig::STORAGE INTERFACE ${SQLITE_LIBRARY} ${CMAKE_DL_LIBS})
 
-# Only the sanitized build precompiles headers, since clang-tidy cannot read those of g++.
-function(tezlens_precompile target)
-  if(TEZLENS_SANITIZE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map>
-      <memory> <optional> <set> <sstream> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
-  endif()
-endfunction()
-
-# Object libraries, because an archive would drop the files that only register themselves.
+# Object libraries, because an archive would drop the files that only register themselves. Each
+# precompiles the standard headers, which are most of what its files take to parse.
+set(TEZLENS_HEADERS <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable>
+  <deque> <filesystem> <fstream> <functional> <iostream> <map> <memory> <mutex> <optional> <set> <span>
+  <sstream> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h> <re2/re2.h>)
+add_library(tezlens_libraries INTERFACE)
+target_link_libraries(tezlens_libraries INTERFACE fmt::fmt PkgConfig::PARSING PkgConfig::STORAGE
+  Boost::iostreams simdjson::simdjson CLI11::CLI11 Threads::Threads)
 function(tezlens_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/src/(main|packaging/[^/]*)\\.cpp$")
-  add_library(tezlens_${name} OBJECT ${sources})
-  target_link_libraries(tezlens_${name} PUBLIC fmt::fmt ${ARGN})
-  tezlens_precompile(tezlens_${name})
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  add_library(${name} OBJECT ${sources})
+  target_link_libraries(${name} PUBLIC tezlens_libraries)
+  target_precompile_headers(${name} PRIVATE ${TEZLENS_HEADERS})
 endfunction()
-tezlens_layer(parsers PkgConfig::PARSING Boost::iostreams simdjson::simdjson)
-tezlens_layer(rules)
-tezlens_layer(src tezlens_parsers PkgConfig::STORAGE CLI11::CLI11 Threads::Threads)
+# Commands spend their time in the core, so their own code is optimised less, and compiles faster.
+tezlens_layer(tezlens_commands src/cli src/output src/render src/report src/share)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_options(tezlens_commands PRIVATE -Og)
+endif()
+tezlens_layer(tezlens_core parsers rules src/audit src/columns src/derive src/format src/ingest
+  src/observation src/partitions src/store)
 set_source_files_properties(src/cli/command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS TEZLENS_VERSION="${PROJECT_VERSION}")
-set(TEZLENS_LAYERS tezlens_parsers tezlens_rules tezlens_src)
+set(TEZLENS_LAYERS tezlens_core tezlens_commands)
 
 add_executable(tezlens src/main.cpp)
 target_link_libraries(tezlens PRIVATE ${TEZLENS_LAYERS})

@@ -39,6 +39,12 @@ inline bool Contains(std::string_view text, std::string_view part) {
   return text.find(part) != kNpos;
 }
 
+inline bool IsAscii(std::string_view text) {
+  uint8_t bits = 0;
+  for (const char byte : text) bits |= static_cast<uint8_t>(byte);
+  return bits < 0x80;
+}
+
 inline std::string_view Trimmed(std::string_view text) {
   while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
   while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);

@@ -20,11 +20,6 @@ const Number& Grouping::Wanted() const {
   return closing_desired ? closing_desired : adjusted;
 }
 
-std::optional<int64_t> Task::duration_ms() const {
-  if (!started_at || !finished_at || *finished_at < *started_at) return std::nullopt;
-  return *finished_at - *started_at;
-}
-
 const Setting* Vertex::FindSetting(std::string_view key) const {
   const auto found = std::ranges::find(settings, key, &Setting::key);
   return found == settings.end() ? nullptr : &*found;
@@ -52,6 +47,6 @@ std::string_view Name(Setting::Basis basis) {
   return Nth(basis, {"logged", "bounded", "assumed", "unknown"});
 }
 
-std::string_view Name(Pruning::Kind kind) { return Nth(kind, {"compile", "dynamic"}); }
+std::string_view Name(Pruning::Time kind) { return Nth(kind, {"compile", "dynamic"}); }
 
 }  // namespace tezlens

@@ -11,26 +11,11 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/configuration.h"
+#include "rules/fact.h"
+#include "rules/task.h"
+
 namespace tezlens {
-
-struct Position {
-  std::shared_ptr<const std::string> source;  ///< Null for a value that no line states.
-  int64_t line = 0;
-
-  /// "source:line", or empty.
-  std::string Cite() const;
-};
-
-/// A logged value, and where it stands.
-template <typename T>
-struct Fact : std::optional<T> {
-  Fact() = default;
-  Fact(T value, Position at = {}) : std::optional<T>(std::move(value)), at(std::move(at)) {}
-
-  Position at;
-};
-
-using Number = Fact<int64_t>;
 
 inline bool IsUnsuccessful(std::string_view state) {
   return state == "FAILED" || state == "KILLED" || state == "ERROR";
@@ -109,9 +94,9 @@ struct Input {
 };
 
 struct Pruning {
-  enum Kind { kCompile, kDynamic };
+  enum Time { kCompile, kDynamic };
 
-  Kind kind = kCompile;
+  Time kind = kCompile;
   std::string alias;
   std::string filter;  ///< Empty if the scan has none.
   std::optional<int64_t> directories_kept;
@@ -136,32 +121,6 @@ struct Reduction {
   Number before;
   Number after;
   Number wanted;  ///< Logged only with kEnoughInput.
-};
-
-struct Counters {
-  Number bytes_read;     ///< From all file systems but the local one.
-  Number split_bytes;    ///< INPUT_SPLIT_LENGTH_BYTES: real lengths, never weights.
-  Number input_records;  ///< Rows: a scan's from its tables, any other vertex's from its edges.
-  Number output_bytes;
-  Number shuffle_bytes;
-  Number cpu_ms;
-  Number gc_ms;
-};
-
-/// Its times are those of the attempt that succeeded, or else of the last.
-struct Task {
-  int64_t index = 0;
-  std::string state;
-  bool retried = false;                 ///< That attempt was not its first.
-  std::optional<int64_t> scheduled_at;  ///< When it began to wait for a container.
-  std::optional<int64_t> started_at;    ///< When it began to run.
-  std::optional<int64_t> finished_at;
-  std::optional<int64_t> bytes_read;
-  std::optional<int64_t> split_bytes;
-  std::optional<int64_t> shuffle_bytes;
-  Position at;
-
-  std::optional<int64_t> duration_ms() const;
 };
 
 /// Who set a vertex's count.
@@ -294,7 +253,27 @@ struct Vertex {
   bool failed() const { return state && *state != "SUCCEEDED" && *state != "RUNNING"; }
 };
 
-/// A setting that a history file states.
+struct HeadroomReading {
+  Number megabytes;
+  std::optional<int64_t> clock_time;
+  std::optional<int64_t> attempt;
+};
+
+struct Edge {
+  std::string source;
+  std::string target;
+  std::string movement;  ///< Tez's DataMovementType, such as BROADCAST.
+};
+
+/// A part of a query's time outside its DAGs.
+struct QueryPhase {
+  std::string name;                   ///< "compile", "locks", "session", "submit", "move", ...
+  std::optional<int64_t> clock_time;  ///< When it began.
+  int64_t duration_ms = 0;
+  Position at;
+};
+
+/// One of the settings that decide task counts, as a history states it.
 struct StatedSetting {
   std::string key;
   std::string value;
@@ -316,13 +295,19 @@ struct Query {
   std::string sql;
   std::string user;
   std::optional<int64_t> clock_time;
+  std::optional<int64_t> started_at;   ///< Only Hive's hook gives it.
   std::optional<int64_t> duration_ms;  ///< Compiling and executing, as Hive logs them.
   Outcome outcome;
+  std::vector<QueryPhase> phases;  ///< In the order in which they came.
+
+  /// The time that sorts and filters queries.
+  std::optional<int64_t> when() const { return started_at ? started_at : clock_time; }
 };
 
 struct Dag {
   std::string id;  ///< Made up for lines that have no ids; see `anonymous`.
   bool anonymous = false;
+  bool known_to_client_alone = false;  ///< Only its query's lines tell of it, and not by id.
   std::string application_id;
   std::optional<int64_t> attempt;
   std::string tez_version;
@@ -340,7 +325,20 @@ struct Dag {
   /// True for one DAG of each query: the last that failed or was killed, or else the last.
   bool stands_for_query = false;
   Counters counters;
+  std::optional<int64_t> submitted_at;
+  /// When its application was submitted to YARN, and when that gave it its first AM.
+  Number application_submitted_at;
+  Number am_launched_at;
+  std::vector<QueryPhase> query_phases;  ///< Of its whole query, which may have other DAGs too.
+  /// The AM's settings are fixed when the session opens. A query's own are seldom logged.
+  Configuration session_settings;
+  Configuration query_settings;
   std::vector<StatedSetting> stated_settings;
+  /// All that is stored of its AM's log and its history was read by an earlier release.
+  bool read_by_earlier_release = false;
+  std::vector<Edge> edges;
+  /// Those that its attempts ran in, by id. Loaded with the tasks.
+  std::vector<YarnContainer> containers;
   std::vector<Vertex> vertices;  ///< In natural order of name: Map 2 before Map 10.
 
   /// The time that sorts and filters DAGs.
@@ -358,6 +356,6 @@ std::string_view Name(Limit limit);
 std::string_view Name(Verdict verdict);
 std::string_view Name(Step::Result result);
 std::string_view Name(Setting::Basis basis);
-std::string_view Name(Pruning::Kind kind);
+std::string_view Name(Pruning::Time kind);
 
 }  // namespace tezlens

@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -7,19 +5,13 @@
 
 #include "src/cli/command_line.h"
 #include "src/cli/input_notes.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 int main(int argc, char** argv) {
   using tezlens::Error;
   // A closed pipe ends the program quietly; a file size limit is reported as a failed write.
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
-#ifdef __GLIBC__
-  // By default each batch's memory goes back to the kernel, and the next one faults it in again.
-  mallopt(M_TRIM_THRESHOLD, 16 << 20);
-  mallopt(M_MMAP_THRESHOLD, 2 << 20);
-  mallopt(M_TOP_PAD, 1 << 20);
-#endif
   try {
     const int code = tezlens::RunCommandLine(argc, argv);
     if (!std::cout.flush() || std::fflush(stdout) != 0) {

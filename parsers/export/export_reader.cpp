@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "parsers/error.h"
-#include "parsers/export/json_events.h"
-#include "parsers/history/shipper.h"
+#include "parsers/export/json_rows.h"
+#include "parsers/export/shipper.h"
 #include "parsers/log/outer_prefix.h"
 #include "parsers/log/prefix.h"
 #include "parsers/moved_line.h"
@@ -19,8 +19,8 @@ namespace {
 constexpr int kLongestTitle = 30;
 constexpr int kLinesSampled = 2000;
 constexpr size_t kMaxLogs = 10'000;
-/// What an event is taken to cost in memory, besides its text.
-constexpr size_t kEventOverhead = 100;
+/// What a row is taken to cost in memory, besides its text.
+constexpr size_t kRowOverhead = 100;
 
 /// Skips what is left of JSON that does not parse, up to a line that can start a value or a record.
 void SkipDamagedJson(ExportText& text, int64_t first_line) {
@@ -31,28 +31,28 @@ void SkipDamagedJson(ExportText& text, int64_t first_line) {
   }
 }
 
-/// Visits each line of text, and each event of the JSON values among them.
-std::optional<Flaw> ReadLinesAndJson(ExportText& text, const EventVisitor& visit) {
+/// Visits each line of text, and each row of the JSON values among them.
+std::optional<Flaw> ReadLinesAndJson(ExportText& text, const RowVisitor& visit) {
   std::optional<Flaw> flaw;
   while (!text.AtEnd()) {
     while (text.ahead().size() < 256 && text.More()) {
     }
     const std::string_view ahead = text.ahead();
-    if (!OpensJsonEvents(ahead) || StartsRecord(ahead)) {
+    if (!OpensJsonRows(ahead) || StartsRecord(ahead)) {
       visit(text.TakeLine());
       continue;
     }
     const int64_t first_line = text.line();
-    if (ReadJsonEvents(text, visit)) {
+    if (ReadJsonRows(text, visit)) {
       while (!text.AtEnd() && (IsSpace(text.ahead().front()) || text.ahead().front() == ','))
         text.Skip(1);
       continue;
     }
     if (!flaw) {
-      flaw = {fmt::format(
-                  "its JSON is cut or invalid at line {}; the whole events before that were read",
-                  text.line() + 1),
-              "export it again"};
+      flaw = {
+          fmt::format("its JSON is cut or invalid at line {}; the whole rows before that were read",
+                      text.line() + 1),
+          "export it again"};
     }
     SkipDamagedJson(text, first_line);
   }
@@ -63,7 +63,7 @@ std::optional<Flaw> ReadLinesAndJson(ExportText& text, const EventVisitor& visit
 size_t StartOfJson(std::string_view head) {
   std::string_view rest = head;
   for (int line = 0; line <= kLongestTitle && !rest.empty() && !StartsRecord(rest); ++line) {
-    if (OpensJsonEvents(rest)) return head.size() - rest.size();
+    if (OpensJsonRows(rest)) return head.size() - rest.size();
     TakeLine(rest);
   }
   return kNpos;
@@ -72,17 +72,16 @@ size_t StartOfJson(std::string_view head) {
 bool IsJsonExport(std::string_view json, bool live) {
   bool of_log = false;
   bool line_by_line = true;
-  std::map<std::string, EventOrder> orders;
+  std::map<std::string, RowOrder> orders;
   for (ExportText text(json.substr(0, kBlockBytes));
-       !text.AtEnd() && OpensJsonEvents(text.ahead());) {
+       !text.AtEnd() && OpensJsonRows(text.ahead());) {
     const int64_t line = text.line();
     const bool shipped = IsShipped(text.ahead().substr(0, text.ahead().find('\n')));
-    int events = 0;
-    const bool parsed = ReadJsonEvents(text, [&](Event&& event) {
-      of_log |=
-          !event.stamp.empty() || !RecordIn(event.text.substr(0, event.text.find('\n'))).empty();
-      line_by_line &= shipped && event.line == line && ++events == 1 && !IsShipped(event.text);
-      orders[event.source].Add(event);
+    int rows = 0;
+    const bool parsed = ReadJsonRows(text, [&](ExportRow&& row) {
+      of_log |= !row.stamp.empty() || !RecordIn(row.text.substr(0, row.text.find('\n'))).empty();
+      line_by_line &= shipped && row.line == line && ++rows == 1 && !IsShipped(row.text);
+      orders[row.source].Add(row);
     });
     if (!parsed || text.AtEnd()) break;
     while (!text.AtEnd() && IsSpace(text.ahead().front())) text.Skip(1);
@@ -108,15 +107,15 @@ bool StartsOldestFirst(std::string_view head) {
 
 bool IsNewestFirst(std::string_view head) {
   if (!IsStamped(head) && StartsOldestFirst(head)) return false;
-  EventOrder order;
+  RowOrder order;
   for (int i = 0; i < kLinesSampled && !head.empty() && !order.IsOldestFirst(); ++i)
     order.Add({.text = std::string(TakeLine(head).substr(0, 1000))});
   return order.IsNewestFirst();
 }
 
-size_t MemoryOf(const std::vector<StackedEvent>& record) {
+size_t MemoryOf(const std::vector<StackedRow>& record) {
   size_t bytes = 0;
-  for (const StackedEvent& event : record) bytes += event.text.size() + kEventOverhead;
+  for (const StackedRow& row : record) bytes += row.text.size() + kRowOverhead;
   return bytes;
 }
 
@@ -141,10 +140,10 @@ std::optional<ExportFormat> FindExportFormat(std::string_view head, bool live) {
 }
 
 ExportReader::ExportReader(const ExportFormat& format, ExportText& text) {
-  const EventVisitor add = [this](Event&& event) { Add(std::move(event)); };
+  const RowVisitor add = [this](ExportRow&& row) { Add(std::move(row)); };
   try {
     if (format.csv) {
-      ReadCsvEvents(*format.csv, text, add);
+      ReadCsvRows(*format.csv, text, add);
     } else if (format.is_text) {
       while (!text.AtEnd()) Add(text.TakeLine());
     } else {
@@ -166,35 +165,35 @@ void ExportReader::Note(Flaw flaw) {
   if (!flaw_) flaw_ = std::move(flaw);
 }
 
-void ExportReader::Add(Event&& event) {
-  if (IsShipped(event.text) && !Contains(Trimmed(event.text), "\n")) {
+void ExportReader::Add(ExportRow&& row) {
+  if (IsShipped(row.text) && !Contains(Trimmed(row.text), "\n")) {
     // A shipper's line may itself have been shipped.
-    const std::string outer = event.text;
+    const std::string outer = row.text;
     ExportText json(outer);
-    ReadJsonEvents(json, [&](Event&& inner) {
-      event.text = std::move(inner.text);
-      event.spans_lines = false;
-      if (!inner.source.empty()) event.source = std::move(inner.source);
+    ReadJsonRows(json, [&](ExportRow&& inner) {
+      row.text = std::move(inner.text);
+      row.spans_lines = false;
+      if (!inner.source.empty()) row.source = std::move(inner.source);
     });
   }
   if (partial_) {
-    partial_->text += event.text;
-    partial_->partial = event.partial && partial_->text.size() < kMaxEventBytes;
-    event = *std::exchange(partial_, std::nullopt);
+    partial_->text += row.text;
+    partial_->partial = row.partial && partial_->text.size() < kMaxRowBytes;
+    row = *std::exchange(partial_, std::nullopt);
   }
-  if (event.partial) {
-    partial_ = std::move(event);
+  if (row.partial) {
+    partial_ = std::move(row);
     return;
   }
   if (by_source_.size() > kMaxLogs) {
     by_source_.clear();
-    throw Flaw{"its events are of over 10,000 files or streams, so none was read",
+    throw Flaw{"its rows are of over 10,000 files or streams, so none was read",
                "export fewer at a time"};
   }
-  Log& log = by_source_[event.source + '\n' + event.host];
-  log.source = event.source;
-  const StackedEvent::Facts facts = log.order.Add(event);
-  stacks_.Push(log.top, {std::move(event.text), facts});
+  Log& log = by_source_[row.source + '\n' + row.host];
+  log.source = row.source;
+  const StackedRow::Facts facts = log.order.Add(row);
+  stacks_.Push(log.top, {std::move(row.text), facts});
 }
 
 bool ExportReader::OpenLog(ExportedText& out) {
@@ -222,9 +221,9 @@ ExportReader::Record ExportReader::TakeRecord() {
   for (size_t bytes = 0; ahead_ || top_ != 0;) {
     if (!ahead_) ahead_ = stacks_.Pop(top_);
     const bool starts = ahead_->facts.starts_record;
-    if (!arrangement_.records_whole && !record.empty() && (starts || bytes > kMaxEventBytes)) break;
-    if (bytes > kMaxEventBytes) throw TooMuchAtOnce();
-    bytes += ahead_->text.size() + kEventOverhead;
+    if (!arrangement_.records_whole && !record.empty() && (starts || bytes > kMaxRowBytes)) break;
+    if (bytes > kMaxRowBytes) throw TooMuchAtOnce();
+    bytes += ahead_->text.size() + kRowOverhead;
     record.push_back(*std::exchange(ahead_, std::nullopt));
     if (arrangement_.records_whole && starts) break;
   }
@@ -233,13 +232,13 @@ ExportReader::Record ExportReader::TakeRecord() {
 }
 
 void ExportReader::Put(const Record& record, ExportedText& out) {
-  for (const StackedEvent& event : record) {
-    std::string_view rest = event.text;
-    int64_t line = event.facts.line;
+  for (const StackedRow& row : record) {
+    std::string_view rest = row.text;
+    int64_t line = row.facts.line;
     do {
       out.text.append(TakeLine(rest)) += '\n';
       out.lines.push_back(MovedLine(lines_put_++, line));
-      line += event.facts.spans_lines ? 1 : 0;
+      line += row.facts.spans_lines ? 1 : 0;
     } while (!rest.empty());
   }
 }
@@ -262,7 +261,7 @@ Block ExportReader::Next() {
       } else if (record.empty()) {
         more = OpenLog(*out);
       } else if (arrangement_.ties_opposed) {
-        if ((tied_bytes += MemoryOf(record)) > kMaxEventBytes) throw TooMuchAtOnce();
+        if ((tied_bytes += MemoryOf(record)) > kMaxRowBytes) throw TooMuchAtOnce();
         tied.push_back(std::move(record));
       } else {
         Put(record, *out);

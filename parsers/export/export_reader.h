@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "parsers/export/csv_events.h"
-#include "parsers/export/event_order.h"
-#include "parsers/log/blocks.h"
+#include "parsers/export/csv_rows.h"
+#include "parsers/export/row_order.h"
+#include "parsers/log/block.h"
 
 namespace tezlens {
 
@@ -36,29 +36,29 @@ class ExportReader {
  private:
   struct Log {
     std::string source;
-    EventOrder order;
-    EventStacks::Top top = 0;
+    RowOrder order;
+    RowStacks::Top top = 0;
   };
-  using Record = std::vector<StackedEvent>;
+  using Record = std::vector<StackedRow>;
 
-  void Add(Event&& event);
+  void Add(ExportRow&& row);
   void Note(Flaw flaw);
   /// Makes the next log the one that is taken from. False if none is left.
   bool OpenLog(ExportedText& out);
   Record TakeRecord();
   void Put(const Record& record, ExportedText& out);
 
-  EventStacks stacks_;
+  RowStacks stacks_;
   std::map<std::string, Log> by_source_;
-  std::optional<Event> partial_;
+  std::optional<ExportRow> partial_;
   std::optional<Flaw> flaw_;
   std::exception_ptr damage_;
   int64_t lines_ = 0;
 
   std::vector<Log*> waiting_;  ///< The next one is last.
-  EventStacks::Top top_ = 0;
+  RowStacks::Top top_ = 0;
   Arrangement arrangement_;
-  std::optional<StackedEvent> ahead_;
+  std::optional<StackedRow> ahead_;
   Record next_;
   int64_t lines_put_ = 0;
 };

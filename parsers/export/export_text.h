@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "parsers/export/event.h"
-#include "parsers/log/flaw.h"
+#include "parsers/export/row.h"
+#include "parsers/flaw.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -30,11 +30,11 @@ class ExportText {
   /// The key that an earlier JSON value held the log's text under, if it is of no known name.
   std::string& text_key() { return text_key_; }
 
-  /// Makes `ahead` longer. False at the end. Throws Flaw if it already holds more than an event
+  /// Makes `ahead` longer. False at the end. Throws Flaw if it already holds more than a row
   /// may.
   bool More() {
     if (!read_) return false;
-    if (ahead_.size() > kMaxEventBytes) throw TooLong();
+    if (ahead_.size() > kMaxRowBytes) throw TooLong();
     std::string longer(ahead_);
     const size_t kept = longer.size();
     longer.resize(kept + std::max<size_t>(kept, 64 << 10));
@@ -51,18 +51,18 @@ class ExportText {
   }
 
   /// Takes the rest of this line. Call only if AtEnd is false.
-  Event TakeLine() {
+  ExportRow TakeLine() {
     while (!Contains(ahead_, "\n") && More()) {
     }
-    Event event{.text = std::string(ahead_.substr(0, ahead_.find('\n'))), .line = line_};
-    Skip(std::min(event.text.size() + 1, ahead_.size()));
-    return event;
+    ExportRow row{.text = std::string(ahead_.substr(0, ahead_.find('\n'))), .line = line_};
+    Skip(std::min(row.text.size() + 1, ahead_.size()));
+    return row;
   }
 
   bool AtEnd() { return ahead_.empty() && !More(); }
 
   Flaw TooLong() const {
-    return {"the event at line " + std::to_string(line_ + 1) +
+    return {"the row at line " + std::to_string(line_ + 1) +
                 " has over 8 MiB, or a quote that is never closed; those before it were read",
             "export it again, or give the log itself"};
   }

@@ -32,7 +32,8 @@ char AsAscii(char c) {
 
 JsonValue JsonValue::operator[](std::string_view key) const {
   simdjson::dom::element member;
-  if (!element_ || element_->at_key_case_insensitive(key).get(member) != simdjson::SUCCESS)
+  if (!element_ || (element_->at_key(key).get(member) != simdjson::SUCCESS &&
+                    element_->at_key_case_insensitive(key).get(member) != simdjson::SUCCESS))
     return {};
   return JsonValue(member);
 }

@@ -17,6 +17,7 @@ class JsonValue {
   explicit JsonValue(simdjson::dom::element element) : element_(element) {}
 
   explicit operator bool() const { return element_.has_value(); }
+  bool IsObject() const { return element_ && element_->is_object(); }
   /// Keys match in any case, since Tez has spelled them both as otherinfo and as otherInfo.
   JsonValue operator[](std::string_view key) const;
   /// Empty unless a string, or an array that starts with one, as the Timeline Server's filters are.

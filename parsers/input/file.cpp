@@ -10,7 +10,6 @@
 
 #include "parsers/error.h"
 #include "parsers/input/input.h"
-#include "parsers/input/loan.h"
 
 namespace tezlens {
 namespace {
@@ -24,6 +23,12 @@ Error CannotRead(const std::string& name, int error) {
   if (error == EACCES) remedy = "get read permission, or run as a user who has it";
   if (error == EISDIR) remedy = "name the folder as an argument, or a file inside it";
   return {fmt::format("cannot read {}", name), std::generic_category().message(error), remedy};
+}
+
+Error CutShort(const std::string& name) {
+  return {fmt::format("cannot read all of {}", name),
+          "it was truncated, or its disk failed, while it was being read",
+          "run again; if the log was rotated, name its rotated copy too"};
 }
 
 off_t SizeOf(int descriptor) {
@@ -43,8 +48,6 @@ class FileStream : public Stream {
   ~FileStream() override { close(descriptor_); }
 
   size_t Read(char* buffer, size_t size) override {
-    if (lent_to_ > 0 && lseek(descriptor_, std::exchange(lent_to_, 0), SEEK_SET) < 0)
-      throw CannotRead(name_, errno);
     while (true) {
       const ssize_t count = read(descriptor_, buffer, size);
       if (count == 0 && SizeOf(descriptor_) < size_) throw CutShort(name_);
@@ -56,15 +59,6 @@ class FileStream : public Stream {
         throw CannotRead(name_, errno);
       }
     }
-  }
-
-  bool Lend(Loan& loan, size_t behind, size_t size) override {
-    const off_t position = lent_to_ > 0 ? lent_to_ : lseek(descriptor_, 0, SEEK_CUR);
-    if (std::cmp_less(position, behind) ||
-        !loan.Take(descriptor_, position - behind, behind + size, mapping_))
-      return false;
-    lent_to_ = position + static_cast<off_t>(size);
-    return true;
   }
 
   std::optional<uint64_t> FileSize() const override {
@@ -82,17 +76,9 @@ class FileStream : public Stream {
   int descriptor_;
   off_t size_;  ///< When it was opened.
   bool whole_ = size_ > 0 && lseek(descriptor_, 0, SEEK_CUR) == 0;
-  off_t lent_to_ = 0;  ///< Where the next read starts, if the descriptor is not there yet.
-  std::shared_ptr<Mapping> mapping_;
 };
 
 }  // namespace
-
-Error CutShort(const std::string& name) {
-  return {fmt::format("cannot read all of {}", name),
-          "it was truncated, or its disk failed, while it was being read",
-          "run again; if the log was rotated, name its rotated copy too"};
-}
 
 std::unique_ptr<Stream> OpenFile(const std::string& path) {
   const bool is_stdin = path == "-";

@@ -14,7 +14,6 @@
 namespace tezlens {
 namespace {
 
-constexpr const char* kYarnLogs = "yarn logs -applicationId ID | tezlens explain";
 constexpr const char* kExtract = "7z x FILE -oFOLDER && tezlens explain FOLDER";
 
 // The sizes of a block and of its first chunk, or of an empty block.
@@ -64,9 +63,7 @@ const Format kFormats[] = {
      .remedy = "gzip -dc FILE | tezlens explain"},
     {.signature = R"(7z\xBC\xAF\x27\x1C)", .description = "a 7z archive", .remedy = kExtract},
     {.signature = R"(Rar!\x1A\x07)", .description = "a RAR archive", .remedy = kExtract},
-    {.signature = R"(SEQ\x06.*Proto)",
-     .description = "a SequenceFile of Tez's or Hive's protobuf history",
-     .remedy = kYarnLogs},
+    {.signature = R"(SEQ\x06.*ProtoMessageWritable)", .sequence_file = true},
     {.signature = R"(SQLite format 3\x00)",
      .description = "a SQLite database",
      .remedy = "if tezlens made it, give it as --db FILE",

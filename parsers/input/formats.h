@@ -5,7 +5,8 @@
 
 namespace tezlens {
 
-/// A kind of file. It has a codec, or is a container, or else is only recognised.
+/// A kind of file. It has a codec, or is a container or a protobuf history, or else is only
+/// recognised.
 struct Format {
   /// An RE2 pattern for its first bytes.
   const char* signature;
@@ -14,6 +15,7 @@ struct Format {
   std::unique_ptr<Codec> (*codec)(Window window) = nullptr;
   std::unique_ptr<Container> (*container)(std::string name, std::unique_ptr<Lookahead>,
                                           WindowBudget&) = nullptr;
+  bool sequence_file = false;
   /// For one that is only recognised: what it is, and how to get at its text.
   const char* description = nullptr;
   const char* remedy = nullptr;

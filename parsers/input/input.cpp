@@ -63,10 +63,6 @@ struct Unpacker::State : Stream {
 
   bool HasReadAhead() const override { return text && !text->buffered().empty(); }
 
-  bool Lend(Loan& loan, size_t behind, size_t size) override {
-    return text && containers.empty() && text->Lend(loan, behind, size);
-  }
-
   std::optional<Container::Entry> NextEntry() {
     if (input) return std::exchange(input, std::nullopt);
     for (; !containers.empty(); containers.pop_back()) {
@@ -86,6 +82,10 @@ struct Unpacker::State : Stream {
         containers.push_back(format->container(name, std::move(bytes), budget));
         return std::nullopt;
       }
+      if (format->sequence_file) {
+        text = std::move(bytes);
+        return Member{.name = name, .bytes = this, .sequence_file = true};
+      }
       if (format->codec == nullptr) {
         throw Refusal(name, fmt::format("it is {}", format->description), format->remedy,
                       format->code);
@@ -96,7 +96,7 @@ struct Unpacker::State : Stream {
     }
     FindText(name, *bytes);
     text = std::move(bytes);
-    Member member{.name = name, .text = this};
+    Member member{.name = name, .bytes = this};
     if (codecs == 0 && containers.empty()) member.plain_offset = text->position();
     return member;
   }

@@ -7,9 +7,6 @@
 
 namespace tezlens {
 
-class Error;
-class Loan;
-
 /// Bytes to be read once, in order. Not thread-safe, but any thread may call it.
 class Stream {
  public:
@@ -19,9 +16,6 @@ class Stream {
   virtual size_t Read(char* buffer, size_t size) = 0;
   /// True if it has read ahead, so that the next Read does not wait for its source.
   virtual bool HasReadAhead() const { return false; }
-  /// Reads exactly `size` bytes without copying them, as only a plain file can. `loan` gets them
-  /// together with the `behind` bytes before. If it returns false, it has read nothing.
-  virtual bool Lend(Loan& /*loan*/, size_t /*behind*/, size_t /*size*/) { return false; }
   /// Its size, if it is a whole regular file. Only then does ReadAt give anything.
   virtual std::optional<uint64_t> FileSize() const { return std::nullopt; }
   /// Reads at any place, and does not change what Read gives next.
@@ -31,17 +25,16 @@ class Stream {
 /// Opens a file, a named pipe or, for "-", stdin. Reads go straight into the caller's buffer, and
 /// return what has arrived. Throws Error if it is missing or unreadable.
 std::unique_ptr<Stream> OpenFile(const std::string& path);
-/// The error for a file that lost bytes while it was open.
-Error CutShort(const std::string& name);
 
 /// One decoded file: an input itself, or a file inside it.
 struct Member {
   /// The input's name; inside a container, followed by "!" and the path within it.
   std::string name;
-  /// UTF-8 text with no BOM and no leading NULs. It ends after it has thrown, and need not be read
-  /// to the end. Valid until the next call of Unpacker::Next.
-  Stream* text = nullptr;
-  /// Where `text` begins in the input, if it is the input's own bytes and not decoded or unpacked.
+  /// UTF-8 text with no BOM and no leading NULs, or a SequenceFile. It ends after it has thrown,
+  /// and need not be read to the end. Valid until the next call of Unpacker::Next.
+  Stream* bytes = nullptr;
+  bool sequence_file = false;
+  /// Where text begins in the input, if it is the input's own bytes and not decoded or unpacked.
   std::optional<uint64_t> plain_offset;
 };
 

@@ -53,12 +53,6 @@ size_t Lookahead::Read(char* buffer, size_t size) {
   return count;
 }
 
-bool Lookahead::Lend(Loan& loan, size_t behind, size_t size) {
-  if (ended_ || !buffered().empty() || !source_->Lend(loan, behind, size)) return false;
-  position_ += size;
-  return true;
-}
-
 bool Lookahead::Fill(size_t limit) {
   const size_t kept = end_ - begin_;
   if (kept >= kCapacity) return false;

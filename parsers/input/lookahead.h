@@ -26,7 +26,6 @@ class Lookahead : public Stream {
 
   /// Gives what is buffered, or else reads straight into `buffer`.
   size_t Read(char* buffer, size_t size) override;
-  bool Lend(Loan& loan, size_t behind, size_t size) override;
   std::optional<uint64_t> FileSize() const override { return source_->FileSize(); }
   size_t ReadAt(uint64_t offset, char* buffer, size_t size) override {
     return source_->ReadAt(offset, buffer, size);

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "parsers/input/input.h"
+
 namespace tezlens {
 
 struct InputFile {
@@ -23,13 +25,24 @@ struct InputFile {
   bool lost = false;
 };
 
-/// Yields the inputs in the order given, and a folder's files depth first, sorted by name. Follows
-/// symbolic links. Holds at most `batch` names for each level of the tree.
-class InputWalker {
+/// Where inputs are kept: what lists them, and opens each.
+class InputSource {
+ public:
+  virtual ~InputSource() = default;
+  /// Nothing after the last. For one thread at a time, but it may take long.
+  virtual std::optional<InputFile> Next() = 0;
+  /// For any thread. Throws Error if it is missing or unreadable.
+  virtual std::unique_ptr<Stream> Open(const InputFile& file) = 0;
+};
+
+/// The local file system. Yields the inputs in the order given, and a folder's files depth first,
+/// sorted by name. Follows symbolic links. Holds at most `batch` names for each level of the tree.
+class InputWalker : public InputSource {
  public:
   explicit InputWalker(std::vector<std::string> inputs, size_t batch = 1 << 16);
 
-  std::optional<InputFile> Next();
+  std::optional<InputFile> Next() override;
+  std::unique_ptr<Stream> Open(const InputFile& file) override { return OpenFile(file.path); }
 
  private:
   struct Folder {

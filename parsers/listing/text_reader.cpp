@@ -19,7 +19,7 @@ std::string_view TextReader::Ahead(size_t size) {
     start_ = 0;
     const size_t kept = buffer_.size();
     buffer_.resize(kept + kReadSize);
-    buffer_.resize(kept + member_.text->Read(&buffer_[kept], kReadSize));
+    buffer_.resize(kept + member_.bytes->Read(&buffer_[kept], kReadSize));
     ended_ = buffer_.size() == kept;
   }
   return std::string_view(buffer_).substr(start_);

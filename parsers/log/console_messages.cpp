@@ -24,8 +24,8 @@ size_t ReadCells(Hit& hit, std::string_view before, std::string_view cells) {
                          RE2::Latin1);
   // Hive 4 puts a time before this one line of its console, where nothing else has one.
   before = Trimmed(before);
-  if (hit.record.thread.empty() && !before.empty() && IsDigit(before.back()))
-    hit.record.time = kNoTime;
+  if (hit.event.thread.empty() && !before.empty() && IsDigit(before.back()))
+    hit.event.time = kNoTime;
   re2::StringPiece rest(cells.data(), cells.size());
   std::string vertex;
   std::string done;
@@ -117,11 +117,11 @@ size_t ParseTable(Hit& hit) {
   for (std::string_view rest = hit.text.substr(std::min(hit.line.size() + 1, hit.text.size()));
        !rest.empty();) {
     const std::string_view line = TakeLine(rest);
-    ++hit.record.line;
+    ++hit.event.line;
     if (Trimmed(line).empty()) continue;
     const size_t prefix = StartsRecord(line) ? header_prefix : 0;
     if (line.size() < prefix || line.size() > kMaxRow) break;
-    if (prefix > 0 && ParsePrefix(line.substr(0, prefix)).thread != hit.record.thread) break;
+    if (prefix > 0 && ParsePrefix(line.substr(0, prefix)).thread != hit.event.thread) break;
     const std::string_view row = line.substr(prefix);
     if (used == 0 && row.find_first_not_of("- \t") == kNpos) continue;
     if (!ReadRow(row, columns, hit.fields)) break;
@@ -147,7 +147,7 @@ size_t ParseInputCounter(Hit& hit) {
 
 Message OfClient(std::string_view literal, size_t (*parse)(Hit&),
                  std::vector<Message::Sample> samples) {
-  return {.kind = Kind::kProgress,
+  return {.kind = EventKind::kProgress,
           .literal = literal,
           .parse = parse,
           .origin = Origin::kClient,

@@ -21,8 +21,6 @@ constexpr size_t kStretchBytes = kStretch * kRowBytes;
 constexpr size_t kRows = 256;
 /// Marks that are listed without asking if there are that many, which no processor could predict.
 constexpr size_t kAtOnce = 4;
-/// Mapped text is fetched from memory this far ahead.
-constexpr size_t kAhead = 2048;
 /// A slot's context starts this far before the word.
 constexpr size_t kBefore = 2;
 /// Words that are counted, of each kRows.
@@ -49,7 +47,6 @@ TEZLENS_ALSO_FOR_AVX2 uint32_t Mark(const char* bytes, const uint8_t* used, uint
   for (size_t row = 0; row < kStretch; ++row) {
     Words words;
     std::memcpy(&words, bytes + row * kRowBytes, sizeof words);
-    if (row % 2 == 0) __builtin_prefetch(bytes + row * kRowBytes + kAhead);
     newlines -= reinterpret_cast<Bytes>(words) == '\n';
     words = words * kMultiplier >> kShift;
     std::memcpy(pairs[row].data(), &words, sizeof words);

@@ -23,8 +23,8 @@ bool ContinuesStackTrace(std::string_view line) {
 }  // namespace
 
 void Hit::Emit() {
-  record.fields = fields.fields();
-  batch.Add(record);
+  event.fields = fields.fields();
+  batch.Add(event);
   fields.Clear();
 }
 

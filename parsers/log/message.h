@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "parsers/record.h"
+#include "parsers/event/event.h"
 
 namespace tezlens {
 
@@ -15,11 +15,11 @@ struct Hit {
   std::string_view line;    ///< The same, to the end of its line.
   std::string_view before;  ///< What its line holds before it.
   bool prefixed = false;    ///< The line has a log prefix.
-  Record record;            ///< Filled from the message's entry and the prefix.
+  Event event;              ///< Filled from the message's entry and the prefix.
   FieldWriter& fields;
-  RecordBatch& batch;
+  EventBatch& batch;
 
-  /// Adds `record` with the fields set so far, and clears them.
+  /// Adds `event` with the fields set so far, and clears them.
   void Emit();
 };
 
@@ -37,7 +37,7 @@ struct Message {
     std::vector<std::pair<std::string_view, std::string_view>> fields;
   };
 
-  Kind kind = Kind::kIgnored;
+  EventKind kind = EventKind::kIgnored;
   /// What the block scan looks for. Only lines that hold it are looked at.
   std::string_view literal;
   /// What the message starts with, if not the literal: the nearest such text before it.

@@ -4,8 +4,8 @@
 
 #include <optional>
 
+#include "parsers/log/matcher.h"
 #include "parsers/log/prefix.h"
-#include "parsers/log/scanner.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -153,7 +153,7 @@ size_t OuterPrefixes::LearntPrefix(std::string_view line, std::string_view below
   if (learnt_.contains(shape)) return at;
   // A message that lost its line break is no prefix, nor is the log's own thread.
   if (shape.empty() || Contains(prefix, "[InputInitializer") ||
-      scanner_.HoldsLiteral('\n' + std::string(prefix)))
+      matcher_.HoldsLiteral('\n' + std::string(prefix)))
     return 0;
   for (int records = 0; records < kRecordsAhead && !below.empty();) {
     const std::string_view next = WithoutKnownPrefix(TakeLine(below));

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "parsers/log/repair.h"
+#include "parsers/log/repaired_text.h"
 
 namespace tezlens {
 
@@ -28,7 +28,7 @@ std::string_view RecordIn(std::string_view line);
 /// from the records that stand behind it, and then taken off their further lines too.
 class OuterPrefixes {
  public:
-  OuterPrefixes(Scanner& scanner, RepairedText& out) : scanner_(scanner), out_(out) {}
+  OuterPrefixes(MessageMatcher& matcher, RepairedText& out) : matcher_(matcher), out_(out) {}
 
   /// `below` is the text that follows the line.
   void Add(std::string_view line, int32_t number, std::string_view below);
@@ -40,7 +40,7 @@ class OuterPrefixes {
   void Put(std::string_view line, int32_t number, std::string_view prefix);
   void PutOthers();
 
-  Scanner& scanner_;
+  MessageMatcher& matcher_;
   RepairedText& out_;
   bool in_record_ = false;
   bool in_export_ = false;

@@ -2,8 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
-#include <cstring>
+#include <array>
 #include <mutex>
 #include <stdexcept>
 
@@ -12,13 +11,9 @@
 namespace tezlens {
 namespace {
 
-using Groups = RegexParser::Groups;
-constexpr size_t kMaxGroups = std::tuple_size_v<Groups>;
+constexpr size_t kMaxGroups = 12;
 /// The part of a message that is matched. What lies beyond is skipped.
 constexpr size_t kMaxMatched = 1 << 20;
-/// Longer messages hold free text, and seldom come twice.
-constexpr size_t kLongestShape = 400;
-constexpr size_t kMaxShapes = 2048;
 
 /// The regex in RE2's syntax.
 std::string Expanded(std::string_view regex) {
@@ -47,7 +42,6 @@ class Pattern {
       options.set_log_errors(false);
       regex_ = std::make_unique<RE2>(Expanded(message.regex), options);
       if (!regex_->ok()) throw std::logic_error(regex_->error());
-      names_digit_ = std::ranges::any_of(message.regex, IsDigit);
       for (const auto& [index, name] : regex_->CapturingGroupNames()) {
         if (name == "id") continue;
         fields_.at(index) = FieldNamed(name);
@@ -57,57 +51,30 @@ class Pattern {
     return *this;
   }
 
-  bool names_digit() const { return names_digit_; }
-
-  Groups Match(std::string_view text) const {
-    std::array<re2::StringPiece, kMaxGroups> found;
-    const int count = regex_->NumberOfCapturingGroups() + 1;
-    Groups groups = {};
-    if (!regex_->Match({text.data(), text.size()}, 0, text.size(), RE2::ANCHOR_START, found.data(),
-                       count)) {
-      return groups;
-    }
-    for (int i = 0; i < count; ++i) {
-      if (!found[i].empty()) groups[i] = {found[i].begin() - text.data(), found[i].size()};
-    }
-    return groups;
-  }
-
   /// Fills the fields and the id of `hit`. Returns the size of the match, or 0.
-  size_t Read(std::string_view text, const Groups& groups, Hit& hit) const {
-    for (size_t i = 1; i < kMaxGroups; ++i) {
-      const std::string_view value(text.data() + groups[i].first, groups[i].second);
+  size_t Read(std::string_view text, Hit& hit) const {
+    std::array<re2::StringPiece, kMaxGroups> groups;
+    const int count = regex_->NumberOfCapturingGroups() + 1;
+    if (!regex_->Match(text, 0, text.size(), RE2::ANCHOR_START, groups.data(), count)) return 0;
+    for (int i = 1; i < count; ++i) {
+      const std::string_view value = groups[i];
       if (value.empty()) continue;
       if (fields_[i]) {
         if (!hit.fields.Set(*fields_[i], value)) return 0;
       } else if (const std::optional<TezId> id = TezId::Parse(value)) {
-        hit.record.id = *id;
+        hit.event.id = *id;
       } else {
         return 0;
       }
     }
-    return groups[0].second;
+    return groups[0].size();
   }
 
  private:
   std::once_flag once_;
   std::unique_ptr<RE2> regex_;
-  bool names_digit_ = false;
   std::array<std::optional<Field>, kMaxGroups> fields_;  ///< By group; none for the id.
 };
-
-/// Sets `shape` to `text` with every digit as 0, and then the number of its message.
-void WriteShape(std::string_view text, size_t message, std::string& shape) {
-  using Lanes = uint8_t __attribute__((vector_size(16)));
-  shape.assign(text).append(sizeof(Lanes), static_cast<char>(0));
-  for (size_t at = 0; at < text.size(); at += sizeof(Lanes)) {
-    Lanes bytes;
-    std::memcpy(&bytes, &shape[at], sizeof bytes);
-    bytes = bytes - '0' < 10 ? '0' : bytes;
-    std::memcpy(&shape[at], &bytes, sizeof bytes);
-  }
-  std::memcpy(&shape[text.size()], &message, sizeof message);
-}
 
 /// True if the number that ends `match` goes on in `rest`: as 8,646 and 12k do, and as a count does
 /// when the date of the next line is glued to it.
@@ -129,22 +96,13 @@ std::string_view TextOf(const Message& message, const Hit& hit) {
 
 }  // namespace
 
-size_t RegexParser::Parse(const Message& message, Hit& hit) {
+size_t ParseByRegex(const Message& message, Hit& hit) {
   static std::vector<Pattern> patterns(Messages().size());
   const size_t number = &message - Messages().data();
   const Pattern& pattern = patterns[number].Compiled(message);
   std::string_view text = TextOf(message, hit);
   while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
-  size_t size = 0;
-  if (text.size() > kLongestShape || pattern.names_digit()) {
-    size = pattern.Read(text, pattern.Match(text.substr(0, kMaxMatched)), hit);
-  } else {
-    if (shapes_.size() == kMaxShapes) shapes_.clear();
-    WriteShape(text, number, shape_);
-    const auto [known, is_new] = shapes_.try_emplace(shape_);
-    if (is_new) known->second = pattern.Match(text);
-    size = pattern.Read(text, known->second, hit);
-  }
+  const size_t size = pattern.Read(text.substr(0, kMaxMatched), hit);
   if (size == 0 || CutsNumber(text.substr(0, size), text.substr(size))) return 0;
   hit.Emit();
   return size == kMaxMatched ? text.size() : size;

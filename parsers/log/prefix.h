@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "parsers/record.h"
+#include "parsers/event/event.h"
 
 namespace tezlens {
 

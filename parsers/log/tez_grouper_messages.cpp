@@ -6,7 +6,7 @@ namespace tezlens {
 namespace {
 
 const RegisterMessages kMessages({
-    {.kind = Kind::kTezRequest,
+    {.kind = EventKind::kTezRequest,
      .literal = " asking for ",
      .lead = "Input ",
      .regex = R"(Input (?P<input>.+?) asking for (?P<estimate>-?\d+) tasks\.[^H]*Headroom: )"
@@ -19,15 +19,15 @@ const RegisterMessages kMessages({
           {"Input e asking for 10 tasks. Headroom: 6144. Task Resource: 1024. waves: 1.7. "
            "groupingEnabled: false. SortSplitsEnabled: true",
            {{"waves", "1.7"}, {"enabled", "0"}}}}},
-    {.kind = Kind::kGroupingStarted,
+    {.kind = EventKind::kGroupingStarted,
      .literal = "Grouping splits in Tez",
      .regex = R"(Grouping splits in Tez)",
      .samples = {{"Grouping splits in Tez", {}}}},
-    {.kind = Kind::kSplitCount,
+    {.kind = EventKind::kSplitCount,
      .literal = "Desired numSplits",
      .regex = R"(Desired numSplits overridden by config to: (?P<desired>\d+))",
      .samples = {{"Desired numSplits overridden by config to: 5", {{"desired", "5"}}}}},
-    {.kind = Kind::kTooSmall,
+    {.kind = EventKind::kTooSmall,
      .literal = "Desired splits: ",
      .regex = R"(Desired splits: (?P<requested>-?\d+) too small\. Desired splitLength: )"
               R"((?P<length>\d+) Max splitLength: (?P<max_size>\d+) New desired splits: )"
@@ -43,7 +43,7 @@ const RegisterMessages kMessages({
                    {"splits", "20"}}}}},
 
     // From Tez 0.8.4 to 0.10.4 the first number is the final count, not the request.
-    {.kind = Kind::kTooLarge,
+    {.kind = EventKind::kTooLarge,
      .literal = "Desired splits: ",
      .regex = R"(Desired splits: (?P<requested>-?\d+) too large\. Desired splitLength: )"
               R"((?P<length>\d+) Min splitLength: (?P<min_size>\d+) New desired splits: )"
@@ -57,13 +57,13 @@ const RegisterMessages kMessages({
                   "desired splits: 3 Final desired splits: 50 All splits have localhost: true "
                   "Total length: 1000 Original splits: 20",
                   {{"desired", "50"}, {"localhost", "1"}}}}},
-    {.kind = Kind::kMinSizeIgnored,
+    {.kind = EventKind::kMinSizeIgnored,
      .literal = "Ignore tez.grouping",
      .regex = R"(Ignore tez\.grouping\.min-size)",
      .samples =
          {{"Ignore tez.grouping.min-size configuration cause all splits seem to be on localhost.",
            {}}}},
-    {.kind = Kind::kOutOfBounds,
+    {.kind = EventKind::kOutOfBounds,
      .literal = " exceeds min/max bounds",
      .lead = "Desired splitLength ",
      .regex = R"(Desired splitLength (?P<length>\d+) exceeds min/max bounds\. Min splitLength: )"
@@ -78,13 +78,13 @@ const RegisterMessages kMessages({
             {"max_size", "900"},
             {"requested", "50"},
             {"desired", "3"}}}}},
-    {.kind = Kind::kUnreached,
+    {.kind = EventKind::kUnreached,
      .literal = "Using original number",
      .regex = R"(Using original number of splits: (?P<splits>\d+) desired splits: )"
               R"((?P<desired>-?\d+))",
      .samples = {{"Using original number of splits: 4 desired splits: 6",
                   {{"splits", "4"}, {"desired", "6"}}}}},
-    {.kind = Kind::kPacking,
+    {.kind = EventKind::kPacking,
      .literal = "Desired numSplits",
      .regex = R"(Desired numSplits: (?P<desired>-?\d+) lengthPerGroup: (?P<length>\d+)(?: )"
               R"(numLocations: (?P<locations>\d+))?(?: numSplitsPerLocation: )"
@@ -107,7 +107,7 @@ const RegisterMessages kMessages({
                    {"node_local", "0"}}},
                  {"Desired numSplits: 4 lengthPerGroup: 250 totalLength: 1000",
                   {{"total_length", "1000"}}}}},
-    {.kind = Kind::kRackPhase,
+    {.kind = EventKind::kRackPhase,
      .literal = "Doing rack local",
      .regex = R"(Doing rack local after iteration: \d+ splitsProcessed: (?P<splits>\d+) )"
               R"(numFullGroupsInRound: \d+ totalGroups: (?P<groups>\d+)(?: lengthPerGroup: )"
@@ -115,14 +115,14 @@ const RegisterMessages kMessages({
      .samples = {{"Doing rack local after iteration: 3 splitsProcessed: 18 numFullGroupsInRound: 0 "
                   "totalGroups: 4 lengthPerGroup: 187 numSplitsInGroup: 3",
                   {{"splits", "18"}, {"groups", "4"}, {"length", "187"}}}}},
-    {.kind = Kind::kSmallPhase,
+    {.kind = EventKind::kSmallPhase,
      .literal = "Allowing small groups after",
      .regex = R"(Allowing small groups after iteration: \d+ splitsProcessed: (?P<splits>\d+) )"
               R"(numFullGroupsInRound: \d+ totalGroups: (?P<groups>\d+))",
      .samples = {{"Allowing small groups after iteration: 4 splitsProcessed: 19 "
                   "numFullGroupsInRound: 0 totalGroups: 4",
                   {{"splits", "19"}, {"groups", "4"}}}}},
-    {.kind = Kind::kPacked,
+    {.kind = EventKind::kPacked,
      .literal = "Number of splits desired",
      .regex = R"(Number of splits desired: (?P<desired>-?\d+) created: (?P<groups>\d+)(?: )"
               R"(splitsProcessed: (?P<splits>\d+))?)",

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "parsers/log/matcher.h"
 #include "parsers/log/prefix.h"
-#include "parsers/log/scanner.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -86,37 +86,37 @@ std::string Joined(Lines lines, bool at_words) {
 size_t Ink(std::string_view text) { return text.size() - std::ranges::count(text, ' '); }
 
 /// The first of `lines`, and those after it that may be the rest of a known message.
-Lines Paragraph(Lines lines, Scanner& scanner) {
+Lines Paragraph(Lines lines, MessageMatcher& matcher) {
   size_t count = 1;
   const auto only_prefix = [&] {
     return count == 1 && LayoutOf(lines[0]) != Layout::kBare && EndsPrefix(lines[0]) &&
-           !scanner.HoldsLiteral(lines[0]);
+           !matcher.HoldsLiteral(lines[0]);
   };
   if (lines.front().size() < kNarrowest / 2 || lines.front().front() == '\t') return lines.first(1);
   for (; count < lines.size() && count <= kMaxJoins && lines[count - 1].size() <= kWidest;
        ++count) {
-    if (!MayContinue(lines[count]) || (scanner.StartsMessage(lines[count]) && !only_prefix()))
+    if (!MayContinue(lines[count]) || (matcher.StartsMessage(lines[count]) && !only_prefix()))
       break;
   }
   const Lines found = lines.first(count);
-  const bool known = count > 1 && (scanner.HoldsLiteral(Joined(found, true)) ||
-                                   scanner.HoldsLiteral(Joined(found, false)));
+  const bool known = count > 1 && (matcher.HoldsLiteral(Joined(found, true)) ||
+                                   matcher.HoldsLiteral(Joined(found, false)));
   return known ? found : lines.first(1);
 }
 
 /// True for a message that ends in free text, and so would take any line that is joined to it.
-bool TakesAnything(const Record& record) {
+bool TakesAnything(const Event& record) {
   return std::ranges::any_of(
       std::initializer_list<Field>{Field::kSql, Field::kDiagnostics, Field::kName},
       [&](Field field) { return !record.fields.Text(field).empty(); });
 }
 
 /// How many of `lines` make up one message, and its text. `longest` is the text's longest line.
-std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, Scanner& scanner) {
+std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, MessageMatcher& matcher) {
   const std::string_view first = lines.front();
   std::pair<size_t, std::string> best = {1, std::string(first)};
-  const ScannedBlock alone = scanner.ScanVerbatim(first);
-  const size_t own = alone.batch.records().size();
+  const ScannedBlock alone = matcher.Match(first);
+  const size_t own = alone.batch.events().size();
   // Only a line that fills the window can have been cut inside a word and still parse.
   const bool may_be_cut = own == 0 || first.size() >= longest;
   if (!may_be_cut && alone.reach >= Trimmed(first).size() && !IsDigit(Trimmed(first).back())) {
@@ -127,8 +127,8 @@ std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, Scanner& sc
     for (const bool at_words : {true, false}) {
       if (!at_words && !may_be_cut) continue;
       std::string text = Joined(lines.first(count), at_words);
-      const ScannedBlock scanned = scanner.ScanVerbatim(text);
-      const std::vector<Record>& records = scanned.batch.records();
+      const ScannedBlock scanned = matcher.Match(text);
+      const std::vector<Event>& records = scanned.batch.events();
       const size_t reach = scanned.reach;
       if (records.size() > std::max<size_t>(own, 1)) return best;
       const bool uses_last_line = reach > text.size() - lines[count - 1].size();
@@ -184,19 +184,19 @@ RepairedText UnwrapAtMargin(RepairedText in, Margin known) {
   return out;
 }
 
-RepairedText UnwrapMessages(const RepairedText& in, Scanner& scanner) {
+RepairedText UnwrapMessages(const RepairedText& in, MessageMatcher& matcher) {
   const std::vector<std::string_view> lines = Split(in.text);
   size_t longest = kNarrowest;
   for (const std::string_view line : lines) longest = std::max(longest, line.size());
   RepairedText out = RepairedText::WithRoomFor(in.text);
   for (size_t i = 0; i < lines.size();) {
-    const Lines paragraph = Paragraph(Lines(lines).subspan(i), scanner);
+    const Lines paragraph = Paragraph(Lines(lines).subspan(i), matcher);
     if (paragraph.size() == 1) {
       out.Add(lines[i], in.lines[i]);
       ++i;
       continue;
     }
-    const auto [count, text] = BestJoin(paragraph, longest, scanner);
+    const auto [count, text] = BestJoin(paragraph, longest, matcher);
     out.Add(text, in.lines[i]);
     i += count;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parsers/log/repair.h"
+#include "parsers/log/repaired_text.h"
 
 namespace tezlens {
 
@@ -17,6 +17,6 @@ Wrapping WrappingOf(std::string_view text);
 RepairedText UnwrapAtMargin(RepairedText in, Margin known);
 
 /// Joins lines where that lets more of a message parse, for text that has no one margin.
-RepairedText UnwrapMessages(const RepairedText& in, Scanner& scanner);
+RepairedText UnwrapMessages(const RepairedText& in, MessageMatcher& matcher);
 
 }  // namespace tezlens

@@ -148,11 +148,15 @@ std::string WithoutSecrets(std::string_view text) {
   return Replaced(text, std::move(secrets));
 }
 
-std::string WithoutSecrets(Field field, std::string_view text) {
-  if (field != Field::kName && field != Field::kSql && field != Field::kFilter)
-    return WithoutSecrets(text);
+std::string SqlWithoutSecrets(std::string_view text) {
   Secrets secrets;
-  const size_t cut = field == Field::kName ? text.find("...") : kNpos;
+  FindInSql(text, secrets);
+  return Replaced(text, std::move(secrets));
+}
+
+std::string DagNameWithoutSecrets(std::string_view text) {
+  Secrets secrets;
+  const size_t cut = text.find("...");
   FindInSql(text.substr(0, cut), secrets);
   if (cut != kNpos) {
     const std::string_view last_words = text.substr(cut + 3);

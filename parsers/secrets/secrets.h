@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "parsers/fields.h"
-
 namespace tezlens {
 
 /// What stands in place of a secret.
@@ -16,8 +14,10 @@ constexpr std::string_view kRedacted = "***";
 /// For a message, a path or a setting's value.
 std::string WithoutSecrets(std::string_view text);
 
-/// For a field of free text. In SQL `name = value` compares a column, and a DAG's name is a
-/// statement whose middle Hive has cut out.
-std::string WithoutSecrets(Field field, std::string_view text);
+/// In SQL, `name = value` compares a column.
+std::string SqlWithoutSecrets(std::string_view text);
+
+/// A DAG's name is a statement whose middle Hive has cut out.
+std::string DagNameWithoutSecrets(std::string_view text);
 
 }  // namespace tezlens

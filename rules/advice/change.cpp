@@ -19,37 +19,37 @@ namespace {
 
 constexpr std::string_view kOldReducersKey = "mapred.reduce.tasks";
 
-enum class Kind { kBytes, kPositiveBytes, kMegabytes, kCount, kPositiveCount, kFactor, kFlag };
+enum class ValueType { kBytes, kPositiveBytes, kMegabytes, kCount, kPositiveCount, kFactor, kFlag };
 
 struct Modelled {
   std::string_view key;
-  Kind kind;
+  ValueType kind;
   std::string_view alias;
 };
 
 constexpr std::array<Modelled, 19> kModelled = {{
-    {kWavesKey, Kind::kFactor},
-    {kMinSizeKey, Kind::kBytes},
-    {kMaxSizeKey, Kind::kBytes},
-    {kSplitCountKey, Kind::kCount},
-    {kByLengthKey, Kind::kFlag},
-    {kByCountKey, Kind::kFlag},
-    {kNodeLocalOnlyKey, Kind::kFlag},
-    {kRackReductionKey, Kind::kFactor},
-    {kContainerSizeKey, Kind::kMegabytes},
-    {kMapMemoryKey, Kind::kMegabytes},
-    {kSplitMinSizeKey, Kind::kBytes, "mapred.min.split.size"},
-    {kBlockSizeKey, Kind::kPositiveBytes, "dfs.block.size"},
-    {kS3BlockSizeKey, Kind::kPositiveBytes},
-    {kReducersKey, Kind::kCount, kOldReducersKey},
-    {kBytesPerReducerKey, Kind::kPositiveBytes},
-    {kMaxReducersKey, Kind::kPositiveCount},
-    {kAutoReduceKey, Kind::kFlag},
-    {kMinFactorKey, Kind::kFactor},
-    {kMaxFactorKey, Kind::kFactor},
+    {kWavesKey, ValueType::kFactor},
+    {kMinSizeKey, ValueType::kBytes},
+    {kMaxSizeKey, ValueType::kBytes},
+    {kSplitCountKey, ValueType::kCount},
+    {kByLengthKey, ValueType::kFlag},
+    {kByCountKey, ValueType::kFlag},
+    {kNodeLocalOnlyKey, ValueType::kFlag},
+    {kRackReductionKey, ValueType::kFactor},
+    {kContainerSizeKey, ValueType::kMegabytes},
+    {kMapMemoryKey, ValueType::kMegabytes},
+    {kSplitMinSizeKey, ValueType::kBytes, "mapred.min.split.size"},
+    {kBlockSizeKey, ValueType::kPositiveBytes, "dfs.block.size"},
+    {kS3BlockSizeKey, ValueType::kPositiveBytes},
+    {kReducersKey, ValueType::kCount, kOldReducersKey},
+    {kBytesPerReducerKey, ValueType::kPositiveBytes},
+    {kMaxReducersKey, ValueType::kPositiveCount},
+    {kAutoReduceKey, ValueType::kFlag},
+    {kMinFactorKey, ValueType::kFactor},
+    {kMaxFactorKey, ValueType::kFactor},
 }};
 
-Kind KindOf(std::string_view key) {
+ValueType KindOf(std::string_view key) {
   return std::ranges::find(kModelled, key, &Modelled::key)->kind;
 }
 
@@ -186,38 +186,39 @@ std::string_view NearestKey(std::string_view key) {
 
 std::optional<std::string> PlainValue(std::string_view key, std::string_view text) {
   const std::string lowered = Lowered(text);
-  const Kind kind = KindOf(key);
-  if (kind == Kind::kFlag) {
+  const ValueType kind = KindOf(key);
+  if (kind == ValueType::kFlag) {
     return lowered == "true" || lowered == "false" ? std::optional(lowered) : std::nullopt;
   }
-  if (kind == Kind::kFactor) {
+  if (kind == ValueType::kFactor) {
     const auto factor = AsNumber<float>(lowered.substr(0, lowered.size() - lowered.ends_with('f')));
     if (!factor || !std::isfinite(*factor) || *factor < 0) return std::nullopt;
     return fmt::format("{}", *factor);
   }
-  const bool is_bytes = kind == Kind::kBytes || kind == Kind::kPositiveBytes;
-  const auto number = is_bytes                   ? ParseSize(lowered, 0)
-                      : kind == Kind::kMegabytes ? ParseSize(lowered, 20)
-                                                 : AsNumber<int64_t>(lowered);
-  const int64_t least = kind == Kind::kPositiveBytes || kind == Kind::kPositiveCount ? 1 : -1;
+  const bool is_bytes = kind == ValueType::kBytes || kind == ValueType::kPositiveBytes;
+  const auto number = is_bytes                        ? ParseSize(lowered, 0)
+                      : kind == ValueType::kMegabytes ? ParseSize(lowered, 20)
+                                                      : AsNumber<int64_t>(lowered);
+  const int64_t least =
+      kind == ValueType::kPositiveBytes || kind == ValueType::kPositiveCount ? 1 : -1;
   if (!number || *number < least || (!is_bytes && *number > INT32_MAX)) return std::nullopt;
   return std::to_string(*number);
 }
 
 std::string_view ExpectedValue(std::string_view key) {
   switch (KindOf(key)) {
-    case Kind::kBytes:
-    case Kind::kPositiveBytes:
+    case ValueType::kBytes:
+    case ValueType::kPositiveBytes:
       return "a size, such as 268435456, 256MB or 1g";
-    case Kind::kMegabytes:
+    case ValueType::kMegabytes:
       return "megabytes, such as 4096 or 4g";
-    case Kind::kCount:
+    case ValueType::kCount:
       return "a whole number up to 2147483647, or -1 for unset";
-    case Kind::kPositiveCount:
+    case ValueType::kPositiveCount:
       return "a whole number from 1 to 2147483647";
-    case Kind::kFactor:
+    case ValueType::kFactor:
       return "a number that is not negative, such as 1.7";
-    case Kind::kFlag:
+    case ValueType::kFlag:
       break;
   }
   return "true or false";

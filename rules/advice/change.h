@@ -14,8 +14,6 @@ namespace tezlens {
 
 struct Vertex;
 
-constexpr std::string_view kNodeLocalOnlyKey = "tez.grouping.node.local.only";
-constexpr std::string_view kRackReductionKey = "tez.grouping.rack-split-reduction";
 constexpr std::string_view kSplitMinSizeKey = "mapreduce.input.fileinputformat.split.minsize";
 constexpr std::string_view kBlockSizeKey = "dfs.blocksize";
 constexpr std::string_view kS3BlockSizeKey = "fs.s3a.block.size";

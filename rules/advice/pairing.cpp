@@ -6,7 +6,7 @@
 #include <functional>
 #include <map>
 
-#include "rules/audit/shape.h"
+#include "rules/shape.h"
 
 namespace tezlens {
 namespace {

@@ -10,16 +10,16 @@ namespace {
 constexpr int64_t kStragglerFactor = 3;
 constexpr int64_t kLatestTime = int64_t{1} << 50;
 
-struct Run {
+struct TaskSpan {
   int64_t start;
   int64_t end;
   int64_t index;
 };
 
-void MeasureConcurrency(const std::vector<Run>& runs, Waves& waves) {
+void MeasureConcurrency(const std::vector<TaskSpan>& runs, Waves& waves) {
   // An end sorts before a start at the same time: a reused container is not two.
   std::vector<std::pair<int64_t, int>> events;
-  for (const Run& run : runs) {
+  for (const TaskSpan& run : runs) {
     events.emplace_back(run.start, 1);
     events.emplace_back(run.end, -1);
   }
@@ -39,9 +39,9 @@ void MeasureConcurrency(const std::vector<Run>& runs, Waves& waves) {
 int64_t Waves::count() const { return CeilDiv(tasks, peak); }
 
 std::optional<Waves> WavesAsRun(const Vertex& vertex) {
-  std::vector<Run> runs;
+  std::vector<TaskSpan> runs;
   for (const Task& task : vertex.task_list) {
-    const Run run{task.started_at.value_or(-1), task.finished_at.value_or(-1), task.index};
+    const TaskSpan run{task.started_at.value_or(-1), task.finished_at.value_or(-1), task.index};
     if (run.start >= 0 && run.end >= run.start && run.end < kLatestTime) runs.push_back(run);
   }
   if (runs.empty()) return std::nullopt;
@@ -50,17 +50,17 @@ std::optional<Waves> WavesAsRun(const Vertex& vertex) {
               .includes_queued = vertex.llap};
   MeasureConcurrency(runs, waves);
 
-  std::ranges::sort(runs, {}, &Run::start);
-  for (const Run& run : runs) {
+  std::ranges::sort(runs, {}, &TaskSpan::start);
+  for (const TaskSpan& run : runs) {
     waves.mean_running += 1.0 * (run.end - run.start) / std::max<int64_t>(waves.span_ms, 1);
   }
 
-  const auto duration = [](const Run& run) { return run.end - run.start; };
+  const auto duration = [](const TaskSpan& run) { return run.end - run.start; };
   std::ranges::stable_sort(runs, std::greater(), duration);
   waves.longest_ms = duration(runs.front());
   waves.median_ms = duration(runs[runs.size() / 2]);
   waves.shortest_ms = duration(runs.back());
-  for (const Run& run : runs) {
+  for (const TaskSpan& run : runs) {
     if (duration(run) < kStragglerFactor * std::max<int64_t>(waves.median_ms, 1)) break;
     waves.stragglers.push_back({run.index, duration(run)});
   }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "rules/audit/remedy.h"
-#include "rules/audit/shape.h"
+#include "rules/shape.h"
 
 namespace tezlens {
 namespace {
@@ -38,7 +38,7 @@ void Count(const Judgement& judgement, Coverage& coverage) {
 
 Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(sink)) {
   for (const Rule& rule : rules) runs_.push_back({rule});
-  for (Run& run : runs_) {
+  for (RuleCoverage& run : runs_) {
     if (run.rule.track != nullptr) run.tracker = run.rule.track(run.rule);
   }
 }
@@ -53,7 +53,7 @@ void Auditor::Add(const Dag& dag) {
     const TaskTimes times(vertex, InputsReadyAt(dag, vertex));
     Subject subject{dag, vertex, times, shape_id};
     std::vector<Finding> findings;
-    for (Run& run : runs_) {
+    for (RuleCoverage& run : runs_) {
       if (run.rule.judge == nullptr) continue;
       const Judgement judgement = run.rule.judge(subject, run.rule);
       Count(judgement, run.coverage);
@@ -62,7 +62,7 @@ void Auditor::Add(const Dag& dag) {
     }
     const std::string lead = Reconcile(findings, vertex);
     subject.count_advised_by = lead;
-    for (Run& run : runs_) {
+    for (RuleCoverage& run : runs_) {
       if (run.tracker) run.tracker->Observe(subject, run.coverage);
     }
     for (Finding& finding : findings) {
@@ -88,7 +88,7 @@ void Auditor::Add(const Query& query) {
 }
 
 void Auditor::JudgeDag(const Dag& dag, const std::string& shape, const Fingerprints& found) {
-  for (Run& run : runs_) {
+  for (RuleCoverage& run : runs_) {
     if (run.rule.judge_dag == nullptr) continue;
     const Judgement judgement = run.rule.judge_dag(dag, run.rule);
     Count(judgement, run.coverage);
@@ -109,7 +109,7 @@ void Auditor::JudgeDag(const Dag& dag, const std::string& shape, const Fingerpri
 
 void Auditor::Finish(const DagLookup& lookup) {
   const DagLookup find = lookup ? lookup : [](const auto&, const auto&) {};
-  for (Run& run : runs_) {
+  for (RuleCoverage& run : runs_) {
     if (!run.tracker) continue;
     run.tracker->Finish(find, run.coverage, [&](Finding finding, uint64_t identity) {
       find(std::string(finding.dag_id),

@@ -15,7 +15,7 @@ namespace tezlens {
 /// left open, for the caller to answer those that it cares for: see remedy.h.
 class Auditor {
  public:
-  struct Run {
+  struct RuleCoverage {
     Rule rule;
     Coverage coverage;
     std::unique_ptr<Tracker> tracker;
@@ -32,7 +32,7 @@ class Auditor {
   /// DAGs that these are about, as Add saw them. Without it they lack their query and cause.
   void Finish(const DagLookup& lookup = {});
 
-  const std::vector<Run>& runs() const { return runs_; }
+  const std::vector<RuleCoverage>& runs() const { return runs_; }
   int64_t dags() const { return dags_; }
   /// Those without a DAG that failed or were killed.
   int64_t failed_queries() const { return failed_queries_; }
@@ -46,7 +46,7 @@ class Auditor {
   void Emit(Finding& finding, uint64_t identity);
 
   Sink sink_;
-  std::vector<Run> runs_;
+  std::vector<RuleCoverage> runs_;
   int64_t dags_ = 0;
   int64_t failed_queries_ = 0;
   int64_t vertices_ = 0;

@@ -49,7 +49,7 @@ struct Remedy {
 /// What the models of rules/advice could add to a finding. An answer takes far longer than all
 /// rules together, so a large audit asks only for its top findings. See remedy.h.
 struct OpenQuestion {
-  enum Kind {
+  enum Topic {
     kNone,
     kSettingsFor,  ///< Which settings give `number` tasks?
     kCountWith,    ///< How many tasks does the remedy give?
@@ -57,7 +57,7 @@ struct OpenQuestion {
     kDifference,   ///< Why has the DAG `name` another count? Advise too, if `number` is 0.
   };
 
-  Kind kind = kNone;
+  Topic kind = kNone;
   int64_t number = 0;
   std::string name;
 };

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "rules/audit/finding.h"
-#include "rules/audit/task_times.h"
 #include "rules/facts.h"
+#include "rules/task_times.h"
 
 namespace tezlens {
 

@@ -20,6 +20,14 @@ constexpr std::string_view kMaxReducersKey = "hive.exec.reducers.max";
 constexpr std::string_view kAutoReduceKey = "hive.tez.auto.reducer.parallelism";
 constexpr std::string_view kMinFactorKey = "hive.tez.min.partition.factor";
 constexpr std::string_view kMaxFactorKey = "hive.tez.max.partition.factor";
+constexpr std::string_view kNodeLocalOnlyKey = "tez.grouping.node.local.only";
+constexpr std::string_view kRackReductionKey = "tez.grouping.rack-split-reduction";
+
+/// Those that checks and predictions take from a logged configuration.
+constexpr std::string_view kStatedKeys[] = {
+    kNodeLocalOnlyKey,   kRackReductionKey, kByCountKey,    kByLengthKey,      kMaxSizeKey,
+    kMinSizeKey,         kSplitCountKey,    kWavesKey,      kContainerSizeKey, kReducersKey,
+    kBytesPerReducerKey, kMaxReducersKey,   kAutoReduceKey, kMinFactorKey,     kMaxFactorKey};
 
 constexpr float kDefaultWaves = 1.7F;
 constexpr int64_t kDefaultMinSize = 50 << 20;

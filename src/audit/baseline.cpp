@@ -12,7 +12,7 @@
 #include <memory>
 
 #include "parsers/error.h"
-#include "rules/audit/shape.h"
+#include "rules/shape.h"
 
 namespace tezlens {
 namespace {

@@ -1,15 +1,15 @@
 #include "src/audit/config.h"
 
 #include <fmt/core.h>
+#include <toml++/toml.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include "parsers/error.h"
-#include "rules/number.h"
 
 namespace tezlens {
 namespace {
@@ -23,7 +23,7 @@ Error BadConfig(const std::string& path, std::string cause) {
           "start from the TOML that `tezlens rules --format toml` prints", kExitUsage};
 }
 
-std::vector<CLI::ConfigItem> ReadItems(const std::string& path) {
+toml::table ReadTables(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string text(kLargestFile + 1, '\0');
   file.read(text.data(), std::ssize(text));
@@ -32,30 +32,31 @@ std::vector<CLI::ConfigItem> ReadItems(const std::string& path) {
   }
   text.resize(file.gcount());
   if (text.size() > kLargestFile) throw BadConfig(path, "it is larger than 1 MiB");
-  std::istringstream lines(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
-  // CLI11 would take a table's name with a comment behind it for a key.
-  std::stringstream bare;
-  for (std::string line; std::getline(lines, line);) bare << line.substr(0, line.find('#')) << '\n';
-  return CLI::ConfigTOML().from_config(bare);
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    throw BadConfig(path, fmt::format("line {} is not TOML: {}", error.source().begin.line,
+                                      error.description()));
+  }
 }
 
-/// Empty unless `text` is a number that a threshold can be.
-std::optional<double> ThresholdValue(std::string text) {
-  std::erase(text, '_');
-  const std::optional<double> value = AsNumber<double>(text);
+/// Empty unless `node` is a number that a threshold can be.
+std::optional<double> ThresholdValue(const toml::node& node) {
+  const std::optional<double> value = node.is_number() ? node.value<double>() : std::nullopt;
   return value && *value >= 0 && *value <= kLargestValue ? value : std::nullopt;
 }
 
 /// Returns what is wrong with the entry, or nothing.
-std::string Apply(const std::string& key, const std::string& value, Rule& rule,
+std::string Apply(std::string_view key, const toml::node& value, Rule& rule,
                   std::set<std::string_view>& disabled) {
   if (key == "enabled") {
-    if (value == "false") disabled.insert(rule.id);
-    return value == "true" || value == "false" ? "" : "must be true or false";
+    if (value.value_exact<bool>() == false) disabled.insert(rule.id);
+    return value.is_boolean() ? "" : "must be true or false";
   }
   if (key == "severity") {
-    rule.severity = SeverityNamed(value).value_or(rule.severity);
-    return SeverityNamed(value) ? "" : "must be info, warning or error";
+    const std::optional<Severity> severity = SeverityNamed(value.value_or(std::string()));
+    rule.severity = severity.value_or(rule.severity);
+    return severity ? "" : "must be info, warning or error";
   }
   std::string keys = "enabled, severity";
   for (Threshold& threshold : rule.thresholds) {
@@ -80,21 +81,17 @@ const Rule& RuleNamed(std::string_view id) {
 std::vector<Rule> ConfiguredRules(const std::string& path, const std::vector<std::string>& only) {
   std::vector<Rule> rules = AuditRules();
   std::set<std::string_view> disabled;
-  for (const CLI::ConfigItem& item :
-       path.empty() ? std::vector<CLI::ConfigItem>() : ReadItems(path)) {
-    if (item.parents.size() != 1) {
-      throw BadConfig(path, fmt::format("'{}' does not stand in the [table] of a rule",
-                                        Clipped(item.fullname(), 60)));
+  for (const auto& [id, node] : path.empty() ? toml::table() : ReadTables(path)) {
+    const std::string name = Clipped(id.str(), 60);
+    if (!node.is_table())
+      throw BadConfig(path, fmt::format("'{}' does not stand in the [table] of a rule", name));
+    const auto rule = std::ranges::find(rules, id.str(), &Rule::id);
+    if (rule == rules.end()) throw BadConfig(path, fmt::format("there is no rule '{}'", name));
+    for (const auto& [key, value] : *node.as_table()) {
+      const std::string fault = Apply(key.str(), value, *rule, disabled);
+      if (!fault.empty())
+        throw BadConfig(path, fmt::format("{}.{} {}", name, Clipped(key.str(), 60), fault));
     }
-    const auto rule = std::ranges::find(rules, item.parents.front(), &Rule::id);
-    if (rule == rules.end()) {
-      throw BadConfig(path, fmt::format("there is no rule '{}'", item.parents.front()));
-    }
-    // CLI11 marks where a table opens and closes.
-    if (item.name == "++" || item.name == "--") continue;
-    const std::string value = item.inputs.size() == 1 ? item.inputs.front() : "";
-    const std::string fault = Apply(item.name, value, *rule, disabled);
-    if (!fault.empty()) throw BadConfig(path, fmt::format("{} {}", item.fullname(), fault));
   }
 
   std::set<std::string_view> chosen;

@@ -11,8 +11,8 @@
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
-#include "src/render/terminal.h"
-#include "src/render/time.h"
+#include "src/format/terminal.h"
+#include "src/format/time.h"
 #include "src/store/open.h"
 #include "src/store/reader.h"
 

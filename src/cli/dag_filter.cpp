@@ -10,7 +10,7 @@
 
 #include "parsers/error.h"
 #include "src/cli/logs.h"
-#include "src/render/time.h"
+#include "src/format/time.h"
 
 namespace tezlens {
 namespace {

@@ -8,8 +8,8 @@
 #include "rules/units.h"
 #include "src/cli/command.h"
 #include "src/cli/logs.h"
-#include "src/render/json.h"
-#include "src/render/terminal.h"
+#include "src/format/json.h"
+#include "src/format/terminal.h"
 #include "src/store/reader.h"
 
 namespace tezlens {

@@ -25,7 +25,8 @@ class DoctorCommand : public Command {
       database = &logs_.Open();
     } catch (const Error&) {
       // That nothing was found is what a user comes here to have explained.
-      if (!inputs_.empty()) Print([](const LackVisitor& visit) { visit(nullptr, {LackOfDags()}); });
+      if (!inputs_.empty())
+        Print([](const MissingVisitor& visit) { visit(nullptr, {MissingDags()}); });
       throw;
     }
     if (!selection_.id.empty() && CountDags(*database, selection_) == 0) {
@@ -34,7 +35,7 @@ class DoctorCommand : public Command {
                   "tezlens list " + logs_.Arguments(), kExitUsage);
     }
     if (!logs_.db.empty()) LoadSources(*database);
-    Print([&](const LackVisitor& visit) { VisitLacks(*database, visit); });
+    Print([&](const MissingVisitor& visit) { VisitMissing(*database, visit); });
     return logs_.Finish();
   }
 
@@ -52,13 +53,13 @@ class DoctorCommand : public Command {
     }
   }
 
-  void VisitLacks(Database& database, const LackVisitor& visit) const {
-    const auto visit_dag = [&](const Dag& dag) { visit(&dag, LacksOf(dag)); };
+  void VisitMissing(Database& database, const MissingVisitor& visit) const {
+    const auto visit_dag = [&](const Dag& dag) { visit(&dag, MissingFactsOf(dag)); };
     if (CountDags(database, selection_) > 0) return ForEachDag(database, selection_, visit_dag);
-    visit(nullptr, {LackOfDags()});
+    visit(nullptr, {MissingDags()});
   }
 
-  void Print(const std::function<void(const LackVisitor&)>& for_each) {
+  void Print(const std::function<void(const MissingVisitor&)>& for_each) {
     std::ranges::stable_sort(inputs_, {}, &InputSummary::name);
     (format_ == "json" ? PrintDoctorJson : PrintDoctorText)(std::cout, inputs_, for_each);
   }

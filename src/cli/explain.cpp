@@ -8,8 +8,8 @@
 
 #include "src/cli/logs.h"
 #include "src/cli/partition_count.h"
+#include "src/format/terminal.h"
 #include "src/render/json_spool.h"
-#include "src/render/terminal.h"
 #include "src/share/sharer.h"
 #include "src/store/reader.h"
 

@@ -9,14 +9,14 @@
 #include "rules/units.h"
 #include "src/cli/command.h"
 #include "src/cli/input_notes.h"
+#include "src/format/json.h"
+#include "src/format/terminal.h"
 #include "src/ingest/follow.h"
 #include "src/ingest/live.h"
 #include "src/ingest/pipeline.h"
 #include "src/output/guard.h"
-#include "src/render/json.h"
-#include "src/render/terminal.h"
 #include "src/store/open.h"
-#include "src/store/writer.h"
+#include "src/store/sources.h"
 
 namespace tezlens {
 namespace {
@@ -113,7 +113,7 @@ class IngestCommand : public Command {
     };
     InputNotes notes(options_, follow_);
     const StopOnSignal stop_on_signal;
-    IngestTotals totals = (follows_files ? Follow : Ingest)(*database, options_);
+    IngestTotals totals = follows_files ? Follow(*database, options_) : Ingest(*database, options_);
     totals.unchanged = std::max<int64_t>(totals.unchanged - std::ssize(own_found), 0);
     const int64_t dags = database->Scalar("SELECT count(*) FROM dag_rows").value_or(0);
     try {

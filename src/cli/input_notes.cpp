@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "parsers/query_id.h"
+#include "parsers/event/query_id.h"
 #include "parsers/text.h"
 #include "parsers/tez_id.h"
 #include "rules/units.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {

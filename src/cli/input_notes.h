@@ -3,8 +3,8 @@
 #include <chrono>
 #include <optional>
 
+#include "src/format/progress.h"
 #include "src/ingest/pipeline.h"
-#include "src/render/progress.h"
 
 namespace tezlens {
 

@@ -2,10 +2,10 @@
 
 #include "rules/units.h"
 #include "src/cli/logs.h"
-#include "src/render/json.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 #include "src/render/outcome.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {
@@ -15,7 +15,7 @@ constexpr int64_t kDefaultRows = 1000;
 constexpr const char* kDags = R"(
   SELECT dag_id, application_id, query_id, name, sql, user, queue, state, started_at,
     (SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id), duration_ms,
-    (SELECT sum(tasks) FROM vertex_rows v WHERE v.dag_id = d.dag_id) AS tasks
+    total_tasks
   FROM dag_rows d WHERE ?1 IS NULL OR ?1 IN (dag_id, application_id, query_id)
   ORDER BY time DESC, dag_id DESC LIMIT ?2)";
 
@@ -31,7 +31,7 @@ constexpr const char* kBoth = R"(
     SELECT started_at, dag_id AS id, query_state,
       coalesce(duration_ms, (SELECT duration_ms FROM query_rows q WHERE q.query_id = d.query_id
         AND (SELECT count(*) FROM dag_rows other WHERE other.query_id = q.query_id) = 1)),
-      (SELECT sum(tasks) FROM vertex_rows v WHERE v.dag_id = d.dag_id), user, coalesce(sql, name),
+      (SELECT total_tasks FROM dag_rows own WHERE own.dag_id = d.dag_id), user, coalesce(sql, name),
       state
     FROM dags d WHERE ?1 IS NULL OR ?1 IN (dag_id, application_id, query_id)
     UNION ALL

@@ -4,8 +4,8 @@
 
 #include "parsers/secrets/secrets.h"
 #include "src/cli/input_notes.h"
+#include "src/format/terminal.h"
 #include "src/ingest/pipeline.h"
-#include "src/render/terminal.h"
 #include "src/store/open.h"
 
 namespace tezlens {

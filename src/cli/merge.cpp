@@ -7,8 +7,8 @@
 #include "parsers/input/walker.h"
 #include "rules/units.h"
 #include "src/cli/command.h"
+#include "src/format/terminal.h"
 #include "src/output/guard.h"
-#include "src/render/terminal.h"
 #include "src/store/open.h"
 
 namespace tezlens {

@@ -3,9 +3,9 @@
 #include <iostream>
 
 #include "rules/units.h"
-#include "src/cli/command.h"
+#include "src/cli/partition_options.h"
+#include "src/format/terminal.h"
 #include "src/partitions/discovery_report.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -7,8 +7,8 @@
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
+#include "src/format/terminal.h"
 #include "src/output/report_file.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -8,12 +8,12 @@
 
 #include "rules/spelling.h"
 #include "src/cli/command.h"
-#include "src/render/csv.h"
-#include "src/render/json.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
+#include "src/columns/tables.h"
+#include "src/format/csv.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 #include "src/store/open.h"
-#include "src/store/schema.h"
 
 namespace tezlens {
 namespace {
@@ -46,7 +46,7 @@ std::vector<std::string> ViewsIn(std::string query) {
   re2::StringPiece rest(query);
   for (std::string word; RE2::FindAndConsume(&rest, kWord, &word);) {
     in_from = word == "from" || word == "join" || (in_from && !RE2::FullMatch(word, kOtherClause));
-    if (in_from && std::ranges::count(kViews, word) > std::ranges::count(views, word))
+    if (in_from && std::ranges::count(ViewNames(), word) > std::ranges::count(views, word))
       views.push_back(word);
   }
   return views;
@@ -111,10 +111,11 @@ class SqlCommand : public Command {
 
  private:
   [[noreturn]] static void Refuse(const std::string& cause, const std::string& remedy = "") {
-    throw Error(
-        "cannot run the query", cause,
-        remedy.empty() ? fmt::format("SELECT from the views: {}", fmt::join(kViews, ", ")) : remedy,
-        kExitUsage);
+    throw Error("cannot run the query", cause,
+                remedy.empty()
+                    ? fmt::format("SELECT from the views: {}", fmt::join(ViewNames(), ", "))
+                    : remedy,
+                kExitUsage);
   }
 
   void Vet(Database& database, const Statement& rows) const {

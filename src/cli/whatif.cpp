@@ -7,10 +7,11 @@
 
 #include "src/cli/command.h"
 #include "src/cli/logs.h"
+#include "src/cli/partition_options.h"
 #include "src/cli/whatif_inputs.h"
 #include "src/cli/whatif_scenario.h"
-#include "src/render/json.h"
-#include "src/render/terminal.h"
+#include "src/format/json.h"
+#include "src/format/terminal.h"
 #include "src/render/vertex_label.h"
 #include "src/render/whatif.h"
 #include "src/store/reader.h"

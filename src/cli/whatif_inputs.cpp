@@ -5,8 +5,8 @@
 #include "parsers/conf/conf_file.h"
 #include "parsers/text.h"
 #include "rules/advice/map_model.h"
+#include "src/format/terminal.h"
 #include "src/partitions/file_listing.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 

@@ -10,8 +10,8 @@
 #include "parsers/listing/text_reader.h"
 #include "parsers/text.h"
 #include "rules/model/grouper.h"
-#include "src/render/json.h"
-#include "src/render/terminal.h"
+#include "src/format/json.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {

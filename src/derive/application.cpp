@@ -6,19 +6,21 @@ namespace tezlens {
 
 Application::Application(Scopes& scopes, Observations observations) {
   for (const Observation& line : observations) {
-    if (HomeOf(line.kind) != Home::kApplication) continue;
+    if (ScopeOf(line.kind) != EventScope::kApplication) continue;
     Default(version_, line.Text(Field::kVersion));
     Default(user_, line.Text(Field::kUser));
-    custom_scheduler_ |= line.kind == Kind::kCustomScheduler;
-    if (line.kind == Kind::kAmCreated && line.Time())
+    custom_scheduler_ |= line.kind == EventKind::kCustomScheduler;
+    if (line.kind == EventKind::kAmCreated && line.Time())
       starts_.emplace_back(line.time, line.id.attempt);
-    if (line.kind == Kind::kHeadroom) {
+    if (line.kind == EventKind::kHeadroom) {
       readings_.push_back({scopes.NumberOf(line, Field::kHeadroomMb), line.Time(),
                            line.id.attempt >= 0 ? std::optional<int64_t>(line.id.attempt)
                                                 : AttemptAt(line.Time())});
-    } else if (line.kind == Kind::kAmSetting) {
-      settings_.push_back({std::string(line.Text(Field::kKey)),
-                           std::string(line.Text(Field::kValue)), false, scopes.At(line)});
+    } else if (line.kind == EventKind::kSessionSettings) {
+      (line.origin == Origin::kAmLog ? scheduler_settings_ : configuration_) = &line;
+    } else if (line.kind == EventKind::kAmLaunched && line.id.attempt == 1) {
+      Update(submitted_at_, scopes.NumberOf(line, Field::kSubmittedAt));
+      Update(launched_at_, scopes.NumberOf(line, Field::kStartedAt));
     }
   }
 }
@@ -60,11 +62,16 @@ void Application::FillHeadroom(const SplitTimes& times, bool restarted, Vertex& 
     vertex.headroom_age_ms = *times.began - *chosen->clock_time;
 }
 
-void Application::FillDag(Dag& dag) const {
+void Application::FillDag(Scopes& scopes, Dag& dag) const {
   Default(dag.tez_version, version_);
   Default(dag.user, user_);
   Default(dag.attempt, AttemptAt(dag.clock_time));
-  dag.stated_settings.insert(dag.stated_settings.end(), settings_.begin(), settings_.end());
+  dag.application_submitted_at = submitted_at_;
+  dag.am_launched_at = launched_at_;
+  for (const Observation* line : {scheduler_settings_, configuration_}) {
+    if (line != nullptr) ReadSettings(scopes, *line, dag.session_settings);
+  }
+  dag.session_settings.whole = configuration_ != nullptr;
 }
 
 }  // namespace tezlens

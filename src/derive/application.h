@@ -5,12 +5,6 @@
 
 namespace tezlens {
 
-struct HeadroomReading {
-  Number megabytes;
-  std::optional<int64_t> clock_time;
-  std::optional<int64_t> attempt;
-};
-
 /// What an application's AM attempts logged about themselves.
 class Application {
  public:
@@ -26,12 +20,15 @@ class Application {
   void FillHeadroom(const SplitTimes& times, bool restarted, Vertex& vertex) const;
 
   /// Fills what the DAG's own lines left unknown.
-  void FillDag(Dag& dag) const;
+  void FillDag(Scopes& scopes, Dag& dag) const;
 
  private:
   std::vector<HeadroomReading> readings_;
   std::vector<std::pair<int64_t, int32_t>> starts_;  ///< Time and attempt.
-  std::vector<StatedSetting> settings_;
+  const Observation* scheduler_settings_ = nullptr;
+  const Observation* configuration_ = nullptr;
+  Number submitted_at_;
+  Number launched_at_;
   std::string version_;
   std::string user_;
   bool custom_scheduler_ = false;

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "parsers/query_id.h"
+#include "parsers/event/query_id.h"
 #include "parsers/text.h"
 #include "rules/checks/check.h"
+#include "rules/model/settings.h"
 #include "src/derive/compilation.h"
+#include "src/derive/edges.h"
 #include "src/derive/vertex.h"
-#include "src/store/scope_key.h"
+#include "src/observation/scope_key.h"
 
 namespace tezlens {
 namespace {
@@ -24,12 +26,13 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, const QueryL
     if (o.Time() && (o.origin == Origin::kAmLog || !dag.clock_time)) dag.clock_time = o.time;
     if (o.id.attempt > dag.attempt.value_or(0)) dag.attempt = o.id.attempt;
     if (!id.has_application() && o.id.has_application()) id = {o.id.cluster, o.id.application};
-    if (HomeOf(o.kind) == Home::kDag || o.kind == Kind::kDagEnded) lines.push_back(&o);
+    if (ScopeOf(o.kind) == EventScope::kDag || o.kind == EventKind::kDagEnded) lines.push_back(&o);
   }
   std::ranges::stable_sort(lines, {}, &Observation::origin);
   std::optional<int64_t> recovered_at;
   std::optional<int64_t> finished_at;
   std::string caller;
+  const Observation* settings = log.settings;
   for (const Observation* line : lines) {
     Default(dag.name, line->Text(Field::kName));
     Default(dag.query_id, QueryIdIn(line->fields));
@@ -42,16 +45,15 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, const QueryL
     Default(dag.diagnostics, scopes.TextOf(*line, Field::kDiagnostics));
     Default(dag.started_at, line->Number(Field::kStartedAt));
     Default(finished_at, line->Number(Field::kFinishedAt));
-    if (line->kind == Kind::kDagFinished) ReadCounters(scopes, *line, dag.counters);
-    if (line->kind == Kind::kDagRecovered) Default(recovered_at, line->Time());
-    if (line->kind == Kind::kDagSetting) {
-      dag.stated_settings.push_back({std::string(line->Text(Field::kKey)),
-                                     std::string(line->Text(Field::kValue)), true,
-                                     scopes.At(*line)});
-    }
+    if (line->kind == EventKind::kDagFinished) ReadCounters(scopes, *line, dag.counters);
+    if (line->kind == EventKind::kDagRecovered) Default(recovered_at, line->Time());
+    if (line->kind == EventKind::kDagSettings) Default(settings, line);
+    Default(dag.submitted_at, line->Number(Field::kSubmittedAt));
   }
   if (dag.started_at && finished_at >= dag.started_at)
     dag.duration_ms = *finished_at - *dag.started_at;
+  if (settings != nullptr) ReadSettings(scopes, *settings, dag.query_settings);
+  dag.query_settings.whole = settings != nullptr;
   // With doAs off, Tez knows only the server's account. Hive 4.0 has that in the caller's id too.
   if (log.submitter_known) caller = log.query.user;
   if (!caller.empty()) dag.user = caller;
@@ -61,34 +63,37 @@ std::optional<int64_t> ReadHeader(Scopes& scopes, const Lines& all, const QueryL
 /// The state of a DAG whose own end is not logged. A failed vertex fails its DAG, and the client
 /// reports killed ones only once the DAG has ended.
 Fact<std::string> ImpliedState(Scopes& scopes, const Lines& lines, const Dag& dag,
-                               const ClientRun* run) {
+                               const ClientDag* client) {
   for (const Vertex& vertex : dag.vertices) {
     if (vertex.state == "FAILED") return {"FAILED", vertex.state.at};
   }
   for (const Observation* line : lines) {
-    if (line->kind != Kind::kVertexFailed) continue;
+    if (line->kind != EventKind::kVertexFailed) continue;
     const bool bystander = Contains(line->Text(Field::kDiagnostics), "OTHER_VERTEX_FAILURE");
     return {bystander ? "FAILED" : "KILLED", scopes.At(*line)};
   }
-  if (run == nullptr || run->passed == nullptr) return {};
-  return {"SUCCEEDED", scopes.At(*run->passed)};
+  if (client == nullptr || client->passed == nullptr) return {};
+  return {"SUCCEEDED", scopes.At(*client->passed)};
 }
 
-std::vector<std::string> UpstreamOf(const Draft& draft, const std::vector<Draft>& drafts) {
-  std::vector<std::string> names;
-  for (const Observation* line : draft.lines) {
-    std::string_view name = line->kind == Kind::kVertexSeen ? line->Text(Field::kSource) : "";
-    if (line->kind == Kind::kEdge) {
-      const auto source =
-          std::ranges::find(drafts, line->Number(Field::kSourceIndex), &Draft::index);
-      if (source != drafts.end()) name = source->name;
+void StateSettings(Dag& dag) {
+  for (const bool of_dag : {true, false}) {
+    for (const std::string_view key : kStatedKeys) {
+      const Fact<std::string> value = (of_dag ? dag.query_settings : dag.session_settings)[key];
+      if (value && !value->empty())
+        dag.stated_settings.push_back({std::string(key), *value, of_dag, value.at});
     }
-    if (!name.empty() && std::ranges::count(names, name) == 0) names.emplace_back(name);
   }
-  std::ranges::sort(names, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
-  return names;
+}
+
+bool IsOfEarlierRelease(Observations own) {
+  bool earlier = false;
+  for (const Observation& line : own) {
+    if (line.origin != Origin::kAmLog && line.origin != Origin::kHistory) continue;
+    if (line.parser >= kParserVersion) return false;
+    earlier = true;
+  }
+  return earlier;
 }
 
 /// Hive 4 adds the user to the caller id that it gives Tez.
@@ -96,7 +101,8 @@ std::optional<bool> IsHive4(const Lines& lines) {
   std::optional<bool> hive4;
   for (const Observation* line : lines) {
     if (!CallerUserIn(line->fields).empty()) return true;
-    if (line->kind == Kind::kRunningDag || line->kind == Kind::kDagSubmitting) hive4 = false;
+    if (line->kind == EventKind::kRunningDag || line->kind == EventKind::kDagSubmitting)
+      hive4 = false;
   }
   return hive4;
 }
@@ -120,31 +126,36 @@ Lines PastedScan(Scopes& scopes, const std::vector<Vertex>& vertices) {
 
 /// `own` are the observations of the DAG's scope, and `lines` those and the client's.
 void Complete(Scopes& scopes, Observations own, const Lines& lines, const QueryLog& log,
-              const ClientRun* run, TezId id, Dag& dag) {
+              const ClientDag* client, TezId id, Dag& dag) {
   const std::optional<int64_t> recovered_at = ReadHeader(scopes, lines, log, dag, id);
   if (id.has_application()) dag.application_id = id.ApplicationId();
-  const bool pasted_headroom = std::ranges::count(own, Kind::kHeadroom, &Observation::kind) > 0;
+  const bool pasted_headroom =
+      std::ranges::count(own, EventKind::kHeadroom, &Observation::kind) > 0;
   const Application application(
       scopes, id.has_application() && !pasted_headroom ? scopes.Load(dag.application_id) : own);
   if (!log.query.sql.empty()) dag.sql = log.query.sql;
   Default(dag.user, log.query.user);
   Default(dag.clock_time, log.query.clock_time);
   dag.outcome = log.query.outcome;
-  application.FillDag(dag);
+  dag.query_phases = log.query.phases;
+  application.FillDag(scopes, dag);
+  StateSettings(dag);
+  dag.read_by_earlier_release = IsOfEarlierRelease(own);
 
-  std::vector<Draft> drafts = DraftVertices(lines, dag.anonymous);
-  if (drafts.empty() && pasted_headroom) drafts.emplace_back();
-  dag.vertices.reserve(drafts.size());
+  std::vector<VertexLines> by_vertex = LinesByVertex(lines, dag.anonymous);
+  if (by_vertex.empty() && pasted_headroom) by_vertex.emplace_back();
+  dag.vertices.reserve(by_vertex.size());
   const std::optional<bool> hive4 = IsHive4(lines);
-  for (const Draft& draft : drafts) {
+  for (const VertexLines& of_vertex : by_vertex) {
     Vertex& vertex =
-        dag.vertices.emplace_back(DeriveVertex(scopes, draft, application, recovered_at));
+        dag.vertices.emplace_back(DeriveVertex(scopes, of_vertex, application, recovered_at));
     vertex.hive4 = hive4;
     if (vertex.index && id.dag >= 0) vertex.id = id.VertexId(*vertex.index);
-    vertex.upstream = UpstreamOf(draft, drafts);
   }
-  if (!dag.state) dag.state = ImpliedState(scopes, lines, dag, run);
-  if (dag.state != "SUCCEEDED" && log.runs.size() <= 1) Default(dag.diagnostics, dag.outcome.error);
+  JoinEdges(by_vertex, own, dag);
+  if (!dag.state) dag.state = ImpliedState(scopes, lines, dag, client);
+  if (dag.state != "SUCCEEDED" && log.client_dags.size() <= 1)
+    Default(dag.diagnostics, dag.outcome.error);
   JoinScans(
       scopes,
       dag.anonymous && log.compilation.empty() ? PastedScan(scopes, dag.vertices) : log.compilation,
@@ -179,37 +190,39 @@ Dag DeriveDag(Scopes& scopes, const std::string& key) {
   std::string_view name;
   for (const Observation& line : own) {
     lines.push_back(&line);
-    if (HomeOf(line.kind) != Home::kDag) continue;
+    if (ScopeOf(line.kind) != EventScope::kDag) continue;
     if (query_id.empty()) query_id = QueryIdIn(line.fields);
     if (name.empty()) name = line.Text(Field::kName);
   }
   const QueryLog log =
       query_id.empty() ? DeriveQuery(scopes, lines) : DeriveQuery(scopes, query_id);
-  const ClientRun* run = query_id.empty() ? nullptr : log.RunOf(id, name);
-  if (run != nullptr) lines.insert(lines.end(), run->lines.begin(), run->lines.end());
-  if (query_id.empty() && log.runs.size() == 1) run = &log.runs.front();
-  Complete(scopes, own, lines, log, run, id, dag);
-  if (run != nullptr) Default(dag.name, run->name);
+  const ClientDag* client = query_id.empty() ? nullptr : log.ClientDagOf(id, name);
+  if (client != nullptr) lines.insert(lines.end(), client->lines.begin(), client->lines.end());
+  if (query_id.empty() && log.client_dags.size() == 1) client = &log.client_dags.front();
+  Complete(scopes, own, lines, log, client, id, dag);
+  if (client != nullptr) Default(dag.name, client->name);
   return dag;
 }
 
 std::vector<Dag> DeriveClientDags(Scopes& scopes, const QueryLog& log) {
   std::vector<Dag> dags;
-  const auto is_known = [&](const ClientRun& run) {
+  const auto is_known = [&](const ClientDag& client) {
     return std::ranges::any_of(
-        log.dags, [&](const TezId& id) { return run.id.dag >= 0 && run.id.SameDag(id); });
+        log.dags, [&](const TezId& id) { return client.id.dag >= 0 && client.id.SameDag(id); });
   };
-  // Any run with no id could be a known DAG that no run names.
-  if (std::ranges::count_if(log.runs, is_known) < std::ssize(log.dags)) return dags;
-  for (const ClientRun& run : log.runs) {
-    if (is_known(run) || (!log.dags.empty() && run.lines.back()->kind == Kind::kDagSubmitting))
+  // Any client with no id could be a known DAG that no client names.
+  if (std::ranges::count_if(log.client_dags, is_known) < std::ssize(log.dags)) return dags;
+  for (const ClientDag& client : log.client_dags) {
+    if (is_known(client) ||
+        (!log.dags.empty() && client.lines.back()->kind == EventKind::kDagSubmitting))
       continue;
-    Dag& dag = dags.emplace_back(Dag{
-        .id = fmt::format("{}{}_{}", kAnonymousPrefix, log.query.id, &run - log.runs.data() + 1),
-        .anonymous = true,
-        .query_id = log.query.id,
-        .name = std::string(run.name)});
-    Complete(scopes, {}, run.lines, log, &run, TezId(), dag);
+    Dag& dag = dags.emplace_back(Dag{.id = fmt::format("{}{}_{}", kAnonymousPrefix, log.query.id,
+                                                       &client - log.client_dags.data() + 1),
+                                     .anonymous = true,
+                                     .known_to_client_alone = true,
+                                     .query_id = log.query.id,
+                                     .name = std::string(client.name)});
+    Complete(scopes, {}, client.lines, log, &client, TezId(), dag);
   }
   return dags;
 }

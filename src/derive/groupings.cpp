@@ -11,27 +11,27 @@ namespace {
 /// The lines of one call, in the order in which they are logged.
 enum Part { kStart, kIgnoredMin, kAdjust, kDecision, kRack, kSmall, kClose, kSummary, kParts };
 
-std::optional<Part> PartOf(Kind kind) {
+std::optional<Part> PartOf(EventKind kind) {
   switch (kind) {
-    case Kind::kGroupingStarted:
+    case EventKind::kGroupingStarted:
       return kStart;
-    case Kind::kMinSizeIgnored:
+    case EventKind::kMinSizeIgnored:
       return kIgnoredMin;
-    case Kind::kSplitCount:
-    case Kind::kTooSmall:
-    case Kind::kTooLarge:
-    case Kind::kOutOfBounds:
+    case EventKind::kSplitCount:
+    case EventKind::kTooSmall:
+    case EventKind::kTooLarge:
+    case EventKind::kOutOfBounds:
       return kAdjust;
-    case Kind::kUnreached:
-    case Kind::kPacking:
+    case EventKind::kUnreached:
+    case EventKind::kPacking:
       return kDecision;
-    case Kind::kRackPhase:
+    case EventKind::kRackPhase:
       return kRack;
-    case Kind::kSmallPhase:
+    case EventKind::kSmallPhase:
       return kSmall;
-    case Kind::kPacked:
+    case EventKind::kPacked:
       return kClose;
-    case Kind::kGroupSummary:
+    case EventKind::kGroupSummary:
       return kSummary;
     default:
       return std::nullopt;
@@ -57,7 +57,7 @@ class Assembly {
   explicit Assembly(const Lines& lines) : lines_(lines) {
     for (size_t i = 0; i < lines.size(); ++i) {
       if (const std::optional<Part> part = PartOf(lines[i]->kind)) places_[*part].push_back(i);
-      if (lines[i]->kind == Kind::kEstimate) estimates_.push_back(i);
+      if (lines[i]->kind == EventKind::kEstimate) estimates_.push_back(i);
     }
     for (const size_t place : places_[kDecision]) NewCall(place).parts[kDecision] = lines[place];
     for (const Part part : {kClose, kAdjust, kSummary, kRack, kSmall, kIgnoredMin, kStart})
@@ -93,7 +93,7 @@ class Assembly {
     std::vector<size_t> misplaced;
     const auto fits = [&](const Observation& line, const Call& call) {
       const bool unpacked =
-          call.parts[kDecision] != nullptr && call.parts[kDecision]->kind == Kind::kUnreached;
+          call.parts[kDecision] != nullptr && call.parts[kDecision]->kind == EventKind::kUnreached;
       return call.parts[part] == nullptr && !(unpacked && (phase || part == kClose)) &&
              (phase || call.Agrees(line, Field::kSplits, {kAdjust, kDecision, kClose, kSummary}));
     };
@@ -158,15 +158,15 @@ void ReadAdjustment(Scopes& scopes, const Observation& line, Grouping& g) {
   g.adjusted_total_length = number(Field::kTotalLength);
   g.adjusted_input_splits = number(Field::kSplits);
   Default(g.all_localhost, scopes.FlagOf(line, Field::kLocalhost));
-  if (line.kind == Kind::kSplitCount) {
+  if (line.kind == EventKind::kSplitCount) {
     g.adjustment = Adjustment::kSplitCount;
-  } else if (line.kind == Kind::kTooSmall ||
-             (line.kind == Kind::kOutOfBounds && *g.requested_length > *g.max_size)) {
+  } else if (line.kind == EventKind::kTooSmall ||
+             (line.kind == EventKind::kOutOfBounds && *g.requested_length > *g.max_size)) {
     g.adjustment = Adjustment::kMaxSize;
   } else {
     g.adjustment = Adjustment::kMinSize;
   }
-  if (line.kind == Kind::kTooLarge) {
+  if (line.kind == EventKind::kTooLarge) {
     // The wording with a final count prints that count in place of the request as well.
     if (g.adjusted && !g.all_localhost.value_or(false)) g.requested = {};
     Default(g.adjusted, g.proposed);
@@ -180,7 +180,7 @@ void ReadAdjustment(Scopes& scopes, const Observation& line, Grouping& g) {
 void ReadDecision(Scopes& scopes, const Observation& line, Grouping& g) {
   const auto number = [&](Field field) { return scopes.NumberOf(line, field); };
   g.input_splits = number(Field::kSplits);
-  if (line.kind == Kind::kUnreached) {
+  if (line.kind == EventKind::kUnreached) {
     g.unreached = number(Field::kDesired);
     g.created = g.input_splits;
     return;

@@ -1,5 +1,6 @@
 #include "src/derive/outcome.h"
 
+#include "parsers/event/query_id.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -23,31 +24,31 @@ class Account {
     if (!line.Time() && !rerun_in_.empty() && line.source != rerun_in_) return;
     const std::optional<int64_t> duration = line.Number(Field::kDurationMs);
     switch (line.kind) {
-      case Kind::kExecuting:
+      case EventKind::kExecuting:
         began_ = true;
         return;
-      case Kind::kExecuted:
+      case EventKind::kExecuted:
         executed_ = true;
         [[fallthrough]];
-      case Kind::kCompiled:
+      case EventKind::kCompiled:
         if (duration) steps_ms_ = steps_ms_.value_or(0) + *duration;
         return;
-      case Kind::kQueryAnswered:
+      case EventKind::kQueryAnswered:
         executed_ = true;
         return Default(whole_ms_, duration);
-      case Kind::kQueryFailed:
+      case EventKind::kQueryFailed:
         if (TellsOfCancel(line.Text(Field::kDiagnostics))) cancelled_ = true;
         failure_ = &line;
         return;
-      case Kind::kQueryError:
+      case EventKind::kQueryError:
         cause_ = &line;
         return;
-      case Kind::kQueryCancelled:
+      case EventKind::kQueryCancelled:
         // A client may cancel a query that has ended.
         if (ended()) return;
         cancel_ = &line;
         [[fallthrough]];
-      case Kind::kQueryInterrupted:
+      case EventKind::kQueryInterrupted:
         cancelled_ = true;
         return;
       default:
@@ -56,9 +57,7 @@ class Account {
   }
 
   bool ended() const { return executed_ || cancelled_ || failure_ != nullptr; }
-  bool failed_in_fetch() const {
-    return failure_ != nullptr && failure_->Text(Field::kDiagnostics).starts_with("java.io.");
-  }
+  bool failed_in_fetch() const { return failure_ != nullptr && FailsFetch(*failure_); }
   bool silent() const { return !ended() && !began_ && cause_ == nullptr; }
 
   QueryEnd End(Scopes& scopes) const {
@@ -100,12 +99,38 @@ class Account {
   std::optional<int64_t> whole_ms_;
 };
 
+/// The hook tells of each execution, with epoch times.
+std::optional<QueryEnd> EndByHook(Scopes& scopes, const Lines& lines) {
+  const Observation* last = nullptr;
+  std::optional<int64_t> started_at;
+  for (const Observation* line : lines) {
+    const std::optional<int64_t> start = line->Number(Field::kStartedAt);
+    if (line->kind == EventKind::kHookSubmitted)
+      started_at = started_at ? std::min(started_at, start) : start;
+    if (line->kind == EventKind::kHookCompleted &&
+        (last == nullptr || line->Number(Field::kFinishedAt) > last->Number(Field::kFinishedAt)))
+      last = line;
+  }
+  if (last == nullptr) return started_at ? std::optional(QueryEnd{.running = true}) : std::nullopt;
+  QueryEnd end{.outcome = {.state = std::string(last->Text(Field::kState))}, .by_hook = true};
+  if (const auto finished_at = last->Number(Field::kFinishedAt);
+      started_at && finished_at >= started_at)
+    end.duration_ms = *finished_at - *started_at;
+  constexpr std::string_view kFailed = "FAILED: ";
+  std::string_view error = last->Text(Field::kDiagnostics);
+  if (error.starts_with(kFailed)) error.remove_prefix(kFailed.size());
+  if (!error.empty()) end.outcome.error = {std::string(error), scopes.At(*last)};
+  end.outcome.cancelled = TellsOfCancel(error);
+  if (end.outcome.cancelled) end.outcome.state = "KILLED";
+  return end;
+}
+
 }  // namespace
 
 bool BeginsExecution(const Observation& line) {
   // The Hive CLI's console has only "Query ID".
-  return line.kind == Kind::kCompiling || line.kind == Kind::kExecuting ||
-         (line.kind == Kind::kQueryId && !line.Time());
+  return line.kind == EventKind::kCompiling || line.kind == EventKind::kExecuting ||
+         (line.kind == EventKind::kQueryId && !line.Time());
 }
 
 QueryEnd ReadEnd(Scopes& scopes, const Lines& lines) {
@@ -116,6 +141,10 @@ QueryEnd ReadEnd(Scopes& scopes, const Lines& lines) {
   const bool by_log = (log.ended() && !console.failed_in_fetch()) || console.silent();
   QueryEnd end = (by_log ? log : console).End(scopes);
   if (!end.duration_ms && console.ended()) end.duration_ms = console.End(scopes).duration_ms;
+  if (const std::optional<QueryEnd> by_hook = EndByHook(scopes, lines)) {
+    if (end.outcome.state.empty()) return *by_hook;
+    Default(end.duration_ms, by_hook->duration_ms);
+  }
   return end;
 }
 

@@ -10,6 +10,7 @@ struct QueryEnd {
   std::optional<int64_t> duration_ms;
   std::optional<int64_t> failed_at;  ///< The clock time of the line with the error.
   bool running = false;              ///< Its last execution began, and its end is not logged.
+  bool by_hook = false;  ///< Only Hive's hook tells, which calls a killed query failed too.
 };
 
 /// Where this leaves the state empty, the `queries` view takes that of the query's last DAG. All

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "parsers/query_id.h"
+#include "parsers/event/query_id.h"
 #include "parsers/text.h"
-#include "src/store/scope_key.h"
+#include "src/derive/phases.h"
+#include "src/observation/scope_key.h"
 
 namespace tezlens {
 namespace {
@@ -30,18 +31,18 @@ Lines Claim(Scopes& scopes, Observations own) {
   for (const Observation& line : own) {
     if (!line.Time() || line.thread.empty()) continue;
     Lines found;
-    has_compilation |= line.kind == Kind::kCompiling || line.kind == Kind::kCompileMark;
-    if (line.kind == Kind::kCompiling || line.kind == Kind::kExecuting) {
+    has_compilation |= line.kind == EventKind::kCompiling || line.kind == EventKind::kCompileMark;
+    if (line.kind == EventKind::kCompiling || line.kind == EventKind::kExecuting) {
       opening = &line;
-    } else if ((line.kind == Kind::kCompiled || line.kind == Kind::kExecuted) &&
+    } else if ((line.kind == EventKind::kCompiled || line.kind == EventKind::kExecuted) &&
                opening != nullptr && opening->thread == line.thread &&
                line.time - opening->time < kMaxSpanMs) {
       found = Unclaimed(scopes, line.thread, opening->time, line.time);
-    } else if (line.kind == Kind::kQueryStarted && !has_compilation) {
+    } else if (line.kind == EventKind::kQueryStarted && !has_compilation) {
       // Before Hive 2.1 the compilation comes first, and is known by its text.
       found = Unclaimed(scopes, line.thread, std::max<int64_t>(line.time - kHourMs, 0), line.time);
       const auto last = std::find_if(found.rbegin(), found.rend(), [](const Observation* o) {
-        return o->kind == Kind::kParsing;
+        return o->kind == EventKind::kParsing;
       });
       const bool same =
           last != found.rend() && (*last)->Text(Field::kSql) == line.Text(Field::kSql);
@@ -54,77 +55,79 @@ Lines Claim(Scopes& scopes, Observations own) {
 
 /// True if a query that logs `line` has come through the DAGs that it ran since it last began.
 bool FollowsSuccess(const Observation& line) {
-  if (line.kind != Kind::kQueryFailed)
-    return line.kind == Kind::kExecuted || line.kind == Kind::kQueryAnswered;
+  if (line.kind != EventKind::kQueryFailed)
+    return line.kind == EventKind::kExecuted || line.kind == EventKind::kQueryAnswered;
   const std::string_view text = line.Text(Field::kDiagnostics);
   return text.starts_with("Execution Error") && !Contains(text.substr(0, 100), "TezTask");
 }
 
 /// A query's DAGs run one after another. Its log and its console each tell of all of them, and only
 /// the log has times, so the two are followed apart.
-void ReadRuns(const Lines& lines, std::vector<ClientRun>& runs) {
+void ReadClientDags(const Lines& lines, std::vector<ClientDag>& client_dags) {
   struct Lane {
     size_t count = 0;
-    Kind stage = Kind::kRanDag;
-    size_t settled = 0;  ///< How many runs have met the end of their execution.
-    bool again = false;  ///< The query has begun again since the last run's lines.
+    int opening_rank = 0;  ///< Of the last line about a DAG.
+    size_t settled = 0;    ///< How many client_dags have met the end of their execution.
+    bool again = false;    ///< The query has begun again since the last client's lines.
   };
   Lane timed;
   Lane timeless;
-  const auto pass = [](ClientRun& run, const Observation* line) {
+  const auto pass = [](ClientDag& client, const Observation* line) {
     // Hive submits a DAG anew if it finds the session gone.
-    if (run.lines.back()->kind != Kind::kDagSubmitting) Default(run.passed, line);
+    if (client.lines.back()->kind != EventKind::kDagSubmitting) Default(client.passed, line);
   };
   for (const Observation* line : lines) {
     Lane& lane = line->Time() ? timed : timeless;
-    if (!TellsOfRun(line->kind)) {
+    if (!Has(line->kind, kClientDag)) {
       const bool passed = FollowsSuccess(*line);
       lane.again |= BeginsExecution(*line) && lane.settled == lane.count;
-      if (!passed && line->kind != Kind::kQueryFailed && line->kind != Kind::kQueryInterrupted)
+      if (!passed && line->kind != EventKind::kQueryFailed &&
+          line->kind != EventKind::kQueryInterrupted)
         continue;
       for (; lane.settled < lane.count; ++lane.settled) {
-        if (passed) pass(runs[lane.settled], line);
+        if (passed) pass(client_dags[lane.settled], line);
       }
       continue;
     }
-    const bool opens = line->kind <= Kind::kDagRunning;
+    const int rank = TraitsOf(line->kind).opening_rank;
+    const bool opens = rank > 0 && (lane.opening_rank == 0 || rank <= lane.opening_rank);
     const bool same_dag =
-        lane.count > 0 && line->id.dag >= 0 && runs[lane.count - 1].id.SameDag(line->id);
-    const bool next =
-        (opens && line->kind <= lane.stage) || (lane.again && line->kind != Kind::kProgress);
+        lane.count > 0 && line->id.dag >= 0 && client_dags[lane.count - 1].id.SameDag(line->id);
+    const bool next = opens || (lane.again && line->kind != EventKind::kProgress);
     if (lane.count == 0 || (next && !same_dag)) {
-      if (lane.settled < lane.count && runs[lane.count - 1].lines.back()->thread == line->thread)
-        pass(runs[lane.count - 1], line);
+      if (lane.settled < lane.count &&
+          client_dags[lane.count - 1].lines.back()->thread == line->thread)
+        pass(client_dags[lane.count - 1], line);
       ++lane.count;
       lane.again = false;
     }
-    lane.stage = line->kind;
-    if (runs.size() < lane.count) runs.emplace_back();
-    ClientRun& run = runs[lane.count - 1];
-    if (run.id.dag < 0 && line->id.has_application()) run.id = line->id;
-    if (run.name.empty()) run.name = line->Text(Field::kName);
-    run.lines.push_back(line);
+    lane.opening_rank = rank;
+    if (client_dags.size() < lane.count) client_dags.emplace_back();
+    ClientDag& client = client_dags[lane.count - 1];
+    if (client.id.dag < 0 && line->id.has_application()) client.id = line->id;
+    if (client.name.empty()) client.name = line->Text(Field::kName);
+    client.lines.push_back(line);
   }
 }
 
 }  // namespace
 
-const ClientRun* QueryLog::RunOf(const TezId& dag, std::string_view name) const {
-  for (const ClientRun& run : runs) {
-    if (run.id.dag >= 0 && run.id.SameDag(dag)) return &run;
+const ClientDag* QueryLog::ClientDagOf(const TezId& dag, std::string_view name) const {
+  for (const ClientDag& client : client_dags) {
+    if (client.id.dag >= 0 && client.id.SameDag(dag)) return &client;
   }
-  const auto fits = [&](const ClientRun& run) {
-    return run.id.dag < 0 &&
-           (!run.id.has_application() || !dag.has_application() || run.id.SameApplication(dag));
+  const auto fits = [&](const ClientDag& client) {
+    return client.id.dag < 0 && (!client.id.has_application() || !dag.has_application() ||
+                                 client.id.SameApplication(dag));
   };
-  if (!name.empty() && std::ranges::count(runs, name, &ClientRun::name) == 1) {
-    const ClientRun& named = *std::ranges::find(runs, name, &ClientRun::name);
+  if (!name.empty() && std::ranges::count(client_dags, name, &ClientDag::name) == 1) {
+    const ClientDag& named = *std::ranges::find(client_dags, name, &ClientDag::name);
     if (fits(named)) return &named;
   }
-  if (runs.size() != std::max<size_t>(dags.size(), 1)) return nullptr;
+  if (client_dags.size() != std::max<size_t>(dags.size(), 1)) return nullptr;
   const size_t place =
       std::ranges::find_if(dags, [&](const TezId& id) { return id.SameDag(dag); }) - dags.begin();
-  return place < runs.size() && fits(runs[place]) ? &runs[place] : nullptr;
+  return place < client_dags.size() && fits(client_dags[place]) ? &client_dags[place] : nullptr;
 }
 
 QueryLog DeriveQuery(Scopes& scopes, const Lines& lines) {
@@ -132,28 +135,34 @@ QueryLog DeriveQuery(Scopes& scopes, const Lines& lines) {
   Query& query = log.query;
   std::string_view account;
   for (const Observation* line : lines) {
-    if (HomeOf(line->kind) != Home::kQuery) continue;
+    if (ScopeOf(line->kind) != EventScope::kQuery) continue;
     Default(query.clock_time, line->Time());
+    if (line->kind == EventKind::kHookSubmitted) {
+      const std::optional<int64_t> started_at = line->Number(Field::kStartedAt);
+      query.started_at = query.started_at ? std::min(query.started_at, started_at) : started_at;
+      if (!line->Text(Field::kSettings).empty()) log.settings = line;
+    }
     const std::string_view user = line->Text(Field::kUser);
     // A lock request and a Tez session name the account, which with doAs off is the server's.
-    if (line->kind != Kind::kQueryUser && line->kind != Kind::kQueryId) {
+    if (line->kind != EventKind::kQueryUser && line->kind != EventKind::kQueryId) {
       Default(query.user, user.empty() ? CallerUserIn(line->fields) : user);
     } else if (account.empty()) {
       account = user;
     }
     // Views are parsed too, so a parsed text counts only until the command's own is seen.
     const std::string_view sql = line->Text(Field::kSql);
-    if (!sql.empty() && (query.sql.empty() || line->kind != Kind::kParsing)) query.sql = sql;
-    if (line->kind >= Kind::kFilter && line->kind <= Kind::kSinkVertex)
-      log.compilation.push_back(line);
-    if (line->kind == Kind::kCompiling && line->Time()) log.compilation.clear();
+    if (!sql.empty() && (query.sql.empty() || line->kind != EventKind::kParsing)) query.sql = sql;
+    if (Has(line->kind, kCompilation)) log.compilation.push_back(line);
+    if (line->kind == EventKind::kCompiling && line->Time()) log.compilation.clear();
   }
   log.submitter_known = !query.user.empty();
   Default(query.user, account);
-  ReadRuns(lines, log.runs);
+  ReadClientDags(lines, log.client_dags);
   QueryEnd end = ReadEnd(scopes, lines);
   query.outcome = std::move(end.outcome);
   query.duration_ms = end.duration_ms;
+  query.phases = DerivePhases(scopes, lines);
+  log.ended_by_hook = end.by_hook;
   log.running = end.running;
   log.failed_at = end.failed_at;
   return log;
@@ -181,12 +190,12 @@ QueryLog DeriveQuery(Scopes& scopes, std::string_view query_id) {
   log.query.id = query_id;
   if (!log.query.clock_time && !own.empty()) log.query.clock_time = TimeOf(query_id);
   for (const Observation& link :
-       log.runs.empty() ? Observations() : scopes.Load(LinksKey(query_id))) {
+       log.client_dags.empty() ? Observations() : scopes.Load(LinksKey(query_id))) {
     log.dags.push_back(TezId::Parse(link.Text(Field::kValue)).value_or(TezId()));
   }
   std::ranges::sort(log.dags, {},
                     [](const TezId& id) { return std::tuple(id.cluster, id.application, id.dag); });
-  // Only the Hive CLI works on its main thread, and it runs as its user.
+  // Only the Hive CLI works on its main thread, and it client_dags as its user.
   if (std::ranges::any_of(own, [](const Observation& o) {
         return o.thread == "main" || o.thread.ends_with(" main") || o.thread.ends_with("main([])");
       })) {

@@ -6,7 +6,7 @@
 namespace tezlens {
 
 /// What the client saw of one DAG.
-struct ClientRun {
+struct ClientDag {
   TezId id;  ///< The application, and the DAG if the client logged it.
   std::string_view name;
   Lines lines;
@@ -17,15 +17,18 @@ struct ClientRun {
 /// All that Hive logged about one query.
 struct QueryLog {
   Query query;
-  bool submitter_known = false;      ///< Otherwise the user is the account that ran the query.
-  bool running = false;              ///< See QueryEnd.
-  std::optional<int64_t> failed_at;  ///< See QueryEnd.
+  bool submitter_known = false;           ///< Otherwise the user is the account that ran the query.
+  bool running = false;                   ///< See QueryEnd.
+  std::optional<int64_t> failed_at;       ///< See QueryEnd.
+  const Observation* settings = nullptr;  ///< From Hive's hook.
+  bool ended_by_hook = false;             ///< See QueryEnd.
   Lines compilation;
-  std::vector<ClientRun> runs;
-  std::vector<TezId> dags;  ///< Those that are known by id, in order; only if there are `runs`.
+  std::vector<ClientDag> client_dags;
+  std::vector<TezId>
+      dags;  ///< Those that are known by id, in order; only if there are `client_dags`.
 
-  /// The run that is this DAG, or null if that is in doubt.
-  const ClientRun* RunOf(const TezId& dag, std::string_view name) const;
+  /// The client that is this DAG, or null if that is in doubt.
+  const ClientDag* ClientDagOf(const TezId& dag, std::string_view name) const;
 };
 
 /// Also binds the lines that were stored by thread, having come in a file without the query's id.

@@ -48,13 +48,13 @@ std::vector<Scan> ReadScans(const Lines& compilation) {
   std::set<std::string_view> paths;
   const Observation* previous = nullptr;
   for (const Observation* line : compilation) {
-    if (line->kind == Kind::kScanDirectory) {
+    if (line->kind == EventKind::kScanDirectory) {
       const std::string_view path = line->Text(Field::kPath);
-      const bool continues = previous != nullptr && previous->kind == Kind::kScanDirectory &&
+      const bool continues = previous != nullptr && previous->kind == EventKind::kScanDirectory &&
                              scans.back().alias == line->Text(Field::kInput) &&
                              !paths.contains(path);
       if (!continues) {
-        const bool filtered = previous != nullptr && previous->kind == Kind::kFilter;
+        const bool filtered = previous != nullptr && previous->kind == EventKind::kFilter;
         scans.push_back({line->Text(Field::kInput), {}, filtered ? previous : nullptr, line});
         paths.clear();
       }
@@ -161,7 +161,7 @@ void JoinScans(Scopes& scopes, const Lines& compilation, std::vector<Vertex>& ve
   for (const Scan& scan : scans) taken.insert(FilterOf(scan));
   Lines filters;
   for (const Observation* line : compilation) {
-    if (line->kind == Kind::kFilter && taken.insert(line->Text(Field::kFilter)).second)
+    if (line->kind == EventKind::kFilter && taken.insert(line->Text(Field::kFilter)).second)
       filters.push_back(line);
   }
   size_t inputs = 0;

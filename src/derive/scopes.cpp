@@ -38,7 +38,25 @@ void AddTo(Number& sum, const Number& term) {
   if (term) sum = sum ? Number(java::Add(*sum, *term), sum.at) : term;
 }
 
+CounterList CounterListOf(Scopes& scopes, const Observation& observation) {
+  const std::optional<int64_t> names = observation.Number(Field::kCounterNames);
+  if (!names) return {};
+  return {*names, scopes.List(PairList::kCounterNames, *names),
+          std::string(observation.Text(Field::kCounterValues))};
+}
+
+void ReadSettings(Scopes& scopes, const Observation& observation, Configuration& configuration) {
+  const Position at = scopes.At(observation);
+  for (std::string_view ids = observation.Text(Field::kSettings); ids.size() > 1;) {
+    ids.remove_prefix(1);
+    const int64_t id = TakeInteger(ids).value_or(0);
+    configuration.parts.push_back({id, scopes.List(PairList::kSettings, id), at});
+  }
+}
+
 void ReadCounters(Scopes& scopes, const Observation& observation, Counters& counters) {
+  if (!counters.all && (counters.all = CounterListOf(scopes, observation)))
+    counters.all_at = scopes.At(observation);
   Default(counters.bytes_read, scopes.NumberOf(observation, Field::kBytesRead));
   Default(counters.split_bytes, scopes.NumberOf(observation, Field::kSplitBytes));
   Default(counters.input_records, scopes.NumberOf(observation, Field::kTableRows));

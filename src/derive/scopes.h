@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rules/facts.h"
-#include "src/store/observation.h"
+#include "src/observation/observation.h"
 
 namespace tezlens {
 
@@ -21,6 +21,13 @@ class Scopes {
 
   /// Empty if there is no such scope.
   virtual Observations Load(const std::string& key) = 0;
+
+  /// Frees a scope of which nothing is in use any more.
+  virtual void Release(const std::string& /*key*/) {}
+  /// The keys that start so.
+  virtual std::vector<std::string> KeysUnder(const std::string& prefix) = 0;
+  /// The PairList of this id. Null if there is none, or it is not needed.
+  virtual std::shared_ptr<const TextPairs> List(PairList::Use use, int64_t id) = 0;
 
   Position At(const Observation& observation);
   /// The field with its position, or nothing.
@@ -49,6 +56,12 @@ inline void Default(std::string& to, std::string_view from) {
 
 /// Adds to a sum, which cites its first term.
 void AddTo(Number& sum, const Number& term);
+
+/// All the counters of an event, if it has any.
+CounterList CounterListOf(Scopes& scopes, const Observation& observation);
+
+/// Adds the settings of an event to those that `configuration` has.
+void ReadSettings(Scopes& scopes, const Observation& observation, Configuration& configuration);
 
 /// Fills the counters that are still unknown.
 void ReadCounters(Scopes& scopes, const Observation& observation, Counters& counters);

@@ -8,15 +8,14 @@ namespace tezlens {
 namespace {
 
 bool IsSink(const Observation* line) {
-  return line->kind >= Kind::kSinkEstimate && line->kind <= Kind::kSinkFixed &&
-         line->Number(Field::kTasks) > 0;
+  return Has(line->kind, kReduceSink) && line->Number(Field::kTasks) > 0;
 }
 
 /// The sinks that DEBUG lines tie to `vertex`.
 Lines NamedSinks(const Lines& compilation, const Vertex& vertex) {
   Lines sinks;
   for (const Observation* tie : compilation) {
-    if (tie->kind != Kind::kSinkVertex || tie->Text(Field::kVertex) != vertex.name) continue;
+    if (tie->kind != EventKind::kSinkVertex || tie->Text(Field::kVertex) != vertex.name) continue;
     std::ranges::copy_if(compilation, std::back_inserter(sinks), [&](const Observation* line) {
       return IsSink(line) && line->Number(Field::kSink) == tie->Number(Field::kSink);
     });
@@ -28,7 +27,7 @@ Lines NamedSinks(const Lines& compilation, const Vertex& vertex) {
 bool Gives(const Observation& sink, const Vertex& vertex) {
   const int64_t count = *sink.Number(Field::kTasks);
   const bool scaled = vertex.reduction.auto_parallel.value_or(false);
-  if (sink.kind != Kind::kSinkEstimate) return !scaled && count == *vertex.planned_tasks;
+  if (sink.kind != EventKind::kSinkEstimate) return !scaled && count == *vertex.planned_tasks;
   // Hive 2.3 and later double a small estimate, and then leave auto-reduce off.
   return (!scaled && count == *vertex.planned_tasks) ||
          ((scaled || count < 4) &&
@@ -54,11 +53,11 @@ void JoinSinks(Scopes& scopes, const Lines& compilation, std::vector<Vertex>& ve
              sink->Number(Field::kTasks) == sinks.back()->Number(Field::kTasks);
     };
     if (sinks.empty() || !std::ranges::all_of(sinks, alike)) continue;
-    const Kind kind = sinks.back()->kind;
+    const EventKind kind = sinks.back()->kind;
     vertex.reduction.estimate = scopes.NumberOf(*sinks.back(), Field::kTasks);
-    vertex.reduction.origin = kind == Kind::kSinkEstimate    ? Reduction::Origin::kEstimated
-                              : kind == Kind::kSinkSetByUser ? Reduction::Origin::kUser
-                                                             : Reduction::Origin::kPlan;
+    vertex.reduction.origin = kind == EventKind::kSinkEstimate    ? Reduction::Origin::kEstimated
+                              : kind == EventKind::kSinkSetByUser ? Reduction::Origin::kUser
+                                                                  : Reduction::Origin::kPlan;
   }
 }
 

@@ -17,25 +17,25 @@ Fact<float> WavesOf(Scopes& scopes, const Observation& line) {
   return {waves, scopes.At(line)};
 }
 
-bool IsOfManager(const Run& run) {
-  return std::ranges::any_of(
-      run.lines, [](const Observation* line) { return line->kind >= Kind::kBucketInput; });
+bool IsOfManager(const SplitPass& pass) {
+  return std::ranges::any_of(pass.lines,
+                             [](const Observation* line) { return Has(line->kind, kBucketJoin); });
 }
 
-void ReadInput(Scopes& scopes, const Run& run, Vertex& vertex) {
-  Input input{.alias = std::string(run.input)};
+void ReadInput(Scopes& scopes, const SplitPass& pass, Vertex& vertex) {
+  Input input{.alias = std::string(pass.input)};
   // A side input bears the name of a vertex that Hive merged away, and not its scan's.
-  const auto alias = std::ranges::find(run.lines, Kind::kAlias, &Observation::kind);
-  if (alias != run.lines.end() && run.input.starts_with("Map "))
+  const auto alias = std::ranges::find(pass.lines, EventKind::kAlias, &Observation::kind);
+  if (alias != pass.lines.end() && pass.input.starts_with("Map "))
     input.alias = (*alias)->Text(Field::kInput);
   std::set<std::string_view> seen;
   Number listed;
-  for (const Observation* line : run.lines) {
-    if (HomeOf(line->kind) != Home::kListing) continue;
+  for (const Observation* line : pass.lines) {
+    if (ScopeOf(line->kind) != EventScope::kListing) continue;
     const std::string_view path = line->Text(Field::kPath);
     const bool is_new = !path.empty() && seen.insert(path).second;
     if (is_new) input.paths.emplace_back(path);
-    if (is_new && line->kind == Kind::kInputDirectory) AddTo(listed, {1, scopes.At(*line)});
+    if (is_new && line->kind == EventKind::kInputDirectory) AddTo(listed, {1, scopes.At(*line)});
     Update(input.directories, scopes.NumberOf(*line, Field::kDirectories));
   }
   Default(input.directories, listed);
@@ -46,22 +46,22 @@ void ReadInput(Scopes& scopes, const Run& run, Vertex& vertex) {
     vertex.inputs.push_back(std::move(input));
 }
 
-void ReadDynamicPruning(Scopes& scopes, const Run& run, Vertex& vertex) {
+void ReadDynamicPruning(Scopes& scopes, const SplitPass& pass, Vertex& vertex) {
   Pruning pruning{
-      .kind = Pruning::kDynamic, .alias = std::string(run.input), .directories_pruned = 0};
+      .kind = Pruning::kDynamic, .alias = std::string(pass.input), .directories_pruned = 0};
   std::optional<int64_t> began;
   bool done = false;
-  for (const Observation* line : run.lines) {
-    if (line->kind < Kind::kPruningWait || line->kind > Kind::kPruningDone) continue;
+  for (const Observation* line : pass.lines) {
+    if (!Has(line->kind, kDynamicPruning)) continue;
     if (!pruning.at.source) pruning.at = scopes.At(*line);
     const std::string source(line->Text(Field::kSource));
     if (!source.empty() && std::ranges::count(pruning.waited_for, source) == 0)
       pruning.waited_for.push_back(source);
-    if (line->kind == Kind::kPruningWait) began = line->Time();
-    if (line->kind == Kind::kPrunedPath) ++*pruning.directories_pruned;
-    if (line->kind == Kind::kPruningDone && began && line->Time())
+    if (line->kind == EventKind::kPruningWait) began = line->Time();
+    if (line->kind == EventKind::kPrunedPath) ++*pruning.directories_pruned;
+    if (line->kind == EventKind::kPruningDone && began && line->Time())
       pruning.waited_ms = line->time - *began;
-    done |= line->kind == Kind::kPruningDone;
+    done |= line->kind == EventKind::kPruningDone;
   }
   if (!pruning.at.source) return;
   if (!done && pruning.directories_pruned == 0) pruning.directories_pruned.reset();
@@ -69,58 +69,58 @@ void ReadDynamicPruning(Scopes& scopes, const Run& run, Vertex& vertex) {
   vertex.pruning.push_back(std::move(pruning));
 }
 
-void ReadCounts(Scopes& scopes, const Run& run, Vertex& vertex) {
+void ReadCounts(Scopes& scopes, const SplitPass& pass, Vertex& vertex) {
   Number splits;
   Number orc_files;
   Number files;
-  for (const Observation* line : run.lines) {
+  for (const Observation* line : pass.lines) {
     const auto number = [&](Field field) { return scopes.NumberOf(*line, field); };
     switch (line->kind) {
-      case Kind::kInputFiles:
+      case EventKind::kInputFiles:
         AddTo(files, number(Field::kFiles));
         break;
-      case Kind::kOrcFiles:
+      case EventKind::kOrcFiles:
         vertex.orc = true;
         AddTo(orc_files, number(Field::kFiles));
         break;
-      case Kind::kRawSplits:
+      case EventKind::kRawSplits:
         Default(splits, number(Field::kSplits));
         break;
-      case Kind::kCombinedSplits:
+      case EventKind::kCombinedSplits:
         vertex.route = Route::kUngrouped;
         splits = vertex.split_groups = number(Field::kSplits);
         break;
-      case Kind::kPreferredSize:
+      case EventKind::kPreferredSize:
         vertex.preferred_split_size = number(Field::kBytes);
         break;
-      case Kind::kSlots:
+      case EventKind::kSlots:
         splits = number(Field::kSplits);
         [[fallthrough]];
-      case Kind::kBucketSlots:
-      case Kind::kTezRequest:
+      case EventKind::kBucketSlots:
+      case EventKind::kTezRequest:
         Update(vertex.available_slots, number(Field::kSlots));
         Update(vertex.headroom_mb, number(Field::kHeadroomMb));
         Update(vertex.task_memory_mb, number(Field::kMemoryMb));
         Update(vertex.estimated_tasks, number(Field::kEstimate));
         Update(vertex.waves, WavesOf(scopes, *line));
-        if (line->kind == Kind::kTezRequest) {
+        if (line->kind == EventKind::kTezRequest) {
           vertex.route =
               line->Number(Field::kEnabled) == 0 ? Route::kUngrouped : Route::kTezGrouping;
         }
         break;
-      case Kind::kPrunedSplit:
+      case EventKind::kPrunedSplit:
         AddTo(vertex.pruned_splits, {1, scopes.At(*line)});
         break;
-      case Kind::kSourceGroups:
+      case EventKind::kSourceGroups:
         // Hive logs its counter after raising it.
-        if (!IsOfManager(run)) vertex.source_groups = {};
+        if (!IsOfManager(pass)) vertex.source_groups = {};
         AddTo(vertex.source_groups, {*number(Field::kGroups) - 1, scopes.At(*line)});
         break;
-      case Kind::kSplitGroups:
+      case EventKind::kSplitGroups:
         vertex.split_groups = number(Field::kGroups);
         break;
-      case Kind::kBucketTasks:
-        if (!run.Has(Kind::kBucketSideInput)) vertex.split_groups = number(Field::kTasks);
+      case EventKind::kBucketTasks:
+        if (!pass.Has(EventKind::kBucketSideInput)) vertex.split_groups = number(Field::kTasks);
         break;
       default:
         break;
@@ -158,9 +158,9 @@ void SumGroupings(Vertex& vertex) {
 }
 
 /// Hive logs an estimate for every call of a bucket join but those of the second pass.
-void MarkPasses(const Run& run, std::vector<Grouping>& groupings) {
-  const bool side = run.Has(Kind::kBucketSideInput);
-  const bool estimates = run.Has(Kind::kEstimate);
+void MarkPasses(const SplitPass& pass, std::vector<Grouping>& groupings) {
+  const bool side = pass.Has(EventKind::kBucketSideInput);
+  const bool estimates = pass.Has(EventKind::kEstimate);
   for (Grouping& grouping : groupings) {
     if (side) grouping.pass = Grouping::kSideInput;
     if (!side && estimates && !grouping.estimated_tasks) grouping.pass = Grouping::kSecond;
@@ -168,11 +168,11 @@ void MarkPasses(const Run& run, std::vector<Grouping>& groupings) {
 }
 
 /// Puts the input that decides a bucket join's count first.
-void PutMainInputFirst(const std::vector<Run>& runs, Vertex& vertex) {
-  for (const Run& run : runs) {
-    if (!run.Has(Kind::kBucketTasks)) continue;
+void PutMainInputFirst(const std::vector<SplitPass>& passes, Vertex& vertex) {
+  for (const SplitPass& pass : passes) {
+    if (!pass.Has(EventKind::kBucketTasks)) continue;
     std::ranges::stable_partition(vertex.inputs,
-                                  [&](const Input& input) { return input.alias == run.input; });
+                                  [&](const Input& input) { return input.alias == pass.input; });
   }
 }
 
@@ -185,60 +185,60 @@ std::string TableOf(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
-SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& vertex) {
+SplitTimes DeriveSplits(Scopes& scopes, const std::vector<SplitPass>& passes, Vertex& vertex) {
   SplitTimes times;
-  int grouped_runs = 0;
+  int grouped_passes = 0;
   bool hive_lines = false;
-  for (auto run = runs.begin(); run != runs.end(); ++run) {
-    // A restarted AM runs the initializer again, and only its run counts.
-    const auto repeats = [&](const Run& later) {
-      return IsOfManager(later) == IsOfManager(*run) &&
-             (later.input == run->input || later.input.empty() || run->input.empty());
+  for (auto pass = passes.begin(); pass != passes.end(); ++pass) {
+    // A restarted AM runs the initializer again, and only its pass counts.
+    const auto repeats = [&](const SplitPass& later) {
+      return IsOfManager(later) == IsOfManager(*pass) &&
+             (later.input == pass->input || later.input.empty() || pass->input.empty());
     };
-    if (std::any_of(run + 1, runs.end(), repeats)) {
+    if (std::any_of(pass + 1, passes.end(), repeats)) {
       times.repeated = true;
       continue;
     }
-    vertex.ambiguous |= run->ambiguous;
-    const auto initializes = [&](const Run& other) {
-      return !IsOfManager(other) && other.input == run->input;
+    vertex.ambiguous |= pass->ambiguous;
+    const auto initializes = [&](const SplitPass& other) {
+      return !IsOfManager(other) && other.input == pass->input;
     };
-    if (!IsOfManager(*run) || std::ranges::none_of(runs, initializes))
-      ReadInput(scopes, *run, vertex);
-    ReadDynamicPruning(scopes, *run, vertex);
-    ReadCounts(scopes, *run, vertex);
-    hive_lines |= run->Has(Kind::kSlots) || run->Has(Kind::kEstimate) ||
-                  run->Has(Kind::kPreferredSize) || run->Has(Kind::kSplitGroups) ||
-                  run->Has(Kind::kGroupSummary);
+    if (!IsOfManager(*pass) || std::ranges::none_of(passes, initializes))
+      ReadInput(scopes, *pass, vertex);
+    ReadDynamicPruning(scopes, *pass, vertex);
+    ReadCounts(scopes, *pass, vertex);
+    hive_lines |= pass->Has(EventKind::kSlots) || pass->Has(EventKind::kEstimate) ||
+                  pass->Has(EventKind::kPreferredSize) || pass->Has(EventKind::kSplitGroups) ||
+                  pass->Has(EventKind::kGroupSummary);
     // Grep can leave a call's first line and drop its adjustment, but hardly these as well.
-    const bool unfiltered =
-        run->started != nullptr && (run->Has(Kind::kSourceGroups) || run->Has(Kind::kTezRequest));
-    std::vector<Grouping> groupings = DeriveGroupings(scopes, run->lines);
-    if (IsOfManager(*run)) MarkPasses(*run, groupings);
-    grouped_runs += groupings.empty() ? 0 : 1;
+    const bool unfiltered = pass->started != nullptr && (pass->Has(EventKind::kSourceGroups) ||
+                                                         pass->Has(EventKind::kTezRequest));
+    std::vector<Grouping> groupings = DeriveGroupings(scopes, pass->lines);
+    if (IsOfManager(*pass)) MarkPasses(*pass, groupings);
+    grouped_passes += groupings.empty() ? 0 : 1;
     for (Grouping& grouping : groupings) {
       grouping.seen_from_start &= unfiltered;
       vertex.groupings.push_back(std::move(grouping));
     }
 
-    const Observation* first = run->started != nullptr ? run->started : run->lines.front();
-    const auto slots = std::ranges::find(run->lines, Kind::kSlots, &Observation::kind);
+    const Observation* first = pass->started != nullptr ? pass->started : pass->lines.front();
+    const auto slots = std::ranges::find(pass->lines, EventKind::kSlots, &Observation::kind);
     Default(times.began, first->Time());
-    times.sized = (slots != run->lines.end() ? *slots
-                   : run->lines.empty()      ? first
-                                             : run->lines.back())
+    times.sized = (slots != pass->lines.end() ? *slots
+                   : pass->lines.empty()      ? first
+                                              : pass->lines.back())
                       ->Time();
     times.attempt = first->id.attempt;
   }
-  if (std::ranges::any_of(runs, IsOfManager)) {
+  if (std::ranges::any_of(passes, IsOfManager)) {
     vertex.route = Route::kBucketJoin;
     // Tez's own generator logs a request too, but leaves the grouping to the join.
     vertex.estimated_tasks = {};
-    PutMainInputFirst(runs, vertex);
+    PutMainInputFirst(passes, vertex);
   } else if (vertex.route == Route::kUnknown && hive_lines) {
     vertex.route = Route::kHiveGrouping;
   }
-  vertex.ambiguous |= grouped_runs > 1 && vertex.route != Route::kBucketJoin;
+  vertex.ambiguous |= grouped_passes > 1 && vertex.route != Route::kBucketJoin;
   SumGroupings(vertex);
   return times;
 }

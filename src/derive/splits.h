@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/derive/drafts.h"
+#include "src/derive/vertex_lines.h"
 
 namespace tezlens {
 
@@ -13,7 +13,7 @@ struct SplitTimes {
 };
 
 /// Fills in what the initializers logged: inputs, dynamic pruning, slots and groupings.
-SplitTimes DeriveSplits(Scopes& scopes, const std::vector<Run>& runs, Vertex& vertex);
+SplitTimes DeriveSplits(Scopes& scopes, const std::vector<SplitPass>& passes, Vertex& vertex);
 
 /// The last folder of `path` above its partitions.
 std::string TableOf(std::string_view path);

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
+#include "src/derive/attempts.h"
+
 namespace tezlens {
 namespace {
-
-using TaskLines = std::span<const Observation* const>;
 
 Task ReadTask(Scopes& scopes, TaskLines lines) {
   Task task{.index = lines.front()->id.task, .at = scopes.At(*lines.front())};
   for (const Observation* line : lines) {
-    Default(task.scheduled_at, line->Number(Field::kScheduledAt));
-    if (line->kind != Kind::kTaskFinished) continue;
+    if (line->kind == EventKind::kTaskStarted)
+      Default(task.scheduled_at, line->Number(Field::kScheduledAt));
+    if (line->kind != EventKind::kTaskFinished) continue;
     Default(task.state, line->Text(Field::kState));
     Default(task.started_at, line->Number(Field::kStartedAt));
     Default(task.finished_at, line->Number(Field::kFinishedAt));
@@ -24,26 +25,26 @@ Task ReadTask(Scopes& scopes, TaskLines lines) {
 
 /// Tez times a task from the start of its first attempt, though nothing runs between a failed
 /// attempt, or one that died with its AM, and the next.
-Task FinalAttempt(Task task, TaskLines lines) {
+void TimeByFinalAttempt(Task& task, TaskLines lines) {
   // A speculative attempt may start last and lose, so the winner is the one that Tez names.
-  const Kind naming = task.state == "SUCCEEDED" ? Kind::kTaskFinished : Kind::kTaskRetried;
+  const EventKind naming =
+      task.state == "SUCCEEDED" ? EventKind::kTaskFinished : EventKind::kAttemptStarted;
   std::optional<int64_t> attempt;
   for (const Observation* line : lines) {
     if (line->kind == naming) attempt = std::max(attempt, line->Number(Field::kTaskAttempt));
   }
-  if (!attempt) return task;
+  if (!attempt) return;
   task.retried = true;
   task.scheduled_at = task.started_at = std::nullopt;
   for (const Observation* line : lines) {
-    if (line->kind == Kind::kTaskRetried && line->Number(Field::kTaskAttempt) == attempt)
+    if (line->kind == EventKind::kAttemptStarted && line->Number(Field::kTaskAttempt) == attempt)
       Default(task.started_at, line->Number(Field::kStartedAt));
   }
-  return task;
 }
 
 }  // namespace
 
-std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
+std::vector<Task> DeriveTasks(Scopes& scopes, Observations observations) {
   Lines lines;
   lines.reserve(observations.size());
   for (const Observation& line : observations) lines.push_back(&line);
@@ -52,14 +53,18 @@ std::vector<VertexTask> DeriveTasks(Scopes& scopes, Observations observations) {
     return std::tie(a->id.vertex, a->id.task, a->origin, b) <
            std::tie(b->id.vertex, b->id.task, b->origin, a);
   });
-  std::vector<VertexTask> tasks;
-  tasks.reserve(lines.size() / 2);
+  std::vector<Task> tasks;
+  tasks.reserve(lines.size() / 4 + 1);
   for (auto first = lines.begin(); first != lines.end();) {
     const auto end = std::find_if(first, lines.end(), [&](const Observation* line) {
       return line->id.vertex != (*first)->id.vertex || line->id.task != (*first)->id.task;
     });
-    const Task task = ReadTask(scopes, {first, end});
-    tasks.push_back({(*first)->id.vertex, FinalAttempt(task, {first, end}), task});
+    Task& task = tasks.emplace_back(ReadTask(scopes, {first, end}));
+    task.vertex = (*first)->id.vertex;
+    task.first_scheduled_at = task.scheduled_at;
+    task.first_started_at = task.started_at;
+    TimeByFinalAttempt(task, {first, end});
+    task.attempts = DeriveAttempts(scopes, {first, end});
     first = end;
   }
   return tasks;

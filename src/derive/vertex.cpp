@@ -13,18 +13,19 @@ class Counts {
  public:
   void Add(const Observation& line) {
     const auto origin = static_cast<size_t>(line.origin);
-    finished_[origin] |= line.kind == Kind::kVertexFinished;
+    finished_[origin] |= line.kind == EventKind::kVertexFinished;
     if (line.Number(Field::kTasks).value_or(-1) < 0) return;
     of_am_ += line.origin == Origin::kAmLog ? 1 : 0;
-    const bool early = line.kind == Kind::kPlannedTasks || line.kind == Kind::kVertexInitialized ||
-                       line.kind == Kind::kVertexFinished;
+    const bool early = line.kind == EventKind::kPlannedTasks ||
+                       line.kind == EventKind::kVertexInitialized ||
+                       line.kind == EventKind::kVertexFinished;
     const Observation*& kept = (early ? early_ : late_)[origin];
     // The line that sets a count is cited in preference to the history event that repeats it.
     if (kept == nullptr || early || kept->Number(Field::kTasks) != line.Number(Field::kTasks) ||
-        line.kind == Kind::kParallelism) {
+        line.kind == EventKind::kParallelism) {
       kept = &line;
     }
-    if (line.kind == Kind::kProgress && first_progress_ == nullptr) first_progress_ = &line;
+    if (line.kind == EventKind::kProgress && first_progress_ == nullptr) first_progress_ = &line;
   }
 
   const Observation* OfAm() const { return late_[0] != nullptr ? late_[0] : early_[0]; }
@@ -60,10 +61,11 @@ void ReadReduction(Scopes& scopes, const Observation& line, Reduction& reduction
   Update(reduction.before, number(Field::kPrevious));
   Update(reduction.after, number(Field::kTasks));
   Update(reduction.wanted, number(Field::kDesired));
-  if (line.kind == Kind::kReduced) reduction.decision = Reduction::Decision::kReduced;
-  if (line.kind == Kind::kNotReduced) reduction.decision = Reduction::Decision::kEnoughInput;
-  if (line.kind == Kind::kNotHalved) reduction.decision = Reduction::Decision::kLessThanHalf;
-  if (HomeOf(line.kind) == Home::kVertex) Default(reduction.auto_parallel, {true, scopes.At(line)});
+  if (line.kind == EventKind::kReduced) reduction.decision = Reduction::Decision::kReduced;
+  if (line.kind == EventKind::kNotReduced) reduction.decision = Reduction::Decision::kEnoughInput;
+  if (line.kind == EventKind::kNotHalved) reduction.decision = Reduction::Decision::kLessThanHalf;
+  if (ScopeOf(line.kind) == EventScope::kVertex)
+    Default(reduction.auto_parallel, {true, scopes.At(line)});
 }
 
 /// State, times and counters. The first line to give one counts, so call it best source first.
@@ -73,7 +75,7 @@ void ReadOutcome(Scopes& scopes, const Observation& line, Vertex& vertex) {
   Default(vertex.started_at, line.Number(Field::kStartedAt));
   Default(vertex.init_ms, Elapsed(line, Field::kInitRequestedAt, Field::kInitedAt));
   Default(vertex.failed_attempts, scopes.NumberOf(line, Field::kFailedAttempts));
-  if (line.kind != Kind::kVertexFinished && line.kind != Kind::kProgress) return;
+  if (line.kind != EventKind::kVertexFinished && line.kind != EventKind::kProgress) return;
   ReadCounters(scopes, line, vertex.counters);
   // For one of Hive's scans, Tez's records may be batches or broadcast rows.
   if (!vertex.name.empty() && !vertex.name.starts_with("Map ") && vertex.name != "File Merge")
@@ -104,56 +106,56 @@ Route RouteOf(const Vertex& vertex, const Signs& signs) {
   return reads ? Route::kClientSplits : Route::kReducer;
 }
 
-void ReadLine(Scopes& scopes, const Observation& line, const std::vector<Run>& runs, Vertex& vertex,
-              Signs& signs) {
+void ReadLine(Scopes& scopes, const Observation& line, const std::vector<SplitPass>& passes,
+              Vertex& vertex, Signs& signs) {
   const auto number = [&](Field field) { return scopes.NumberOf(line, field); };
   switch (line.kind) {
-    case Kind::kTaskMemory:
+    case EventKind::kTaskMemory:
       return Update(vertex.task_memory_mb, number(Field::kMemoryMb));
-    case Kind::kCountAtRunTime:
+    case EventKind::kCountAtRunTime:
       signs.count_at_run_time = true;
       return;
-    case Kind::kPlannedTasks:
+    case EventKind::kPlannedTasks:
       return Default(vertex.planned_tasks, number(Field::kTasks));
-    case Kind::kVertexManager:
+    case EventKind::kVertexManager:
       signs.manager = line.Text(Field::kClass);
       signs.shuffles |= Contains(signs.manager, "Shuffle");
       return;
-    case Kind::kInitializerFailed:
-    case Kind::kInitializerError:
+    case EventKind::kInitializerFailed:
+    case EventKind::kInitializerError:
       vertex.init_failed = true;
       [[fallthrough]];
-    case Kind::kVertexSeen:
-    case Kind::kInitializerClass:
-    case Kind::kInitializerStarted:
+    case EventKind::kVertexSeen:
+    case EventKind::kInitializerClass:
+    case EventKind::kInitializerStarted:
       if (const std::string alias(line.Text(Field::kInput)); !alias.empty()) {
         signs.has_initializer = true;
         if (!line.Text(Field::kClass).empty()) signs.initializer = line.Text(Field::kClass);
         if (vertex.inputs.size() == 1) Default(vertex.inputs.front().alias, alias);
         if (std::ranges::count(vertex.inputs, alias, &Input::alias) == 0 &&
-            std::ranges::count(runs, alias, &Run::input) == 0)
+            std::ranges::count(passes, alias, &SplitPass::input) == 0)
           vertex.inputs.push_back({alias});
       }
       return;
-    case Kind::kParallelism:
+    case EventKind::kParallelism:
       // Tez 0.7.0 prints the new count as the old one too.
       if (line.Number(Field::kPrevious) > line.Number(Field::kTasks)) {
         Default(vertex.reduction.before, number(Field::kPrevious));
         signs.shuffles |= signs.manager.empty();
       }
       return;
-    case Kind::kVertexInitialized:
+    case EventKind::kVertexInitialized:
       vertex.llap |= !line.Text(Field::kClass).empty();
       return;
-    case Kind::kReduced:
-    case Kind::kNotReduced:
-    case Kind::kNotHalved:
-    case Kind::kShuffleSettings:
-    case Kind::kExpectedOutput:
+    case EventKind::kReduced:
+    case EventKind::kNotReduced:
+    case EventKind::kNotHalved:
+    case EventKind::kShuffleSettings:
+    case EventKind::kExpectedOutput:
       signs.shuffles = true;
       return ReadReduction(scopes, line, vertex.reduction);
-    case Kind::kVertexFinished:
-    case Kind::kProgress:
+    case EventKind::kVertexFinished:
+    case EventKind::kProgress:
       // Hive counts the paths of splits, and all those of an Iceberg table have the table's.
       if (line.Number(Field::kFiles) != 1) Default(vertex.input_files, number(Field::kFiles));
       return Default(vertex.input_splits, number(Field::kSplits));
@@ -181,7 +183,7 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
   // Hive's counter of grouped splits is the last resort: a bucket join runs another number of
   // tasks.
   for (const Observation* line : lines) {
-    if (line->kind == Kind::kProgress && vertex.route != Route::kBucketJoin)
+    if (line->kind == EventKind::kProgress && vertex.route != Route::kBucketJoin)
       Default(vertex.tasks, scopes.NumberOf(*line, Field::kGroups));
   }
   if (signs.count_at_run_time) vertex.planned_tasks = {};
@@ -189,7 +191,7 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
   // One line cannot be checked against itself.
   if (counts.of_am() < 2) vertex.parallelism = {};
   for (const Observation* line : lines) {
-    if (line->kind == Kind::kVertexInitialized && line->Number(Field::kTasks) >= 0)
+    if (line->kind == EventKind::kVertexInitialized && line->Number(Field::kTasks) >= 0)
       Default(vertex.planned_tasks, tasks(line));
   }
   Default(vertex.planned_tasks, vertex.reduction.before);
@@ -200,30 +202,30 @@ void ChooseCounts(Scopes& scopes, const Lines& lines, const Signs& signs, Vertex
 
 }  // namespace
 
-Vertex DeriveVertex(Scopes& scopes, const Draft& draft, const Application& application,
+Vertex DeriveVertex(Scopes& scopes, const VertexLines& own, const Application& application,
                     std::optional<int64_t> recovered_at) {
   Vertex vertex;
-  vertex.name = draft.name;
-  if (draft.index >= 0) vertex.index = draft.index;
-  vertex.adopted_nameless_lines = draft.adopted;
-  SplitTimes times = DeriveSplits(scopes, draft.runs, vertex);
+  vertex.name = own.name;
+  if (own.index >= 0) vertex.index = own.index;
+  vertex.adopted_nameless_lines = own.adopted;
+  SplitTimes times = DeriveSplits(scopes, own.passes, vertex);
 
   Signs signs;
   Lines current;
   Number requested_memory;
-  for (const Observation* line : draft.lines) {
+  for (const Observation* line : own.lines) {
     // What an earlier AM attempt made of its own splits no longer holds.
-    const bool outcome = line->Number(Field::kTasks) || line->kind == Kind::kVertexFinished ||
-                         line->kind == Kind::kInitializerFailed ||
-                         line->kind == Kind::kInitializerError;
+    const bool outcome = line->Number(Field::kTasks) || line->kind == EventKind::kVertexFinished ||
+                         line->kind == EventKind::kInitializerFailed ||
+                         line->kind == EventKind::kInitializerError;
     if (times.repeated && outcome && line->origin == Origin::kAmLog && line->Time() &&
         line->Time() < times.began)
       continue;
     current.push_back(line);
-    ReadLine(scopes, *line, draft.runs, vertex, signs);
-    if (line->kind == Kind::kTaskRequest)
+    ReadLine(scopes, *line, own.passes, vertex, signs);
+    if (line->kind == EventKind::kTaskRequest)
       Default(requested_memory, scopes.NumberOf(*line, Field::kMemoryMb));
-    if (draft.runs.empty() && line->origin == Origin::kAmLog && line->Time()) {
+    if (own.passes.empty() && line->origin == Origin::kAmLog && line->Time()) {
       times.sized = line->time;
       times.attempt = line->id.attempt;
     }
@@ -238,7 +240,7 @@ Vertex DeriveVertex(Scopes& scopes, const Draft& draft, const Application& appli
   std::ranges::stable_sort(current, {}, &Observation::origin);
   std::optional<int64_t> finished_at;
   for (const Observation* line : current) {
-    if (line->kind < Kind::kVertexInitialized) continue;
+    if (!Has(line->kind, kVertexOutcome)) continue;
     ReadOutcome(scopes, *line, vertex);
     Default(finished_at, line->Number(Field::kFinishedAt));
   }

@@ -1,7 +1,7 @@
 #include "src/ingest/am_context.h"
 
+#include "parsers/event/query_id.h"
 #include "parsers/log/threads.h"
-#include "parsers/query_id.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -10,49 +10,54 @@ namespace {
 /// More than this with no id in sight is stored as a run of its own, so that memory stays bounded.
 constexpr size_t kMaxWaiting = 4 << 20;
 
-/// The record with only what tells it from another of its kind, so that repeats fold into one.
-Record Timeless(Record record) {
-  record.time = kNoTime;
-  record.thread = {};
-  record.id.task = -1;
-  return record;
+/// The event with only what tells it from another of its kind, so that repeats fold into one.
+Event Timeless(Event event) {
+  event.time = kNoTime;
+  event.thread = {};
+  event.id.task = -1;
+  return event;
 }
 
 /// Most lines that name their vertex need no thread, and are stored smaller without.
-bool NeedsThread(Kind kind) {
-  return HomeOf(kind) > Home::kVertex || kind == Kind::kVertexManager ||
-         kind == Kind::kParallelism || kind == Kind::kInitializerStarted || kind >= Kind::kReduced;
+bool NeedsThread(EventKind kind) {
+  const EventScope scope = ScopeOf(kind);
+  return (scope != EventScope::kDag && scope != EventScope::kVertex) || Has(kind, kNeedsThread);
 }
 
 }  // namespace
 
-AmContext::AmContext(const Outlet& outlet, std::string_view path) : outlet_(outlet) {
+AmContext::AmContext(const ObservationSink& sink, std::string_view path)
+    : sink_(sink), containers_(sink) {
   StartFile(path);
 }
 
-void AmContext::Add(const Record& record) {
-  switch (HomeOf(record.kind)) {
-    case Home::kMark:
-      return AddMark(record);
-    case Home::kApplication:
-      return AddToApplication(record);
-    case Home::kTask:
-      return AddTask(record);
-    case Home::kListing:
-      if (!MayMakeSplits(record.thread)) return;
+void AmContext::Add(const Event& event) {
+  switch (ScopeOf(event.kind)) {
+    case EventScope::kMark:
+      return AddMark(event);
+    case EventScope::kApplication:
+      return AddToApplication(event);
+    case EventScope::kContainer:
+      return containers_.Add(event);
+    case EventScope::kTask:
+      if (event.kind == EventKind::kAttemptStarted) containers_.Add(event);
+      return AddTask(event);
+    case EventScope::kListing:
+      if (!MayMakeSplits(event.thread)) return;
       [[fallthrough]];
     default:
-      return AddToDag(record);
+      return AddToDag(event);
   }
 }
 
-void AmContext::AddMark(const Record& record) {
-  const std::string_view path = record.fields.Text(Field::kPath);
-  if (record.kind == Kind::kIgnored || (record.kind == Kind::kGrepFile && path == grep_path_))
+void AmContext::AddMark(const Event& event) {
+  const std::string_view path = event.fields.Text(Field::kPath);
+  if (event.kind == EventKind::kIgnored ||
+      (event.kind == EventKind::kGrepFile && path == grep_path_))
     return;
   EndSegment();
-  if (record.kind == Kind::kContainer) container_ = record.id;
-  if (record.kind == Kind::kGrepFile) grep_path_ = path;
+  if (event.kind == EventKind::kContainerLog) container_ = event.id;
+  if (event.kind == EventKind::kGrepFile) grep_path_ = path;
   StartFile(path);
 }
 
@@ -64,90 +69,102 @@ void AmContext::StartFile(std::string_view path) {
   if (Contains(path, "_post") || hint_.task >= 0) hint_.dag = -1;
 }
 
-void AmContext::AddToApplication(const Record& record) {
-  if (record.origin != Origin::kAmLog) return outlet_.Send(record.id.ApplicationId(), record);
-  if (record.kind == Kind::kAmCreated) {
+void AmContext::AddToApplication(const Event& event) {
+  if (event.origin != Origin::kAmLog || event.kind == EventKind::kAmLaunched)
+    return sink_.Send(event.id.ApplicationId(), event);
+  if (event.kind == EventKind::kSessionSettings) {
+    // By themselves, they are not worth showing.
+    const TezId& id = at_.has_application() ? at_ : hint_;
+    if (id.has_application()) sink_.Send(id.ApplicationId(), event);
+    return;
+  }
+  if (event.kind == EventKind::kAmCreated) {
     EndSegment();
-    EnterApplication(record.id);
-    at_.attempt = record.id.attempt;
-  } else if (record.kind == Kind::kHeadroom) {
+    EnterApplication(event.id);
+    at_.attempt = event.id.attempt;
+  } else if (event.kind == EventKind::kHeadroom) {
     // An AM reads its headroom once, early. Another reading is another AM's.
     if (has_headroom_) EndSegment();
     if (dag_finished_) EndDag();
-    has_headroom_ = record.fields.Number(Field::kHeadroomMb) != 0;
-  } else if (record.kind == Kind::kCustomScheduler) {
-    if (record.id.has_application()) EnterDag(record.id);
+    has_headroom_ = event.fields.Number(Field::kHeadroomMb) != 0;
+  } else if (event.kind == EventKind::kCustomScheduler) {
+    if (event.id.has_application()) EnterDag(event.id);
     if (std::exchange(has_scheduler_, true)) return;
-    Record scheduler = Timeless(record);
+    Event scheduler = Timeless(event);
     scheduler.id = {};
-    return PutRecord(application_records_, scheduler, 0, false);
+    return PutEvent(application_events_, scheduler, 0, false);
   }
-  PutRecord(application_records_, record, 0, false);
+  PutEvent(application_events_, event, 0, false);
 }
 
-bool AmContext::IsLate(const Record& record) const {
+bool AmContext::IsLate(const Event& event) const {
   if (dag_finished_) return true;
-  const auto sized = sized_at_.find(VertexOfThread(record.thread));
-  return at_.dag >= 0 && sized != sized_at_.end() && record.time > sized->second;
+  const auto sized = sized_at_.find(VertexOfThread(event.thread));
+  return at_.dag >= 0 && sized != sized_at_.end() && event.time > sized->second;
 }
 
-void AmContext::AddToDag(const Record& record) {
-  const Home home = HomeOf(record.kind);
-  const bool makes_splits = home == Home::kListing || home == Home::kSplits;
-  if (record.id.dag >= 0) {
-    EnterDag(record.id);
-  } else if (record.kind == Kind::kRunningDag || (makes_splits && IsLate(record)) ||
-             (at_.dag < 0 && dag_records_.size() > kMaxWaiting)) {
+void AmContext::AddToDag(const Event& event) {
+  const EventScope scope = ScopeOf(event.kind);
+  if (event.kind == EventKind::kGraphEdge) {
+    // Only the name of a .dot file tells its DAG.
+    if (hint_.dag >= 0) sink_.Send(hint_.DagId(), event);
+    return;
+  }
+  const bool makes_splits = scope == EventScope::kListing || scope == EventScope::kSplits;
+  if (event.id.dag >= 0) {
+    EnterDag(event.id);
+  } else if (event.kind == EventKind::kRunningDag || (makes_splits && IsLate(event)) ||
+             (at_.dag < 0 && dag_events_.size() > kMaxWaiting)) {
     EndDag();
   }
 
-  if (home == Home::kDag) {
-    if (const std::string_view id = QueryIdIn(record.fields); !id.empty())
-      query_ = {std::string(id), record};
-    dag_finished_ |= record.kind == Kind::kDagFinished && record.origin == Origin::kAmLog;
-  } else if (record.id.vertex >= 0) {
-    Seen& seen = vertices_[record.id.vertex];
-    if (record.kind == Kind::kTaskRequest && std::exchange(seen.requested, true)) return;
-    const std::string_view name = record.fields.Text(Field::kVertex);
+  if (scope == EventScope::kDag) {
+    if (const std::string_view id = QueryIdIn(event.fields); !id.empty())
+      query_ = {std::string(id), event};
+    dag_finished_ |= event.kind == EventKind::kDagFinished && event.origin == Origin::kAmLog;
+  } else if (event.id.vertex >= 0) {
+    Seen& seen = vertices_[event.id.vertex];
+    if (event.kind == EventKind::kTaskRequest && std::exchange(seen.requested, true)) return;
+    const std::string_view name = event.fields.Text(Field::kVertex);
     seen.named |= !name.empty();
-    if (record.kind == Kind::kParallelism && !name.empty())
-      sized_at_[std::string(name)] = record.time;
-    if (record.kind == Kind::kInitializerStarted) sized_at_.erase(std::string(name));
+    if (event.kind == EventKind::kParallelism && !name.empty())
+      sized_at_[std::string(name)] = event.time;
+    if (event.kind == EventKind::kInitializerStarted) sized_at_.erase(std::string(name));
   }
 
   int64_t ordinal = 0;
   if (makes_splits) {
-    auto thread = ordinals_.find(record.thread);
-    if (thread == ordinals_.end()) thread = ordinals_.emplace(record.thread, Ordinals()).first;
-    ordinal = thread->second.Next(record);
+    auto thread = ordinals_.find(event.thread);
+    if (thread == ordinals_.end()) thread = ordinals_.emplace(event.thread, Ordinals()).first;
+    ordinal = thread->second.Next(event);
   }
-  Record stored = record.kind == Kind::kTaskSpec ? Timeless(record) : record;
-  if (!NeedsThread(record.kind)) stored.thread = {};
-  PutRecord(dag_records_, stored, ordinal, false);
+  Event stored = event.kind == EventKind::kTaskSpec ? Timeless(event) : event;
+  if (!NeedsThread(event.kind)) stored.thread = {};
+  PutEvent(dag_events_, stored, ordinal, false);
 }
 
-void AmContext::AddTask(const Record& record) {
-  EnterDag(record.id);
-  if (!std::exchange(vertices_[record.id.vertex].named, true)) {
+void AmContext::AddTask(const Event& event) {
+  EnterDag(event.id);
+  if (!std::exchange(vertices_[event.id.vertex].named, true)) {
     FieldWriter name;
-    name.Set(Field::kVertex, record.fields.Text(Field::kVertex));
-    Record seen = Timeless(record);
-    seen.kind = Kind::kVertexSeen;
+    name.Set(Field::kVertex, event.fields.Text(Field::kVertex));
+    Event seen = Timeless(event);
+    seen.kind = EventKind::kVertexSeen;
     seen.fields = name.fields();
-    PutRecord(dag_records_, seen, 0, false);
+    PutEvent(dag_events_, seen, 0, false);
   }
-  if (!task_records_.empty() && task_.task / kTasksInScope != record.id.task / kTasksInScope) {
-    outlet_.Send(TasksKey(task_), task_records_);
+  if (!task_events_.empty() && task_.task / kTasksInScope != event.id.task / kTasksInScope) {
+    sink_.Send(TasksKey(task_), task_events_);
   }
-  task_ = record.id;
-  PutRecord(task_records_, record, 0, false);
+  task_ = event.id;
+  PutEvent(task_events_, event, 0, false);
 }
 
 void AmContext::EnterApplication(const TezId& id) {
   if (!at_.SameApplication(id)) {
     if (confirmed_) EndSegment();
     at_ = {.cluster = id.cluster, .application = id.application};
-    has_headroom_ = has_headroom_ && !application_records_.empty();
+    has_headroom_ = has_headroom_ && !application_events_.empty();
   }
   if (!hint_.SameApplication(id)) hint_ = {};
   confirmed_ = true;
@@ -169,45 +186,46 @@ int32_t AmContext::Attempt() const {
 }
 
 void AmContext::Flush(bool stalled) {
-  if (stalled && at_.dag < 0 && hint_.dag >= 0 && !dag_records_.empty()) EnterDag(TezId(hint_));
+  containers_.Flush();
+  if (stalled && at_.dag < 0 && hint_.dag >= 0 && !dag_events_.empty()) EnterDag(TezId(hint_));
   if (stalled && !confirmed_ && hint_.has_application()) EnterApplication(TezId(hint_));
-  if (confirmed_ && !application_records_.empty()) {
-    outlet_.Send(at_.ApplicationId(), application_records_, Attempt());
+  if (confirmed_ && !application_events_.empty()) {
+    sink_.Send(at_.ApplicationId(), application_events_, Attempt());
   }
   if (at_.dag >= 0) {
-    outlet_.Send(at_.DagId(), dag_records_, Attempt());
-    if (!task_records_.empty()) outlet_.Send(TasksKey(task_), task_records_);
-    if (query_) outlet_.LinkQuery(query_->first, at_, query_->second);
+    sink_.Send(at_.DagId(), dag_events_, Attempt());
+    if (!task_events_.empty()) sink_.Send(TasksKey(task_), task_events_);
+    if (query_) sink_.LinkQuery(query_->first, at_, query_->second);
     query_.reset();
-  } else if (stalled && !(dag_records_.empty() && application_records_.empty())) {
+  } else if (stalled && !(dag_events_.empty() && application_events_.empty())) {
     Retract();
-    provisional_ = SendAnonymous(dag_records_ + application_records_);
+    provisional_ = SendAnonymous(dag_events_ + application_events_);
   }
 }
 
-std::string AmContext::SendAnonymous(std::string records) {
+std::string AmContext::SendAnonymous(std::string events) {
   if (at_.has_application()) {
     const TezId application = {.cluster = at_.cluster, .application = at_.application};
-    PutRecord(records, {.kind = Kind::kDagInfo, .id = application}, 0, true);
+    PutEvent(events, {.kind = EventKind::kDagInfo, .id = application}, 0, true);
   }
-  std::string key = AnonymousId(ContentHash(records));
-  outlet_.Send(key, records, Attempt());
+  std::string key = AnonymousId(ContentHash(events));
+  sink_.Send(key, events, Attempt());
   return key;
 }
 
 void AmContext::Retract() {
-  if (!provisional_.empty()) outlet_.batch().Retract(std::exchange(provisional_, ""));
+  if (!provisional_.empty()) sink_.batch().Retract(std::exchange(provisional_, ""));
 }
 
 void AmContext::EndDag() {
   Retract();
-  if (at_.dag < 0 && !dag_records_.empty()) {
+  if (at_.dag < 0 && !dag_events_.empty()) {
     if (hint_.dag >= 0) {
       EnterDag(TezId(hint_));
     } else {
       if (!confirmed_ && hint_.has_application()) EnterApplication(TezId(hint_));
       // With no application either, the headroom stays for the DAGs that follow.
-      SendAnonymous(std::exchange(dag_records_, "") + (confirmed_ ? "" : application_records_));
+      SendAnonymous(std::exchange(dag_events_, "") + (confirmed_ ? "" : application_events_));
       ++dags_;
       used_headroom_ = !confirmed_;
     }
@@ -225,28 +243,28 @@ void AmContext::EndDag() {
 
 void AmContext::EndSegment() {
   EndDag();
-  if (!application_records_.empty()) {
+  if (!application_events_.empty()) {
     if (!at_.has_application()) at_ = hint_;
     if (at_.has_application()) {
-      outlet_.Send(at_.ApplicationId(), application_records_, Attempt());
+      sink_.Send(at_.ApplicationId(), application_events_, Attempt());
     } else if (!used_headroom_) {
-      SendAnonymous(application_records_);
+      SendAnonymous(application_events_);
     }
   }
-  application_records_.clear();
+  application_events_.clear();
   at_ = {};
   has_headroom_ = false;
   has_scheduler_ = false;
   used_headroom_ = false;
 }
 
-bool AmContext::Adopt(std::string& records, bool even_without_dag) {
+bool AmContext::Adopt(std::string& events, bool even_without_dag) {
   if (dags_ == 1 && last_dag_.dag >= 0) {
-    outlet_.Send(last_dag_.DagId(), records);
+    sink_.Send(last_dag_.DagId(), events);
     return true;
   }
-  if (dags_ > 0 || (dag_records_.empty() && !even_without_dag)) return false;
-  dag_records_ += std::exchange(records, "");
+  if (dags_ > 0 || (dag_events_.empty() && !even_without_dag)) return false;
+  dag_events_ += std::exchange(events, "");
   return true;
 }
 

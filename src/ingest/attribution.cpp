@@ -30,10 +30,11 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
             "if line breaks were lost, copy the log again; the other lines were read");
   }
   line_ += block.skipped_lines;
-  for (Record& record : scanned.batch.records()) {
-    record.line += line_;
-    Count(record);
-    HomeOf(record.kind) == Home::kQuery ? queries_.Add(record) : am_.Add(record);
+  sink_.batch().lists.Add(scanned.batch.lists());
+  for (Event& event : scanned.batch.events()) {
+    event.line += line_;
+    Count(event);
+    ScopeOf(event.kind) == EventScope::kQuery ? queries_.Add(event) : am_.Add(event);
   }
   for (const RejectedLine& rejected : scanned.rejected) {
     if (report_.first_rejections.size() < kMaxShown)
@@ -43,9 +44,10 @@ void Attribution::Add(ScannedBlock& scanned, const Block& block) {
   for (const int64_t line : scanned.unfinished) {
     if (report_.notes.size() >= kMaxShown) break;
     report_.notes.push_back(
-        fmt::format("{}:{}: the history stops inside this line, as it does when an AM was killed "
-                    "or is still running; the lines before it were read",
-                    source_, CitedLine(line) + line_));
+        fmt::format("{0}:{1}: the history stops inside this {2}, as it does when {3} was killed "
+                    "or is still running; the {2}s before it were read",
+                    source_, CitedLine(line) + line_, block.messages ? "message" : "line",
+                    block.messages ? "its writer" : "an AM"));
   }
   line_ += scanned.lines;
   report_.bytes += block.bytes;
@@ -74,14 +76,14 @@ void Attribution::AddLoss(std::string cause, std::string remedy) {
                                                   std::move(remedy))));
 }
 
-void Attribution::Count(const Record& record) {
-  if (HomeOf(record.kind) == Home::kMark) return;
+void Attribution::Count(const Event& event) {
+  if (ScopeOf(event.kind) == EventScope::kMark) return;
   ++report_.records;
-  ++report_.kinds[static_cast<size_t>(record.kind)];
-  ++report_.origins[static_cast<size_t>(record.origin)];
-  report_.fingerprint += ContentHash(record);
-  if (HomeOf(record.kind) != Home::kApplication || report_.versions.size() >= kMaxShown) return;
-  if (const std::string_view version = record.fields.Text(Field::kVersion); !version.empty())
+  ++report_.origins[static_cast<size_t>(event.origin)];
+  report_.fingerprint += ContentHash(event);
+  if (ScopeOf(event.kind) != EventScope::kApplication || report_.versions.size() >= kMaxShown)
+    return;
+  if (const std::string_view version = event.fields.Text(Field::kVersion); !version.empty())
     report_.versions.emplace(version);
 }
 

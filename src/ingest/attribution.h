@@ -1,33 +1,33 @@
 #pragma once
 
 #include "parsers/input/walker.h"
-#include "parsers/log/blocks.h"
+#include "parsers/log/block.h"
 #include "src/ingest/am_context.h"
 #include "src/ingest/query_context.h"
 #include "src/ingest/report.h"
 
 namespace tezlens {
 
-/// Takes the scanned blocks of one file in order, and adds each record to its scope in `batch`.
+/// Takes the scanned blocks of one file in order, and adds each event to its scope in `batch`.
 class Attribution {
  public:
   Attribution(const std::string& source, Batch& batch, InputReport& report)
       : source_(source),
         report_(report),
-        outlet_(source, batch),
-        am_(outlet_, source),
-        queries_(outlet_) {}
+        sink_(source, batch),
+        am_(sink_, source),
+        queries_(sink_) {}
 
   /// Of `block`, the text is not looked at.
   void Add(ScannedBlock& scanned, const Block& block);
 
  private:
-  void Count(const Record& record);
+  void Count(const Event& event);
   void AddLoss(std::string cause, std::string remedy);
 
   std::string source_;
   InputReport& report_;
-  Outlet outlet_;
+  ObservationSink sink_;
   AmContext am_;
   QueryContext queries_;
   int64_t line_ = 1;

@@ -11,9 +11,9 @@
 #include <thread>
 #include <unordered_set>
 
-#include "src/ingest/committer.h"
 #include "src/ingest/live.h"
 #include "src/ingest/tail.h"
+#include "src/store/committer.h"
 
 namespace tezlens {
 namespace {
@@ -55,7 +55,7 @@ class Follower {
     }
     for (const auto& [name, tail] : tails_) Close(*tail, false);
     for (const auto& tail : rotated_) Close(*tail, true);
-    committer_.Commit();
+    committer_.Finish();
     damaged_.merge(unreachable_);
     damaged_.merge(truncated_);
     for (const std::string& name : never_there_) {

@@ -1,63 +1,48 @@
 // Workers read and scan blocks, of several inputs or of one. Whichever has an input's next block
-// attributes its records, while they are still in its core's cache. The calling thread commits.
-//
-// Storing needs a whole core to keep up. If one is left over, the calling thread stores. If not,
-// the first worker does so between blocks, and the calling thread only when that one is held up.
+// attributes its events, while they are still in its core's cache. The calling thread takes what
+// they have made in batches, and commits each.
 
 #include "src/ingest/pipeline.h"
-
-#include <sched.h>
 
 #include <algorithm>
 #include <condition_variable>
 #include <filesystem>
 #include <thread>
 
-#include "src/ingest/committer.h"
-#include "src/ingest/job.h"
-#include "src/ingest/pace.h"
+#include "src/ingest/open_input.h"
+#include "src/store/committer.h"
+#include "src/store/workers.h"
 
 namespace tezlens {
 namespace {
 
-/// Beyond this storing, by one thread at a time, is the limit, and more workers only cost memory.
+/// Beyond this the one writer is the limit, and more workers only cost memory.
 constexpr int kMaxThreads = 16;
-/// Records that may wait to be stored, and as much again for blocks that are ahead of their turn.
-constexpr size_t kQueueBytes = 4 << 20;
-/// Records are stored when there are this many, or after kNap. Each time the core's caches have to
-/// be filled anew.
-constexpr size_t kWorthStoring = 1 << 20;
-constexpr std::chrono::milliseconds kNap(50);
+/// Events that may wait to be stored, and as much again for blocks that are ahead of their turn.
+constexpr size_t kQueueBytes = 8 << 20;
+constexpr std::chrono::milliseconds kLongestWait(100);
 
-/// What the workers have made since the last storing.
-struct Delivery {
+/// What the workers have made since the writer last took it.
+struct Unstored {
   Batch batch;
   uint64_t bytes_read = 0;
-  std::vector<std::shared_ptr<Job>> ended;
+  std::vector<std::shared_ptr<OpenInput>> ended;
 
-  size_t memory() const { return batch.bytes + ended.size() * sizeof(Job); }
+  size_t memory() const { return batch.memory() + ended.size() * sizeof(OpenInput); }
 };
-
-int Cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 class Pipeline {
  public:
-  Pipeline(Database& database, const IngestOptions& options)
-      : options_(options), walker_(options.inputs), committer_(database) {}
+  Pipeline(Database& database, InputSource& inputs, const IngestOptions& options)
+      : options_(options), inputs_(inputs), committer_(database) {}
 
   IngestTotals Run() {
-    const int cores = Cores();
-    const int count = std::min(options_.threads > 0 ? options_.threads : cores, kMaxThreads);
-    working_ = count;
-    worker_stores_ = count > 1 && count >= cores;
-    std::vector<std::jthread> workers(count);
-    for (int i = 0; i < count; ++i)
-      workers[i] = std::jthread([this, i] { Work(worker_stores_ && i == 0); });
+    working_ = std::min(options_.threads > 0 ? options_.threads : Cores(), kMaxThreads);
+    std::vector<std::jthread> workers(working_);
+    for (std::jthread& worker : workers) worker = std::jthread([this] { Work(); });
     try {
-      Supervise();
+      while (Store()) continue;
+      committer_.Finish();
     } catch (...) {
       RequestStop();
       const std::lock_guard lock(mutex_);
@@ -69,16 +54,18 @@ class Pipeline {
   }
 
  private:
-  void Work(bool stores) {
+  using Input = std::shared_ptr<OpenInput>;
+
+  void Work() {
     try {
       Scanner scanner;
       BlockBuffer buffer;
-      for (std::shared_ptr<Job> job; (job = Claim(job, stores));) {
-        const int64_t number = job->issued++;
-        Parcel parcel{job->reading ? job->reading->Next(buffer) : Piece{.ends_input = true}};
-        Release(job, parcel.piece.ends_input);
-        job->Scan(parcel, scanner, buffer);
-        Deliver(job, number, std::move(parcel));
+      for (Input input; (input = Claim(input));) {
+        const int64_t number = input->issued++;
+        InputBlock block =
+            input->reader ? input->reader->Next(buffer) : InputBlock{.ends_input = true};
+        Release(input, block.ends_input);
+        AttributeInTurn(input, number, Scan(std::move(block), scanner, buffer));
       }
     } catch (...) {
       const std::lock_guard lock(mutex_);
@@ -86,153 +73,144 @@ class Pipeline {
     }
     const std::lock_guard lock(mutex_);
     --working_;
-    for_store_.notify_one();
+    for_writer_.notify_one();
   }
 
   /// The input to read a block of: the last one, else a new one, else any. Null when all have
   /// ended.
-  std::shared_ptr<Job> Claim(const std::shared_ptr<Job>& last, bool stores) {
+  Input Claim(const Input& last) {
     std::unique_lock lock(mutex_);
-    for (;; for_workers_.wait(lock)) {
-      while (stores && !abandoned_ && storing_ == kFree && IsWorthStoring()) Store(lock);
-      if (abandoned_) return nullptr;
-      if (std::max(delivery_.memory(), early_bytes_) >= kQueueBytes) continue;
-      std::shared_ptr<Job> job = last != nullptr && !last->busy ? last : OpenNext();
-      const auto idle = std::ranges::find(open_, false, &Job::busy);
-      if (job == nullptr && idle != open_.end()) job = *idle;
-      if (job != nullptr) job->busy = true;
-      if (job != nullptr || open_.empty()) return job;
+    while (!abandoned_) {
+      Input input;
+      if (std::max(unstored_.memory(), early_bytes_) < kQueueBytes) {
+        const auto idle = std::ranges::find(open_, false, &OpenInput::busy);
+        if (last != nullptr && !last->busy) {
+          input = last;
+        } else if (!listed_all_ && !listing_) {
+          input = ListNext(lock);
+          if (input == nullptr) continue;
+        } else if (idle != open_.end()) {
+          input = *idle;
+        } else if (open_.empty() && listed_all_) {
+          break;
+        }
+      }
+      if (input != nullptr) {
+        input->busy = true;
+        return input;
+      }
+      for_workers_.wait(lock);
     }
+    return nullptr;
   }
 
-  bool IsWorthStoring() const {
-    return delivery_.memory() >= std::min(kWorthStoring, pace_.CommitBytes(stored_bytes_));
+  /// Unlocks `lock` meanwhile, as listing may wait for a disk or a server.
+  Input ListNext(std::unique_lock<std::mutex>& lock) {
+    listing_ = true;
+    lock.unlock();
+    Input input = OpenNext();
+    lock.lock();
+    listing_ = false;
+    listed_all_ = input == nullptr;
+    if (input != nullptr) open_.push_back(input);
+    for_workers_.notify_all();
+    return input;
   }
 
-  std::shared_ptr<Job> OpenNext() {
-    while (std::optional<InputFile> file = StopRequested() ? std::nullopt : walker_.Next()) {
+  Input OpenNext() {
+    while (std::optional<InputFile> file = StopRequested() ? std::nullopt : inputs_.Next()) {
       std::string name = SourceName(options_, *file);
       if (!file->stamp.empty() && options_.is_unchanged && options_.is_unchanged(*file, name)) {
         ++unchanged_;
         stored_bytes_ += file->size.value_or(0);
-        pace_.AddUnchanged(file->size.value_or(0));
         continue;
       }
-      if (file->skipped.empty()) pace_.AddInput(file->size);
-      auto job = open_.emplace_back(std::make_shared<Job>());
-      if (file->skipped.empty()) job->reading.emplace(*file, name, options_.live, stored_bytes_);
-      job->report = ReportOf(*file, std::move(name));
-      job->file = std::move(*file);
-      return job;
+      auto input = std::make_shared<OpenInput>();
+      if (file->skipped.empty())
+        input->reader.emplace(inputs_, *file, name, options_.live, stored_bytes_);
+      input->report = ReportOf(*file, std::move(name));
+      input->file = std::move(*file);
+      return input;
     }
-    pace_.EndInputs();
     return nullptr;
   }
 
-  void Release(const std::shared_ptr<Job>& job, bool ended) {
+  void Release(const Input& input, bool ended) {
     const std::lock_guard lock(mutex_);
-    ended ? void(std::erase(open_, job)) : void(job->busy = false);
+    ended ? void(std::erase(open_, input)) : void(input->busy = false);
     for_workers_.notify_all();
   }
 
-  /// Leaves a parcel that is ahead of its turn for the worker that has the one before.
-  void Deliver(const std::shared_ptr<Job>& job, int64_t number, Parcel parcel) {
+  /// Leaves a block that is ahead of its turn for the worker that has the one before.
+  void AttributeInTurn(const Input& input, int64_t number, ScannedInputBlock block) {
     std::unique_lock lock(mutex_);
-    early_bytes_ += parcel.memory();
-    job->early.emplace(number, std::move(parcel));
-    while (auto next = job->early.extract(job->next)) {
+    early_bytes_ += block.memory();
+    input->early.emplace(number, std::move(block));
+    while (auto next = input->early.extract(input->next)) {
       early_bytes_ -= next.mapped().memory();
       lock.unlock();
-      job->Attribute(next.mapped());
+      input->Attribute(next.mapped());
       lock.lock();
-      ++job->next;
-      pace_.AddRecords(job->batch.bytes);
-      delivery_.batch.Append(job->batch);
-      delivery_.bytes_read += next.mapped().piece.block.bytes;
-      if (next.mapped().piece.ends_input) delivery_.ended.push_back(job);
-      if (!worker_stores_ && IsWorthStoring()) for_store_.notify_one();
+      ++input->next;
+      unstored_.batch.Append(input->batch);
+      unstored_.bytes_read += next.mapped().input.block.bytes;
+      if (next.mapped().input.ends_input) unstored_.ended.push_back(input);
+      if (unstored_.memory() >= Committer::kBatchBytes) for_writer_.notify_one();
       for_workers_.notify_all();
     }
   }
 
-  void Supervise() {
+  /// False once the workers have ended.
+  bool Store() {
     std::unique_lock lock(mutex_);
-    while (working_ > 0 || storing_ != kFree) {
-      const bool woken = for_store_.wait_for(lock, kNap, [&] {
-        return working_ == 0 || storing_ == kToCommit || (!worker_stores_ && IsWorthStoring());
-      });
-      if (failure_) std::rethrow_exception(failure_);
-      const bool held_up = !woken && !std::exchange(has_stored_, false);
-      if (storing_ == kFree && (woken || held_up)) {
-        Store(lock);
-        has_stored_ = false;
-      }
-      if (storing_ != kToCommit) continue;
-      lock.unlock();
-      committer_.Commit();
-      lock.lock();
-      storing_ = kFree;
-      for_workers_.notify_all();
-    }
+    for_writer_.wait_for(lock, kLongestWait, [&] {
+      return working_ == 0 || failure_ || unstored_.memory() >= Committer::kBatchBytes;
+    });
     if (failure_) std::rethrow_exception(failure_);
-    Store(lock);
-    committer_.Commit();
-  }
-
-  /// Unlocks `lock` while it works.
-  void Store(std::unique_lock<std::mutex>& lock) {
-    storing_ = kInUse;
-    Delivery delivery = std::exchange(delivery_, {});
-    const size_t commit_bytes = pace_.CommitBytes(stored_bytes_);
-    totals_.unchanged = unchanged_;
+    Unstored unstored = std::exchange(unstored_, {});
+    const bool more = working_ > 0;
     for_workers_.notify_all();
     lock.unlock();
 
-    committer_.batch().Append(delivery.batch);
-    totals_.bytes += delivery.bytes_read;
+    committer_.batch().Append(unstored.batch);
+    totals_.bytes += unstored.bytes_read;
     totals_.stored_bytes = stored_bytes_;
-    for (const std::shared_ptr<Job>& job : delivery.ended) Report(*job);
-    const bool commit_due = committer_.Advance(commit_bytes);
+    totals_.unchanged = unchanged_;
+    for (const Input& input : unstored.ended) Report(*input);
+    committer_.Tick();
     if (options_.on_progress) options_.on_progress(totals_);
-
-    lock.lock();
-    has_stored_ = true;
-    storing_ = commit_due ? kToCommit : kFree;
-    if (commit_due) for_store_.notify_one();
+    return more;
   }
 
-  void Report(const Job& job) {
-    const InputReport& report = job.report;
-    totals_.inputs += job.opened() ? 1 : 0;
+  void Report(const OpenInput& input) {
+    const InputReport& report = input.report;
+    totals_.inputs += input.opened() ? 1 : 0;
     totals_.damaged += report.damaged ? 1 : 0;
     totals_.skipped += report.passed_over() ? 1 : 0;
     totals_.records += report.records;
     totals_.rejected += report.rejected;
-    totals_.interrupted |= job.interrupted;
+    totals_.interrupted |= input.interrupted;
     if (options_.on_input) options_.on_input(report);
   }
 
   const IngestOptions& options_;
+  InputSource& inputs_;  ///< Listed by the worker that set `listing_`.
   std::atomic<uint64_t> stored_bytes_ = 0;
+  std::atomic<int64_t> unchanged_ = 0;
 
   std::mutex mutex_;
   std::condition_variable for_workers_;
-  std::condition_variable for_store_;
-  InputWalker walker_;
-  std::vector<std::shared_ptr<Job>> open_;
-  Delivery delivery_;
+  std::condition_variable for_writer_;
+  std::vector<Input> open_;
+  Unstored unstored_;
   size_t early_bytes_ = 0;
-  Pace pace_;
   int working_ = 0;
-  int64_t unchanged_ = 0;
-  /// `committer_` and `totals_` belong to the thread that set kInUse, and with kToCommit to the
-  /// calling one.
-  enum { kFree, kInUse, kToCommit } storing_ = kFree;
-  bool worker_stores_ = false;
-  bool has_stored_ = false;  ///< A worker has, since the calling thread's last nap.
+  bool listing_ = false;
+  bool listed_all_ = false;
   bool abandoned_ = false;
   std::exception_ptr failure_;
 
+  // These belong to the calling thread.
   Committer committer_;
   IngestTotals totals_;
 };
@@ -248,8 +226,13 @@ std::string SourceName(const IngestOptions& options, const InputFile& file) {
   return std::filesystem::absolute(file.path).lexically_normal();
 }
 
+IngestTotals Ingest(Database& database, InputSource& inputs, const IngestOptions& options) {
+  return Pipeline(database, inputs, options).Run();
+}
+
 IngestTotals Ingest(Database& database, const IngestOptions& options) {
-  return Pipeline(database, options).Run();
+  InputWalker walker(options.inputs);
+  return Ingest(database, walker, options);
 }
 
 }  // namespace tezlens

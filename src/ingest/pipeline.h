@@ -23,7 +23,7 @@ struct IngestOptions {
   std::string stdin_name = "stdin";
   /// True for a file that need not be read. Called by one thread at a time, but by any.
   std::function<bool(const InputFile&, const std::string& name)> is_unchanged;
-  /// These two are called by one thread at a time, but by any.
+  /// These two are called by the thread that ingests.
   std::function<void(const InputReport&)> on_input;
   std::function<void(const IngestTotals&)> on_progress;
 };
@@ -33,6 +33,8 @@ std::string SourceName(const IngestOptions& options, const InputFile& file);
 
 /// Reads the inputs into the database. An input that fails is reported, and stops no other. Throws
 /// Error only if the database fails.
+IngestTotals Ingest(Database& database, InputSource& inputs, const IngestOptions& options);
+/// The same for the local files and folders of `options.inputs`.
 IngestTotals Ingest(Database& database, const IngestOptions& options);
 
 }  // namespace tezlens

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parsers/query_id.h"
+#include "parsers/event/query_id.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -14,13 +14,13 @@ constexpr size_t kMaxThreads = 1 << 14;
 /// Those that have finished one are forgotten much sooner.
 constexpr size_t kIdleThreads = 1 << 9;
 
-bool IsCompilation(const Record& record) {
-  if (record.kind == Kind::kQueryFailed) {
-    const std::string_view text = record.fields.Text(Field::kDiagnostics);
+bool IsCompilation(const Event& event) {
+  if (event.kind == EventKind::kQueryFailed) {
+    const std::string_view text = event.fields.Text(Field::kDiagnostics);
     return text.starts_with("Semantic") || text.starts_with("Parse");
   }
-  return record.kind == Kind::kCompileMark || record.kind == Kind::kParsing ||
-         (record.kind >= Kind::kFilter && record.kind <= Kind::kSinkVertex);
+  return event.kind == EventKind::kCompileMark || event.kind == EventKind::kParsing ||
+         Has(event.kind, kCompilation);
 }
 
 /// True for the failures that HiveServer2 logs between a query's compilation and its execution.
@@ -29,59 +29,53 @@ bool PrecedesExecution(std::string_view failure) {
          failure.starts_with("Error in determining user");
 }
 
-bool FailsFetch(const Record& record) {
-  return record.kind == Kind::kQueryFailed &&
-         record.fields.Text(Field::kDiagnostics).starts_with("java.io.IOException");
-}
-
 /// True for the failures that follow the last line of an execution: of the commit, or of the fetch.
-bool FollowsExecution(const Record& record) {
-  if (record.kind != Kind::kQueryFailed) return false;
-  const std::string_view text = record.fields.Text(Field::kDiagnostics);
-  return FailsFetch(record) || (text.starts_with("Hive Internal Error") &&
-                                Contains(text.substr(0, 100), "LockException"));
+bool FollowsExecution(const Event& event) {
+  if (event.kind != EventKind::kQueryFailed) return false;
+  const std::string_view text = event.fields.Text(Field::kDiagnostics);
+  return FailsFetch(event) || (text.starts_with("Hive Internal Error") &&
+                               Contains(text.substr(0, 100), "LockException"));
 }
 
 /// Enough of a FAILED line to know it again in Beeline's "Error:" line, which adds to its end.
-std::string_view StartOfFailure(const Record& record) {
+std::string_view StartOfFailure(const Event& event) {
   constexpr size_t kEnough = 200;
-  const std::string_view text = record.fields.Text(Field::kDiagnostics);
+  const std::string_view text = event.fields.Text(Field::kDiagnostics);
   return text.substr(0, std::min(text.find('\n'), kEnough));
 }
 
-/// True if `records` are of one run, and `dags`, the lines that name its DAG, come at its end. A
+/// True if `events` are of one run, and `dags`, the lines that name its DAG, come at its end. A
 /// console names a DAG only when it fails.
-bool TellOfOneRun(const std::vector<Observation>& records, const std::vector<Record>& dags) {
+bool TellOfOneRun(const std::vector<Observation>& events, const std::vector<Event>& dags) {
   if (dags.empty()) return false;
-  const Record& named = dags.front();
+  const Event& named = dags.front();
   const auto is_other_run = [&](const Observation& o) {
-    if (o.kind == Kind::kDagEnded) return o.Text(Field::kState).ends_with("inished");
-    return (o.kind == Kind::kProgress && o.line > named.line) ||
-           (o.kind == Kind::kDagRunning && &o != &records.front());
+    if (o.kind == EventKind::kDagEnded) return o.Text(Field::kState).ends_with("inished");
+    return (o.kind == EventKind::kProgress && o.line > named.line) ||
+           (o.kind == EventKind::kDagRunning && &o != &events.front());
   };
-  return std::ranges::none_of(records, is_other_run) &&
-         std::ranges::all_of(dags, [&](const Record& dag) { return dag.id.SameDag(named.id); });
+  return std::ranges::none_of(events, is_other_run) &&
+         std::ranges::all_of(dags, [&](const Event& dag) { return dag.id.SameDag(named.id); });
 }
 
 }  // namespace
 
-void QueryContext::Add(const Record& record) {
-  // An id that the end of a growing file has cut would stand for a query of its own.
-  if (record.open && record.kind == Kind::kQueryId && AccountOf(QueryIdIn(record.fields)).empty())
-    return;
-  if (record.kind == Kind::kQuerySubmitter || record.kind == Kind::kQueryCancelled) {
-    const std::string_view query = QueryIdIn(record.fields);
-    if (!query.empty() && !(record.open && AccountOf(query).empty()))
-      outlet_.Send(QueryKey(query), record);
-    return;
+bool QueryContext::SendWithoutThread(const Event& event) {
+  if (Has(event.kind, kAnyThread) || event.origin == Origin::kHistory) {
+    const std::string_view query = QueryIdIn(event.fields);
+    if (!query.empty() && !(event.open && AccountOf(query).empty()))
+      sink_.Send(QueryKey(query), event);
+    return true;
   }
-  if (record.kind == Kind::kCompiling)
-    connections_.NoteCompiling(record.thread, QueryIdIn(record.fields));
-  if (FailsFetch(record)) {
-    if (const std::string_view query = connections_.FetchedBy(record.thread); !query.empty())
-      return outlet_.Send(QueryKey(query), record);
-  }
-  auto found = threads_.find(record.thread);
+  if (event.kind == EventKind::kCompiling)
+    connections_.NoteCompiling(event.thread, QueryIdIn(event.fields));
+  const std::string_view fetched = FailsFetch(event) ? connections_.FetchedBy(event.thread) : "";
+  if (!fetched.empty()) sink_.Send(QueryKey(fetched), event);
+  return !fetched.empty();
+}
+
+QueryContext::Threads::iterator QueryContext::ThreadOf(const Event& event) {
+  auto found = threads_.find(event.thread);
   if (found == threads_.end()) {
     if (threads_.size() % kIdleThreads == kIdleThreads - 1) {
       std::erase_if(threads_,
@@ -91,56 +85,78 @@ void QueryContext::Add(const Record& record) {
       for (auto& [name, thread] : threads_) Close(thread);
       threads_.clear();
     }
-    found = threads_.emplace(record.thread, Thread()).first;
+    found = threads_.emplace(event.thread, Thread()).first;
   }
-  Thread& thread = found->second;
-  const Kind kind = record.kind;
-  if (thread.executed && !record.thread.empty() && !FollowsExecution(record)) thread = {};
+  return found;
+}
 
-  if (const std::string_view query = QueryIdIn(record.fields); !query.empty()) {
-    Open(thread, query, record);
-  } else if (!Continue(thread, record)) {
+void QueryContext::Add(const Event& event) {
+  const EventKind kind = event.kind;
+  // An id that the end of a growing file has cut would stand for a query of its own.
+  if (event.open && kind == EventKind::kQueryId && AccountOf(QueryIdIn(event.fields)).empty())
+    return;
+  if (kind == EventKind::kStageStarted && event.time == kNoTime) return;
+  if (SendWithoutThread(event)) return;
+  const auto found = ThreadOf(event);
+  Thread& thread = found->second;
+  if (thread.executed && !event.thread.empty() && !FollowsExecution(event)) thread = {};
+
+  if (const std::string_view query = QueryIdIn(event.fields); !query.empty()) {
+    Open(thread, query, event);
+  } else if (!Continue(thread, event)) {
     return;
   }
+  Keep(thread, event);
+  Advance(found, event);
+}
 
-  if (kind == Kind::kDagRunning) thread.progress.clear();
-  if (kind == Kind::kProgress) {
-    std::string& last = thread.progress[std::string(record.fields.Text(Field::kVertex))];
-    if (std::exchange(last, record.fields.packed()) == record.fields.packed()) return;
+void QueryContext::Keep(Thread& thread, const Event& event) {
+  const EventKind kind = event.kind;
+  const bool of_phase = kind == EventKind::kStageStarted || kind == EventKind::kPhaseTimed;
+  if (of_phase && thread.query.empty() && event.thread.empty()) return;
+  if (kind == EventKind::kDagRunning) thread.progress.clear();
+  if (kind == EventKind::kProgress) {
+    std::string& last = thread.progress[std::string(event.fields.Text(Field::kVertex))];
+    if (std::exchange(last, event.fields.packed()) == event.fields.packed()) return;
   }
-  if (record.id.dag >= 0) {
-    if (kind == Kind::kVertexFailed) outlet_.Send(record.id.DagId(), record);
-    thread.query.empty() ? thread.waiting_dags.push_back({.line = record.line, .id = record.id})
-                         : Link(thread, record);
-    if (kind == Kind::kVertexFailed) {
+  if (event.id.dag >= 0) {
+    if (kind == EventKind::kVertexFailed) sink_.Send(event.id.DagId(), event);
+    thread.query.empty() ? thread.waiting_dags.push_back({.line = event.line, .id = event.id})
+                         : Link(thread, event);
+    if (kind == EventKind::kVertexFailed) {
       if (thread.query.empty()) return;
       // On Hive 3's console, nothing else tells which of the query's DAGs this was.
-      Record named = record;
-      named.kind = Kind::kDagEnded;
+      Event named = event;
+      named.kind = EventKind::kDagEnded;
       named.id.vertex = -1;
       named.fields = {};
-      PutRecord(thread.waiting, named, 0, true);
-      return outlet_.Send(QueryKey(thread.query), thread.waiting);
+      PutEvent(thread.waiting, named, 0, true);
+      return sink_.Send(QueryKey(thread.query), thread.waiting);
     }
   }
-  if (kind == Kind::kQueryFailed) thread.failure = StartOfFailure(record);
-  PutRecord(thread.waiting, record, thread.ordinals.Next(record), true);
+  if (kind == EventKind::kQueryFailed) thread.failure = StartOfFailure(event);
+  PutEvent(thread.waiting, event, thread.ordinals.Next(event), true);
   if (!thread.query.empty()) {
-    outlet_.Send(QueryKey(thread.query), thread.waiting);
+    sink_.Send(QueryKey(thread.query), thread.waiting);
   } else {
-    thread.waiting_run |= TellsOfRun(kind);
-    const bool failed_to_compile = kind == Kind::kQueryFailed && record.thread.empty() &&
-                                   (saw_query_ || IsCompilation(record));
+    thread.waiting_run |= Has(kind, kClientDag);
+    const bool failed_to_compile = kind == EventKind::kQueryFailed && event.thread.empty() &&
+                                   (saw_query_ || IsCompilation(event));
     if (failed_to_compile || thread.waiting.size() > kMaxWaiting) Close(thread);
   }
+}
+
+void QueryContext::Advance(Threads::iterator found, const Event& event) {
+  Thread& thread = found->second;
+  const EventKind kind = event.kind;
   // Beeline prints its last progress table after the query's last line, and has no threads.
-  if (kind == Kind::kCompiled) thread.compiling = false;
-  thread.executed |= kind == Kind::kExecuted;
-  if (kind == Kind::kQueryAnswered && !thread.query.empty()) Close(thread);
-  if ((kind == Kind::kCompiled || kind == Kind::kExecuted) && !record.thread.empty()) {
+  if (kind == EventKind::kCompiled) thread.compiling = false;
+  thread.executed |= kind == EventKind::kExecuted;
+  if (kind == EventKind::kQueryAnswered && !thread.query.empty()) Close(thread);
+  if ((kind == EventKind::kCompiled || kind == EventKind::kExecuted) && !event.thread.empty()) {
     if (compiled_.size() >= kMaxThreads) compiled_.clear();
-    if (kind == Kind::kCompiled && thread.failure.empty()) compiled_.insert(thread.query);
-    if (kind == Kind::kExecuted && thread.failure.empty()) {
+    if (kind == EventKind::kCompiled && thread.failure.empty()) compiled_.insert(thread.query);
+    if (kind == EventKind::kExecuted && thread.failure.empty()) {
       thread = {.query = thread.query, .executed = true};
     } else {
       threads_.erase(found);
@@ -148,42 +164,43 @@ void QueryContext::Add(const Record& record) {
   }
 }
 
-bool QueryContext::Continue(Thread& thread, const Record& record) {
-  const Kind kind = record.kind;
-  const bool on_console = record.thread.empty();
-  if (kind == Kind::kQueryAnswered) {
+bool QueryContext::Continue(Thread& thread, const Event& event) {
+  const EventKind kind = event.kind;
+  const bool on_console = event.thread.empty();
+  if (kind == EventKind::kQueryAnswered) {
     // After a failure it is a later statement's, as only those that run jobs print their id.
     return thread.failure.empty() && (!thread.query.empty() || thread.waiting_run);
   }
-  if (kind == Kind::kQueryFailed) {
-    const std::string_view failure = StartOfFailure(record);
+  if (kind == EventKind::kQueryFailed) {
+    const std::string_view failure = StartOfFailure(event);
     const bool failed = !thread.failure.empty();
     if (failed && on_console && failure.starts_with(thread.failure)) return false;
     const bool ended =
-        failed ? on_console || thread.query.empty() : thread.executed && !FollowsExecution(record);
+        failed ? on_console || thread.query.empty() : thread.executed && !FollowsExecution(event);
     if (ended) Close(thread);
     // Without Hive's transaction manager, no line of this thread names the query.
     if (thread.query.empty() && !on_console && PrecedesExecution(failure) &&
         compiled_.size() == 1) {
       Close(thread);
-      Open(thread, std::string(*compiled_.begin()), record);
+      Open(thread, std::string(*compiled_.begin()), event);
     }
   }
-  if (IsCompilation(record) && !thread.compiling) {
+  if (IsCompilation(event) && !thread.compiling) {
     // Before Hive 2.1 a compilation has no id, and only ends the query before it.
-    if (!thread.query.empty() || thread.waiting_run || kind == Kind::kCompileMark) Close(thread);
-  } else if ((kind == Kind::kQueryStarted && !thread.query.empty()) ||
-             (kind == Kind::kDagRunning && thread.waiting_run && on_console)) {
+    if (!thread.query.empty() || thread.waiting_run || kind == EventKind::kCompileMark)
+      Close(thread);
+  } else if ((kind == EventKind::kQueryStarted && !thread.query.empty()) ||
+             (kind == EventKind::kDagRunning && thread.waiting_run && on_console)) {
     Close(thread);
   }
   return true;
 }
 
-void QueryContext::Open(Thread& thread, std::string_view query, const Record& record) {
+void QueryContext::Open(Thread& thread, std::string_view query, const Event& event) {
   saw_query_ = true;
-  const Kind kind = record.kind;
-  const bool first_line = kind == Kind::kCompiling || kind == Kind::kExecuting;
-  const bool before_run = kind == Kind::kQueryId || kind == Kind::kQueryStarted;
+  const EventKind kind = event.kind;
+  const bool first_line = kind == EventKind::kCompiling || kind == EventKind::kExecuting;
+  const bool before_run = kind == EventKind::kQueryId || kind == EventKind::kQueryStarted;
   if (const auto compiled = compiled_.find(query); compiled != compiled_.end())
     compiled_.erase(compiled);
   if (query != thread.query) {
@@ -191,25 +208,25 @@ void QueryContext::Open(Thread& thread, std::string_view query, const Record& re
     if (!thread.query.empty() || first_line || (before_run && of_another)) Close(thread);
     thread.query = query;
     thread.waiting_run = false;
-    for (const Record& dag : std::exchange(thread.waiting_dags, {})) Link(thread, dag);
+    for (const Event& dag : std::exchange(thread.waiting_dags, {})) Link(thread, dag);
   }
   if (first_line || before_run) {
     thread.failure.clear();
     thread.executed = false;
   }
-  if (first_line || kind == Kind::kQueryStarted) {
-    thread.compiling = kind == Kind::kCompiling;
+  if (first_line || kind == EventKind::kQueryStarted) {
+    thread.compiling = kind == EventKind::kCompiling;
   }
 }
 
-void QueryContext::Link(const Thread& thread, const Record& record) const {
+void QueryContext::Link(const Thread& thread, const Event& event) const {
   FieldWriter fields;
   fields.Set(Field::kQueryId, thread.query);
-  outlet_.Send(record.id.DagId(), {.kind = Kind::kDagInfo,
-                                   .origin = Origin::kClient,
-                                   .line = record.line,
-                                   .fields = fields.fields()});
-  outlet_.LinkQuery(thread.query, record.id, record);
+  sink_.Send(event.id.DagId(), {.kind = EventKind::kDagInfo,
+                                .origin = Origin::kClient,
+                                .line = event.line,
+                                .fields = fields.fields()});
+  sink_.LinkQuery(thread.query, event.id, event);
 }
 
 void QueryContext::Close(Thread& thread) {
@@ -219,49 +236,50 @@ void QueryContext::Close(Thread& thread) {
 
 void QueryContext::Release(Thread& thread, AmContext* am) {
   const std::string blob = std::exchange(thread.waiting, "");
-  const std::vector<Observation> records = ReadObservations(blob);
-  const auto first = [&](Kind kind) {
-    return std::ranges::find(records, kind, &Observation::kind);
+  const std::vector<Observation> events = ReadObservations(blob);
+  const auto first = [&](EventKind kind) {
+    return std::ranges::find(events, kind, &Observation::kind);
   };
-  const auto has = [&](Kind kind) { return first(kind) != records.end(); };
-  if (records.empty()) return;
-  const bool bindable = records.front().time != kNoTime && !records.front().thread.empty();
+  const auto has = [&](EventKind kind) { return first(kind) != events.end(); };
+  if (events.empty()) return;
+  const bool bindable = events.front().time != kNoTime && !events.front().thread.empty();
   std::string copy = blob;
 
   // A "Vertex failed" line has given the failure to its DAG.
   const bool failed =
-      (has(Kind::kQueryFailed) || has(Kind::kQueryError)) && thread.waiting_dags.empty();
-  if (failed && !thread.waiting_run && (!bindable || has(Kind::kParsing))) {
-    return outlet_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
+      (has(EventKind::kQueryFailed) || has(EventKind::kQueryError)) && thread.waiting_dags.empty();
+  if (failed && !thread.waiting_run && (!bindable || has(EventKind::kParsing))) {
+    return sink_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
   }
-  const bool of_failed_dag = has(Kind::kProgress) && TellOfOneRun(records, thread.waiting_dags);
-  if (of_failed_dag) outlet_.Send(thread.waiting_dags.front().id.DagId(), copy);
+  const bool of_failed_dag = has(EventKind::kProgress) && TellOfOneRun(events, thread.waiting_dags);
+  if (of_failed_dag) sink_.Send(thread.waiting_dags.front().id.DagId(), copy);
   const bool adopted =
-      of_failed_dag || (am != nullptr && am->Adopt(copy, !bindable && has(Kind::kProgress)));
-  if (failed && !adopted && (bindable || !has(Kind::kProgress))) SendFailure(records);
+      of_failed_dag || (am != nullptr && am->Adopt(copy, !bindable && has(EventKind::kProgress)));
+  if (failed && !adopted && (bindable || !has(EventKind::kProgress))) SendFailure(events);
   if (bindable) {
-    for (const Observation& record : records) {
+    for (const Observation& event : events) {
       std::string one;
-      PutRecord(one, record, record.ordinal, true);
-      outlet_.Send(ThreadKey(record.thread, record.time), one);
+      PutEvent(one, event, event.ordinal, true);
+      sink_.Send(ThreadKey(event.thread, event.time), one);
     }
-  } else if (!adopted && has(Kind::kProgress)) {
-    outlet_.Send(AnonymousId(ContentHash(blob)), copy);
-  } else if (!adopted && (has(Kind::kScanDirectory) || has(Kind::kFilter))) {
-    const std::string key =
-        has(Kind::kScanDirectory) ? ScanKey(first(Kind::kScanDirectory)->Text(Field::kPath)) : "";
-    outlet_.Send(key.empty() ? "scan/" + AnonymousId(ContentHash(blob)) : key, copy);
+  } else if (!adopted && has(EventKind::kProgress)) {
+    sink_.Send(AnonymousId(ContentHash(blob)), copy);
+  } else if (!adopted && (has(EventKind::kScanDirectory) || has(EventKind::kFilter))) {
+    const std::string key = has(EventKind::kScanDirectory)
+                                ? ScanKey(first(EventKind::kScanDirectory)->Text(Field::kPath))
+                                : "";
+    sink_.Send(key.empty() ? "scan/" + AnonymousId(ContentHash(blob)) : key, copy);
   }
 }
 
-void QueryContext::SendFailure(const std::vector<Observation>& records) const {
+void QueryContext::SendFailure(const std::vector<Observation>& events) const {
   std::string failure;
-  for (const Observation& record : records) {
-    if (record.kind == Kind::kQueryFailed || record.kind == Kind::kQueryError)
-      PutRecord(failure, record, record.ordinal, true);
+  for (const Observation& event : events) {
+    if (event.kind == EventKind::kQueryFailed || event.kind == EventKind::kQueryError)
+      PutEvent(failure, event, event.ordinal, true);
   }
   const std::string key = QueryKey(AnonymousId(ContentHash(failure)));
-  outlet_.Send(key, failure);
+  sink_.Send(key, failure);
 }
 
 void QueryContext::Finish(AmContext& am) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "parsers/error.h"
-#include "parsers/log/scanner.h"
+#include "parsers/log/matcher.h"
 
 namespace tezlens {
 
@@ -29,7 +29,6 @@ struct InputReport {
   std::vector<Rejection> first_rejections;
   std::vector<std::string> notes;    ///< The first few things to know that are no fault.
   uint32_t layouts = 0;              ///< As ScannedBlock::layouts.
-  std::array<int64_t, 256> kinds{};  ///< Records of each Kind.
   std::array<int64_t, 4> origins{};  ///< Records of each Origin.
   std::set<std::string> versions;    ///< Of Tez.
   uint64_t fingerprint = 0;

@@ -8,8 +8,8 @@
 #include <cstring>
 
 #include "parsers/export/export_reader.h"
-#include "parsers/history/document.h"
 #include "parsers/input/lookahead.h"
+#include "parsers/scan/timeline_document.h"
 
 namespace tezlens {
 namespace {

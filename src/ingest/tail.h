@@ -6,6 +6,8 @@
 #include <string>
 
 #include "parsers/input/walker.h"
+#include "parsers/scan/blocks.h"
+#include "parsers/scan/scanner.h"
 #include "src/ingest/attribution.h"
 
 namespace tezlens {

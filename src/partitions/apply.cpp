@@ -6,10 +6,10 @@
 #include <functional>
 
 #include "rules/units.h"
+#include "src/format/progress.h"
+#include "src/format/terminal.h"
 #include "src/partitions/batches.h"
 #include "src/partitions/work_queue.h"
-#include "src/render/progress.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -121,7 +121,7 @@ void Collector::AddAbove(std::string_view path, const Place& place) {
 void Collector::AddUnsure(std::string_view path, const Place& place) {
   any_unsure_ = true;
   const std::string directory = std::string(path) + "/";
-  const Place::Kind kind = layout_.Classify(directory).kind;
+  const Place::Level kind = layout_.Classify(directory).kind;
   if (kind != Place::kAbove && kind != Place::kPartition) return AddAbove(path, place);
   ++contents_.entries;
   if (SlotOf(path) == 0) unsure_.insert(directory);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "parsers/error.h"
 #include "parsers/listing/saved_listing.h"
 #include "rules/units.h"
 #include "src/partitions/folder_store.h"
@@ -206,20 +207,6 @@ Discovery ListFrom(const std::string& start, ObjectStore& store, PartitionColumn
 }
 
 }  // namespace
-
-void AddDiscoveryOptions(DiscoveryOptions* discovery, std::vector<Option>* options) {
-  options->insert(
-      options->end(),
-      {{"--listing", "FILE", "Read a saved listing of the location instead of listing it",
-        &discovery->listing},
-       {"--columns", "A,B:TYPE", "The partition columns in order; inferred by default",
-        &discovery->columns},
-       {"--filter", "A=1/B=2", "List only the partitions with these leading values",
-        &discovery->filter},
-       {"--walk", "", "Never list flat: more calls, but cheaper ones on MinIO", &discovery->walk},
-       {"--threads", "N", "Listing calls at a time; 16 by default", &discovery->threads}});
-  AddS3Options(&discovery->s3, options);
-}
 
 Discovery DiscoverIn(ObjectStore& store, PartitionColumns columns,
                      const DiscoveryOptions& options) {

@@ -22,9 +22,6 @@ struct DiscoveryOptions {
   S3Options s3;
 };
 
-/// Adds the options that `partitions discover` and `partitions recover` share.
-void AddDiscoveryOptions(DiscoveryOptions* discovery, std::vector<Option>* options);
-
 struct Discovery {
   Location location;
   PartitionColumns columns;  ///< Empty if none were given and nothing was there to infer them from.

@@ -8,7 +8,7 @@
 #include <array>
 
 #include "rules/units.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {
@@ -67,10 +67,6 @@ void NoteList::End() {
     PrintNote(fmt::format("and {} more; --verbose lists them", Commas(count_ - kMostNotes)));
   }
   count_ = 0;
-}
-
-Option VerboseOption(bool* verbose) {
-  return {"-v,--verbose", "", "Print every note, not only 50 of each kind", verbose};
 }
 
 std::string ShownName(std::string_view name) {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "src/format/json.h"
 #include "src/partitions/discovery.h"
-#include "src/render/json.h"
 
 namespace tezlens {
 
@@ -22,8 +22,6 @@ class NoteList {
   bool all_;
   int64_t count_ = 0;
 };
-
-Option VerboseOption(bool* verbose);
 
 /// A name for stdout: exact in a pipe or file, and harmless on a terminal.
 std::string ShownName(std::string_view name);

@@ -2,12 +2,13 @@
 
 #include <filesystem>
 
+#include "parsers/error.h"
 #include "parsers/listing/saved_listing.h"
 #include "rules/units.h"
+#include "src/format/terminal.h"
 #include "src/partitions/folder_store.h"
 #include "src/partitions/layout.h"
 #include "src/partitions/s3_store.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -11,11 +11,8 @@ namespace {
 
 constexpr size_t kLargestBody = 64 << 20;
 
-size_t Append(const char* data, size_t /*one*/, size_t size, void* target) {
-  auto& body = *static_cast<std::string*>(target);
-  if (body.size() + size > kLargestBody) return 0;
-  body.append(data, size);
-  return size;
+size_t PassOn(const char* data, size_t /*one*/, size_t size, void* receiver) {
+  return (*static_cast<HttpClient::Receiver*>(receiver))({data, size}) ? size : 0;
 }
 
 /// libcurl knows only the place of the system that it was built for, and the portable archive
@@ -80,11 +77,22 @@ void* HttpClient::TakeHandle() {
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
   curl_easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, 60L);
   curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, 256L << 10);
-  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, Append);
+  curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, PassOn);
   return handle;
 }
 
 HttpReply HttpClient::Get(const HttpRequest& request) {
+  std::string body;
+  HttpReply reply = Get(request, [&](std::string_view bytes) {
+    if (body.size() + bytes.size() > kLargestBody) return false;
+    body += bytes;
+    return true;
+  });
+  reply.body = std::move(body);
+  return reply;
+}
+
+HttpReply HttpClient::Get(const HttpRequest& request, Receiver receiver) {
   std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(nullptr, curl_slist_free_all);
   for (const std::string& header : request.headers) {
     headers.reset(curl_slist_append(headers.release(), header.c_str()));
@@ -94,7 +102,7 @@ HttpReply HttpClient::Get(const HttpRequest& request) {
   CURL* handle = TakeHandle();
   curl_easy_setopt(handle, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(handle, CURLOPT_WRITEDATA, &receiver);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, detail.data());
   const CURLcode code = curl_easy_perform(handle);
   curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, nullptr);

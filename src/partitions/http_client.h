@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -35,6 +36,12 @@ class HttpClient {
   HttpClient& operator=(const HttpClient&) = delete;
   ~HttpClient();
 
+  /// Takes the body as it arrives, and ends the transfer by returning false. It must not throw.
+  using Receiver = std::function<bool(std::string_view)>;
+
+  /// The reply has no `body`, so it can be of any size.
+  HttpReply Get(const HttpRequest& request, Receiver receiver);
+  /// For a body of up to 64 MiB.
   HttpReply Get(const HttpRequest& request);
 
  private:

@@ -30,13 +30,13 @@ enum class SkipReason {
 
 /// Where a path falls in a table.
 struct Place {
-  enum Kind {
+  enum Level {
     kAbove,      ///< A directory above the partitions, or a file directly in one.
     kPartition,  ///< A partition's directory, or anything below it.
     kSkipped,    ///< A directory that can hold no partition, or anything below it.
     kFiltered,   ///< Outside the filter.
   };
-  Kind kind = kAbove;
+  Level kind = kAbove;
   /// The start of the path that decided, with its '/'. Empty for the table's own directory.
   std::string_view directory;
   size_t depth = 0;  ///< How many columns were matched.

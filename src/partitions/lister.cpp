@@ -39,7 +39,7 @@ bool IsBehind(std::string_view directory, std::string_view cursor) {
 }
 
 /// Neighbouring directories that one flat listing covers.
-struct Run {
+struct DirectoryRange {
   std::vector<std::string> directories;  ///< Sorted.
   /// The sibling just before them, if the server is sure to list them in this order.
   std::string after;
@@ -142,19 +142,20 @@ class Lister {
     std::string after;
     for (size_t i = 0; i < runs; ++i) {
       const auto first = std::make_move_iterator(children.begin());
-      Run run{{first + count * i / runs, first + count * (i + 1) / runs}, after, in_order};
+      DirectoryRange run{
+          {first + count * i / runs, first + count * (i + 1) / runs}, after, in_order};
       after = run.directories.back();
       queue_.Add([this, run = std::move(run)] { ListRun(run); });
     }
   }
 
-  void ListRun(const Run& run) {
+  void ListRun(const DirectoryRange& run) {
     // One call lists 1,000 partitions of a parent, however many files they hold.
     const bool one_parent = run.directories.size() == 1 && LevelsBelow(run.directories[0]) <= 1;
     one_parent && !every_file_ ? Walk(run.directories[0], "") : ListFlat(run);
   }
 
-  static ListRequest FirstRequest(const Run& run) {
+  static ListRequest FirstRequest(const DirectoryRange& run) {
     const std::string& first = run.directories.front();
     if (run.directories.size() == 1) return {.prefix = first};
     auto differs = std::ranges::mismatch(first, run.directories.back()).in1;
@@ -166,7 +167,7 @@ class Lister {
     return request;
   }
 
-  void TakePage(const Run& run, const ListPage& page, Progress& progress) {
+  void TakePage(const DirectoryRange& run, const ListPage& page, Progress& progress) {
     const size_t above = WithoutSlash(run.directories[0]).rfind('/') + 1;
     const std::lock_guard lock(collecting_);
     for (const ListedObject& object : page.objects) {
@@ -195,7 +196,7 @@ class Lister {
     progress.parent = place.kind == Place::kPartition ? leaf.substr(0, leaf.rfind('/') + 1) : "";
   }
 
-  void ListFlat(const Run& run) {
+  void ListFlat(const DirectoryRange& run) {
     Progress progress{.seen = std::vector<bool>(run.directories.size())};
     Pager pager(FirstRequest(run));
     while (!queue_.failed()) {
@@ -217,7 +218,8 @@ class Lister {
     }
     // Each directory exists, so one that gave no key was passed over by the server.
     for (size_t i = 0; run.directories.size() > 1 && i < run.directories.size(); ++i) {
-      if (!progress.seen[i]) queue_.Add([this, one = Run{{run.directories[i]}}] { ListRun(one); });
+      if (!progress.seen[i])
+        queue_.Add([this, one = DirectoryRange{{run.directories[i]}}] { ListRun(one); });
     }
   }
 

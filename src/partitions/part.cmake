@@ -1,7 +1,5 @@
 pkg_check_modules(REMOTE REQUIRED IMPORTED_TARGET libcurl libcrypto thrift)
-target_link_libraries(tezlens_src PUBLIC PkgConfig::REMOTE)
-pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET libcrypto)
-target_link_libraries(tezlens_parsers PUBLIC PkgConfig::CRYPTO)
+target_link_libraries(tezlens_libraries INTERFACE PkgConfig::REMOTE)
 
 # Thrift's header casts any byte of a reply to its enum of types, before we can refuse the reply.
 if(TEZLENS_SANITIZE)

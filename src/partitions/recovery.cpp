@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "parsers/error.h"
 #include "parsers/listing/show_partitions.h"
 #include "rules/units.h"
+#include "src/format/terminal.h"
 #include "src/partitions/ddl_limits.h"
 #include "src/partitions/stale_listing.h"
 #include "src/partitions/stored_locations.h"
 #include "src/partitions/transactional.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
-
-#include "src/cli/command.h"
 
 namespace tezlens {
 
@@ -17,8 +14,5 @@ struct S3Options {
   bool anonymous = false;
   bool requester_pays = false;
 };
-
-/// Adds --endpoint and its kin, which fill `s3`, to a command's options.
-void AddS3Options(S3Options* s3, std::vector<Option>* options);
 
 }  // namespace tezlens

@@ -9,6 +9,7 @@
 #include <array>
 #include <boost/algorithm/hex.hpp>
 
+#include "parsers/error.h"
 #include "parsers/listing/partition_name.h"
 
 // libcurl can sign too, but in 7.88 it neither sorts the query nor sends the payload's hash.

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "parsers/error.h"
 #include "src/partitions/http_client.h"
 #include "src/partitions/location.h"
 #include "src/partitions/object_store.h"

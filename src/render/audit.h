@@ -6,7 +6,7 @@
 #include <string>
 
 #include "rules/audit/auditor.h"
-#include "src/store/findings.h"
+#include "src/audit/finding_spool.h"
 
 namespace tezlens {
 

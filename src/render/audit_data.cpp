@@ -6,15 +6,13 @@
 #include <ostream>
 #include <sstream>
 
+#include "src/columns/csv_columns.h"
+#include "src/columns/json_columns.h"
+#include "src/format/terminal.h"
 #include "src/render/audit.h"
-#include "src/render/csv.h"
-#include "src/render/finding_json.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {
-
-std::string Cell(std::optional<int64_t> number) { return number ? std::to_string(*number) : ""; }
 
 /// A label's value. Prometheus escapes as std::quoted does, and Printable leaves no line break.
 std::string Label(std::string_view text) {
@@ -46,12 +44,11 @@ void PrintAuditJson(std::ostream& out, const AuditResult& result) {
 
   json.Key("findings").BeginArray();
   result.spool.ForEach(result.top, [&](const Finding& finding, const FindingGroup& group) {
-    WriteFindingMembers(json.BeginObject(), finding);
-    json.Member("rank", group.rank).Member("repeats", group.repeats);
+    WriteFindingMembers(json.BeginObject(), {&finding, group.rank, group.repeats});
     json.Member("group_container_ms", group.container_ms).EndObject();
   });
   json.EndArray().Key("rules").BeginArray();
-  for (const Auditor::Run& run : result.auditor.runs()) {
+  for (const Auditor::RuleCoverage& run : result.auditor.runs()) {
     json.BeginObject().Member("rule", run.rule.id);
     json.Member("findings", result.spool.TotalOf(run.rule.id).findings);
     json.Member("judged", run.coverage.judged).Member("unjudged", run.coverage.unjudged());
@@ -65,21 +62,9 @@ void PrintAuditJson(std::ostream& out, const AuditResult& result) {
 }
 
 void PrintAuditCsv(std::ostream& out, const AuditResult& result) {
-  out << "rule,severity,application_id,dag_id,vertex,message,evidence,advice,query_id,user,queue,"
-         "shape,fingerprint,container_ms,predicted_tasks,rank,repeats\n";
+  PrintCsvHeader(out, FindingColumns());
   result.spool.ForEach(result.top, [&](const Finding& finding, const FindingGroup& group) {
-    std::string evidence;
-    for (const Evidence& item : finding.evidence) {
-      evidence += (evidence.empty() ? "" : "; ") + item.Text();
-    }
-    for (const std::string_view text : std::initializer_list<std::string_view>{
-             finding.rule, Name(finding.severity), finding.application_id, finding.dag_id,
-             finding.vertex, finding.message, evidence, finding.advice, finding.query_id,
-             finding.user, finding.queue, finding.shape, finding.fingerprint}) {
-      out << CsvText(Printable(text)) << ',';
-    }
-    out << fmt::format("{},{},{},{}\n", Cell(finding.container_ms), Cell(finding.remedy.tasks),
-                       group.rank, group.repeats);
+    PrintCsvRow(out, FindingColumns(), FindingRow{&finding, group.rank, group.repeats});
   });
 }
 
@@ -94,21 +79,22 @@ void PrintAuditPrometheus(std::ostream& out, const AuditResult& result) {
   // Every rule has a series, so that a mended fault reads 0 and does not just go stale.
   const auto by_rule = [&](std::string_view name, std::string_view help, const auto& value_of) {
     const std::string metric = Gauge(out, name, help);
-    for (const Auditor::Run& run : result.auditor.runs()) {
+    for (const Auditor::RuleCoverage& run : result.auditor.runs()) {
       out << fmt::format("{}{{rule={},severity={}}} {}\n", metric, Label(run.rule.id),
                          Label(Name(run.rule.severity)), value_of(run));
     }
   };
-  by_rule("findings", "Findings, with their repeats.",
-          [&](const Auditor::Run& run) { return result.spool.TotalOf(run.rule.id).findings; });
+  by_rule("findings", "Findings, with their repeats.", [&](const Auditor::RuleCoverage& run) {
+    return result.spool.TotalOf(run.rule.id).findings;
+  });
   by_rule("container_seconds", "Container time of the vertices with a finding.",
-          [&](const Auditor::Run& run) {
+          [&](const Auditor::RuleCoverage& run) {
             return Seconds(result.spool.TotalOf(run.rule.id).container_ms);
           });
   by_rule("judged_vertices", "Vertices that the rule judged.",
-          [](const Auditor::Run& run) { return run.coverage.judged; });
+          [](const Auditor::RuleCoverage& run) { return run.coverage.judged; });
   by_rule("unjudged_vertices", "Vertices that the rule could not judge, for lack of data.",
-          [](const Auditor::Run& run) { return run.coverage.unjudged(); });
+          [](const Auditor::RuleCoverage& run) { return run.coverage.unjudged(); });
 
   constexpr size_t kShapeWidth = 120;
   const std::string metric = Gauge(out, "top_findings", "Repeats in each top-ranked group.");

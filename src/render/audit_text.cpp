@@ -4,10 +4,10 @@
 #include <sstream>
 
 #include "rules/units.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
+#include "src/format/time.h"
 #include "src/render/audit.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
-#include "src/render/time.h"
 
 namespace tezlens {
 namespace {
@@ -88,7 +88,7 @@ void PrintAuditText(std::ostream& out, const AuditResult& result) {
 
 void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
   Table table("lrl");
-  for (const Auditor::Run& run : auditor.runs()) {
+  for (const Auditor::RuleCoverage& run : auditor.runs()) {
     std::string reasons;
     for (const auto& [what, vertices] : run.coverage.missing) {
       reasons += fmt::format("{}no {}", reasons.empty() ? "" : "; ", what);

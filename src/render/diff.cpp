@@ -8,10 +8,10 @@
 #include "rules/advice/pairing.h"
 #include "rules/number.h"
 #include "rules/units.h"
-#include "src/render/json.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 #include "src/render/outcome.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
 #include "src/render/vertex_label.h"
 
 namespace tezlens {

@@ -11,15 +11,15 @@
 
 #include "parsers/secrets/secrets.h"
 #include "rules/units.h"
-#include "src/render/json.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {
 
 /// In the order of Origin, and of Layout.
-constexpr std::array<std::string_view, 4> kKinds = {"am_log", "history", "task_log", "hive"};
+constexpr std::array<std::string_view, 4> kOrigins = {"am_log", "history", "task_log", "hive"};
 constexpr std::array<std::string_view, 6> kLayouts = {"bare",       "timeless", "elapsed",
                                                       "short_date", "iso_date", "rfc5424"};
 constexpr int64_t kInputsShown = 100;
@@ -71,7 +71,7 @@ void PrintInputs(std::ostream& out, const std::vector<InputSummary>& inputs) {
 }
 
 /// What one remedy supplies, over all DAGs.
-struct Cure {
+struct SharedRemedy {
   struct Supplied {
     std::string what;
     std::string first_place;
@@ -79,29 +79,29 @@ struct Cure {
   };
 
   std::string remedy;
-  std::vector<Supplied> lacks;
+  std::vector<Supplied> missing;
 };
 
 class MissingReport {
  public:
-  void Add(const Dag* dag, const std::vector<Lack>& lacks) {
+  void Add(const Dag* dag, const std::vector<MissingFact>& missing) {
     if (dag != nullptr) {
       ++dags_;
-      complete_ += lacks.empty() ? 1 : 0;
+      complete_ += missing.empty() ? 1 : 0;
       if (!dag->tez_version.empty() && versions_.size() < kExamplesShown)
         versions_.insert(dag->tez_version);
     }
-    for (const Lack& lack : lacks) {
-      if (!lack.setting.empty()) settings_.insert(lack.setting);
-      auto cure = std::ranges::find(cures_, lack.remedy, &Cure::remedy);
-      if (cure == cures_.end() && std::ssize(cures_) >= kCuresShown) {
+    for (const MissingFact& fact : missing) {
+      if (!fact.setting.empty()) settings_.insert(fact.setting);
+      auto shared = std::ranges::find(remedies_, fact.remedy, &SharedRemedy::remedy);
+      if (shared == remedies_.end() && std::ssize(remedies_) >= kRemediesShown) {
         more_ = true;
         continue;
       }
-      if (cure == cures_.end()) cure = cures_.insert(cure, {.remedy = lack.remedy});
-      auto known = std::ranges::find(cure->lacks, lack.what, &Cure::Supplied::what);
-      if (known == cure->lacks.end())
-        known = cure->lacks.insert(known, {lack.what, Place(dag, lack)});
+      if (shared == remedies_.end()) shared = remedies_.insert(shared, {.remedy = fact.remedy});
+      auto known = std::ranges::find(shared->missing, fact.what, &SharedRemedy::Supplied::what);
+      if (known == shared->missing.end())
+        known = shared->missing.insert(known, {fact.what, Place(dag, fact)});
       ++known->dags;
     }
   }
@@ -113,15 +113,15 @@ class MissingReport {
                          complete_ == dags_ ? Styled("nothing is missing", Style::kGood)
                                             : Commas(complete_) + " with nothing missing");
     }
-    for (const Cure& cure : cures_) {
+    for (const SharedRemedy& shared : remedies_) {
       Table table;
       const char* label = "Missing";
-      for (const auto& [what, first_place, dags] : cure.lacks) {
+      for (const auto& [what, first_place, dags] : shared.missing) {
         const std::string others = dags > 1 ? " and " + Counted(dags - 1, "more DAG") : "";
         table.Add({std::exchange(label, ""), what, first_place + others});
       }
       table.Print(out << '\n');
-      out << "Get it   " << Styled(Printable(cure.remedy), Style::kBold) << '\n';
+      out << "Get it   " << Styled(Printable(shared.remedy), Style::kBold) << '\n';
     }
     if (more_) out << "\nMore is missing; --format json lists all, and --id picks one.\n";
     if (!settings_.empty()) out << "\nTo have later runs log what is missing:\n";
@@ -132,22 +132,22 @@ class MissingReport {
   }
 
  private:
-  static constexpr int64_t kCuresShown = 20;
+  static constexpr int64_t kRemediesShown = 20;
 
-  static std::string Place(const Dag* dag, const Lack& lack) {
+  static std::string Place(const Dag* dag, const MissingFact& fact) {
     if (dag == nullptr) return "";
     std::string name = dag->anonymous ? "a run with no id" : Printable(dag->id);
-    if (lack.vertices.empty()) return name;
+    if (fact.vertices.empty()) return name;
     return fmt::format("{} ({})", name,
-                       lack.vertices.size() <= kExamplesShown
-                           ? Joined(lack.vertices)
-                           : Counted(std::ssize(lack.vertices), "vertex", "vertices"));
+                       fact.vertices.size() <= kExamplesShown
+                           ? Joined(fact.vertices)
+                           : Counted(std::ssize(fact.vertices), "vertex", "vertices"));
   }
 
   int64_t dags_ = 0;
   int64_t complete_ = 0;
   std::set<std::string> versions_;
-  std::vector<Cure> cures_;
+  std::vector<SharedRemedy> remedies_;
   std::set<std::string_view> settings_;
   bool more_ = false;
 };
@@ -196,8 +196,8 @@ InputSummary Summarise(const InputReport& report) {
   for (std::string& problem : input.problems) problem = WithoutSecrets(problem);
   for (const auto& [source, line] : report.first_rejections)
     input.rejections.push_back({WithoutSecrets(source), line.line, line.literal});
-  for (size_t i = 0; i < kKinds.size(); ++i) {
-    if (report.origins[i] > 0) input.kinds.push_back(kKinds[i]);
+  for (size_t i = 0; i < kOrigins.size(); ++i) {
+    if (report.origins[i] > 0) input.kinds.push_back(kOrigins[i]);
   }
   for (size_t i = 0; i < kLayouts.size(); ++i) {
     if ((report.layouts >> i & 1) != 0) input.layouts.push_back(kLayouts[i]);
@@ -206,26 +206,27 @@ InputSummary Summarise(const InputReport& report) {
 }
 
 void PrintDoctorText(std::ostream& out, const std::vector<InputSummary>& inputs,
-                     const std::function<void(const LackVisitor&)>& for_each) {
+                     const std::function<void(const MissingVisitor&)>& for_each) {
   PrintInputs(out, inputs);
   MissingReport report;
-  for_each([&](const Dag* dag, const std::vector<Lack>& lacks) { report.Add(dag, lacks); });
+  for_each(
+      [&](const Dag* dag, const std::vector<MissingFact>& missing) { report.Add(dag, missing); });
   report.Print(out);
 }
 
 void PrintDoctorJson(std::ostream& out, const std::vector<InputSummary>& inputs,
-                     const std::function<void(const LackVisitor&)>& for_each) {
+                     const std::function<void(const MissingVisitor&)>& for_each) {
   JsonWriter json(out);
   json.BeginObject().Member("format_version", kJsonFormatVersion).Key("inputs").BeginArray();
   for (const InputSummary& input : inputs) WriteInput(json, input);
   json.EndArray().Key("missing").BeginArray();
   int64_t dags = 0;
-  for_each([&](const Dag* dag, const std::vector<Lack>& lacks) {
+  for_each([&](const Dag* dag, const std::vector<MissingFact>& missing) {
     dags += dag != nullptr ? 1 : 0;
-    for (const Lack& lack : lacks) {
+    for (const MissingFact& fact : missing) {
       json.BeginObject().Text("application_id", dag != nullptr ? dag->application_id : "");
-      json.Text("dag_id", dag != nullptr ? dag->id : "").Member("vertices", lack.vertices);
-      json.Member("what", lack.what).Member("remedy", lack.remedy).Text("setting", lack.setting);
+      json.Text("dag_id", dag != nullptr ? dag->id : "").Member("vertices", fact.vertices);
+      json.Member("what", fact.what).Member("remedy", fact.remedy).Text("setting", fact.setting);
       json.EndObject();
     }
   });

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/checks/lacks.h"
+#include "rules/checks/missing.h"
 #include "src/ingest/report.h"
 
 namespace tezlens {
@@ -36,12 +36,12 @@ struct InputSummary {
 
 InputSummary Summarise(const InputReport& report);
 
-/// Takes each DAG with what it lacks, or null with what is lacking for there to be one.
-using LackVisitor = std::function<void(const Dag*, const std::vector<Lack>&)>;
+/// Takes each DAG with what it missing, or null with what is lacking for there to be one.
+using MissingVisitor = std::function<void(const Dag*, const std::vector<MissingFact>&)>;
 
 void PrintDoctorText(std::ostream& out, const std::vector<InputSummary>& inputs,
-                     const std::function<void(const LackVisitor&)>& for_each);
+                     const std::function<void(const MissingVisitor&)>& for_each);
 void PrintDoctorJson(std::ostream& out, const std::vector<InputSummary>& inputs,
-                     const std::function<void(const LackVisitor&)>& for_each);
+                     const std::function<void(const MissingVisitor&)>& for_each);
 
 }  // namespace tezlens

@@ -8,12 +8,12 @@
 #include "rules/checks/answer.h"
 #include "rules/checks/chain.h"
 #include "rules/units.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
+#include "src/format/time.h"
 #include "src/render/explain.h"
 #include "src/render/explain_next.h"
 #include "src/render/outcome.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
-#include "src/render/time.h"
 #include "src/render/vertex_label.h"
 
 namespace tezlens {
@@ -40,7 +40,7 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
                                                    : Style::kWarning;
   if (!outcome.empty()) Append(heading, Styled(outcome, style), "   ");
   if (dag.duration_ms) Append(heading, HumanDuration(*dag.duration_ms), "   ");
-  Append(heading, StartTime(dag), "   ");
+  Append(heading, StartTime(dag.started_at, dag.clock_time), "   ");
   out << heading << '\n';
 
   Table table;

@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "rules/model/settings.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {

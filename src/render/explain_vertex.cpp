@@ -8,9 +8,9 @@
 #include "rules/checks/answer.h"
 #include "rules/model/settings.h"
 #include "rules/units.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 #include "src/render/explain.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
 #include "src/render/vertex_label.h"
 #include "src/render/waves.h"
 

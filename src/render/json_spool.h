@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "src/render/json.h"
+#include "src/format/json.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 

@@ -4,8 +4,8 @@
 
 #include <ostream>
 
-#include "src/render/json.h"
-#include "src/render/table.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
 
 namespace tezlens {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "rules/facts.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "rules/units.h"
-#include "src/render/json.h"
+#include "src/format/json.h"
 
 namespace tezlens {
 namespace {

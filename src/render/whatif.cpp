@@ -5,9 +5,9 @@
 #include <ostream>
 
 #include "rules/units.h"
-#include "src/render/json.h"
-#include "src/render/table.h"
-#include "src/render/terminal.h"
+#include "src/format/json.h"
+#include "src/format/table.h"
+#include "src/format/terminal.h"
 #include "src/render/vertex_label.h"
 #include "src/render/waves.h"
 

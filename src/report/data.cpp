@@ -7,7 +7,7 @@
 
 #include "rules/advice/waves.h"
 #include "rules/checks/answer.h"
-#include "src/render/terminal.h"
+#include "src/format/terminal.h"
 
 namespace tezlens {
 namespace {
@@ -189,7 +189,7 @@ void WriteFailedQuery(JsonWriter& json, const Query& query) {
       .Text("user", query.user)
       .Text("state", query.outcome.state)
       .Member("ms", query.duration_ms)
-      .Member("at", query.clock_time);
+      .Member("at", query.when());
   WriteSql(json, query.sql, kFailedQueryBytes);
   WriteCause(json, query.outcome.error);
 }

@@ -6,7 +6,7 @@
 
 #include "rules/audit/finding.h"
 #include "rules/facts.h"
-#include "src/render/json.h"
+#include "src/format/json.h"
 
 namespace tezlens {
 

@@ -11,4 +11,4 @@ add_custom_command(OUTPUT ${report_source}
   DEPENDS ${report_folder}/embed.cmake ${report_folder}/page.html ${report_folder}/page.css
     ${report_scripts}
   VERBATIM)
-target_sources(tezlens_src PRIVATE ${report_source})
+target_sources(tezlens_commands PRIVATE ${report_source})

@@ -6,10 +6,10 @@
 
 #include "rules/audit/auditor.h"
 #include "rules/audit/remedy.h"
+#include "src/audit/finding_spool.h"
 #include "src/report/data.h"
 #include "src/report/page.h"
 #include "src/share/sharer.h"
-#include "src/store/findings.h"
 
 namespace tezlens {
 namespace {
@@ -150,7 +150,7 @@ class ReportMaker {
 
   void ListRules(JsonWriter& json) {
     json.Key("rules").BeginArray();
-    for (const Auditor::Run& run : auditor_.runs()) {
+    for (const Auditor::RuleCoverage& run : auditor_.runs()) {
       json.BeginObject().Member("id", run.rule.id).Member("summary", run.rule.summary);
       json.Member("judged", run.coverage.judged).Key("missing").BeginArray();
       for (const auto& [what, count] : run.coverage.missing) {

@@ -5,8 +5,8 @@
 
 #include <type_traits>
 
-#include "rules/audit/shape.h"
 #include "rules/checks/check.h"
+#include "rules/shape.h"
 #include "src/share/vocabulary.h"
 
 namespace tezlens {
@@ -40,67 +40,76 @@ Struct Sharer::Numbers(const Struct& from, Members Struct::*... members) {
   return to;
 }
 
+template <typename Entity, typename... Members>
+Entity Sharer::Columns(const ColumnTable<Entity>& table, const Entity& from, Members... members) {
+  [[maybe_unused]] const auto move = [this](const Position& at) { return Shared(at); };
+  Entity to;
+  ((to.*members = Copy(from.*members, move)), ...);
+  ShareColumns(table, from, to, *this);
+  return to;
+}
+
 Dag Sharer::Shared(const Dag& dag) {
-  Dag to = Numbers(dag, &Dag::anonymous, &Dag::attempt, &Dag::started_at, &Dag::duration_ms,
-                   &Dag::clock_time, &Dag::stands_for_query);
-  // A made-up id holds a hash of the lines, or the query's id.
-  to.id = dag.anonymous ? names_.Of("run", dag.id) : Id("run", dag.id);
-  to.application_id = Id("app", dag.application_id);
-  to.tez_version = KnownVersion(dag.tez_version);
-  to.query_id = names_.Of("id", dag.query_id);
-  to.sql = Sql(dag.sql);
+  Dag to = Columns(DagColumns(), dag, &Dag::anonymous, &Dag::started_at, &Dag::clock_time,
+                   &Dag::stands_for_query, &Dag::submitted_at, &Dag::application_submitted_at,
+                   &Dag::am_launched_at);
   if (dag.sql.empty()) to.name = names_.Of("query", ShapeOf(dag));
-  to.user = names_.Of("user", dag.user);
-  to.queue = names_.Of("queue", dag.queue);
-  to.state = Filtered(dag.state, KnownState);
-  to.diagnostics = Filtered(dag.diagnostics, KnownFailures);
   to.outcome = Shared(dag.outcome);
-  to.counters = Shared(dag.counters);
+  to.counters.all = Shared(dag.counters.all);
+  to.query_phases = Shared(dag.query_phases);
+  to.session_settings = Shared(dag.session_settings);
+  to.query_settings = Shared(dag.query_settings);
   for (const StatedSetting& setting : dag.stated_settings) {
     if (!IsPlainSetting(setting.key, setting.value)) continue;
     to.stated_settings.push_back({setting.key, setting.value, setting.of_dag, Shared(setting.at)});
   }
   for (const Vertex& vertex : dag.vertices) to.vertices.push_back(Shared(vertex));
+  for (const Edge& edge : dag.edges) to.edges.push_back(Columns(EdgeColumns(), edge));
+  for (const YarnContainer& container : dag.containers) {
+    to.containers.push_back(Columns(ContainerColumns(), container, &YarnContainer::stopped_at));
+    to.containers.back().at = Shared(container.at);
+  }
   CheckDag(to);
   return to;
 }
 
 Query Sharer::Shared(const Query& query) {
-  Query to = Numbers(query, &Query::clock_time, &Query::duration_ms);
-  to.id = names_.Of("id", query.id);
-  to.sql = Sql(query.sql);
-  to.user = names_.Of("user", query.user);
+  Query to = Columns(QueryColumns(), QueryRow{query}, &Query::clock_time, &Query::started_at);
   to.outcome = Shared(query.outcome);
+  to.phases = Shared(query.phases);
+  return to;
+}
+
+std::vector<QueryPhase> Sharer::Shared(const std::vector<QueryPhase>& phases) {
+  std::vector<QueryPhase> to;
+  for (const QueryPhase& phase : phases) {
+    to.push_back(Columns(PhaseColumns(), phase, &QueryPhase::clock_time));
+    to.back().at = Shared(phase.at);
+  }
   return to;
 }
 
 Outcome Sharer::Shared(const Outcome& outcome) {
   Outcome to = Numbers(outcome, &Outcome::cancelled);
   to.state = KnownState(outcome.state);
-  to.error = Filtered(outcome.error, KnownFailures);
+  if (outcome.error) to.error = {KnownFailures(*outcome.error), Shared(outcome.error.at)};
   return to;
 }
 
 Vertex Sharer::Shared(const Vertex& vertex) {
   using V = Vertex;
-  Vertex to =
-      Numbers(vertex, &V::index, &V::route, &V::adopted_nameless_lines, &V::orc, &V::input_files,
-              &V::input_splits, &V::preferred_split_size, &V::source_groups, &V::pruned_splits,
-              &V::headroom_mb, &V::headroom_age_ms, &V::llap, &V::task_memory_mb,
-              &V::available_slots, &V::waves, &V::estimated_tasks, &V::desired_splits,
-              &V::length_per_group, &V::total_length, &V::split_groups, &V::planned_tasks,
-              &V::parallelism, &V::tasks, &V::init_ms, &V::started_at, &V::duration_ms,
-              &V::failed_attempts, &V::init_failed, &V::ambiguous, &V::custom_manager, &V::hive4);
-  to.name = VertexName(vertex.name);
-  to.id = Id("vertex_id", vertex.id);
-  to.state = Filtered(vertex.state, KnownState);
-  to.diagnostics = Filtered(vertex.diagnostics, KnownFailures);
+  Vertex to = Columns(VertexColumns(), vertex, &V::orc, &V::preferred_split_size, &V::source_groups,
+                      &V::pruned_splits, &V::llap, &V::split_groups, &V::parallelism,
+                      &V::init_failed, &V::ambiguous, &V::custom_manager, &V::hive4);
   to.reduction = Shared(vertex.reduction);
-  to.counters = Shared(vertex.counters);
-  for (const std::string& name : vertex.upstream) to.upstream.push_back(VertexName(name));
+  to.counters.all = Shared(vertex.counters.all);
+  to.counters.all_at = Shared(vertex.counters.all_at);
+  for (const std::string& name : vertex.upstream)
+    to.upstream.push_back(Shared(Sharing::kVertexName, name));
   for (const Input& input : vertex.inputs) to.inputs.push_back(Shared(input));
   for (const Pruning& pruning : vertex.pruning) to.pruning.push_back(Shared(pruning));
   for (const Grouping& grouping : vertex.groupings) to.groupings.push_back(Shared(grouping));
+  to.task_list.reserve(vertex.task_list.size());
   for (const Task& task : vertex.task_list) to.task_list.push_back(Shared(task));
   return to;
 }
@@ -114,25 +123,22 @@ Input Sharer::Shared(const Input& input) {
 }
 
 Pruning Sharer::Shared(const Pruning& pruning) {
-  Pruning to = Numbers(pruning, &Pruning::kind, &Pruning::directories_kept,
-                       &Pruning::directories_pruned, &Pruning::waited_ms);
-  to.alias = names_.Of("alias", pruning.alias);
-  to.filter = names_.Of("filter", pruning.filter);
-  for (const std::string& name : pruning.waited_for) to.waited_for.push_back(VertexName(name));
+  Pruning to = Columns(PruningColumns(), pruning);
+  for (const std::string& name : pruning.waited_for)
+    to.waited_for.push_back(Shared(Sharing::kVertexName, name));
   to.at = Shared(pruning.at);
   return to;
 }
 
 Grouping Sharer::Shared(const Grouping& grouping) {
   using G = Grouping;
-  Grouping to = Numbers(grouping, &G::pass, &G::bucket, &G::estimated_tasks, &G::input_splits,
-                        &G::total_length, &G::seen_from_start, &G::adjustment, &G::requested,
-                        &G::requested_length, &G::min_size, &G::max_size, &G::proposed,
-                        &G::adjusted, &G::adjusted_total_length, &G::adjusted_input_splits,
-                        &G::all_localhost, &G::unreached, &G::desired_splits, &G::length_per_group,
-                        &G::locations, &G::splits_per_location, &G::splits_in_group, &G::by_length,
-                        &G::by_count, &G::node_local_only, &G::closing_desired, &G::closing_splits,
-                        &G::created, &G::hive_splits, &G::hive_groups);
+  Grouping to =
+      Columns(GroupingColumns(), grouping, &G::pass, &G::seen_from_start, &G::adjustment,
+              &G::requested, &G::requested_length, &G::min_size, &G::max_size, &G::proposed,
+              &G::adjusted, &G::adjusted_total_length, &G::adjusted_input_splits, &G::all_localhost,
+              &G::unreached, &G::locations, &G::splits_per_location, &G::splits_in_group,
+              &G::by_length, &G::by_count, &G::node_local_only, &G::closing_desired,
+              &G::closing_splits, &G::created, &G::hive_splits, &G::hive_groups);
   to.rack_phase = Shared(grouping.rack_phase);
   to.small_phase = Shared(grouping.small_phase);
   return to;
@@ -150,18 +156,47 @@ Reduction Sharer::Shared(const Reduction& reduction) {
                  &R::wanted);
 }
 
-Counters Sharer::Shared(const Counters& counters) {
-  using C = Counters;
-  return Numbers(counters, &C::bytes_read, &C::split_bytes, &C::input_records, &C::output_bytes,
-                 &C::shuffle_bytes, &C::cpu_ms, &C::gc_ms);
+Task Sharer::Shared(const Task& task) {
+  Task to = Columns(TaskColumns(), task, &Task::retried, &Task::scheduled_at, &Task::started_at,
+                    &Task::finished_at, &Task::first_scheduled_at);
+  to.at = Shared(task.at);
+  for (const Attempt& attempt : task.attempts) to.attempts.push_back(Shared(attempt));
+  return to;
 }
 
-Task Sharer::Shared(const Task& task) {
-  Task to =
-      Numbers(task, &Task::index, &Task::retried, &Task::scheduled_at, &Task::started_at,
-              &Task::finished_at, &Task::bytes_read, &Task::split_bytes, &Task::shuffle_bytes);
-  to.state = KnownState(task.state);
-  to.at = Shared(task.at);
+Attempt Sharer::Shared(const Attempt& attempt) {
+  Attempt to = Columns(AttemptColumns(), attempt);
+  to.caused_by = attempt.caused_by;
+  to.data_events = attempt.data_events;
+  to.counters = Shared(attempt.counters);
+  to.at = Shared(attempt.at);
+  return to;
+}
+
+/// Hive puts the names of tables into those of counters, and a UDF may count anything.
+CounterList Sharer::Shared(const CounterList& counters) {
+  if (!counters.names) return {};
+  std::shared_ptr<const TextPairs>& names = counter_names_[counters.names_id];
+  if (!names) {
+    TextPairs shown;
+    for (const auto& [group, name] : *counters.names)
+      shown.emplace_back("", IsKnownCounter(group, name) ? name : names_.Of("counter", name));
+    names = std::make_shared<const TextPairs>(std::move(shown));
+  }
+  return {counters.names_id, names, counters.values};
+}
+
+Configuration Sharer::Shared(const Configuration& configuration) {
+  Configuration to{.whole = configuration.whole};
+  for (const Configuration::Part& part : configuration.parts) {
+    if (!part.settings) continue;
+    TextPairs shown;
+    for (const auto& [key, value] : *part.settings) {
+      if (IsPlainSetting(key, value)) shown.emplace_back(key, value);
+    }
+    if (!shown.empty())
+      to.parts.push_back({0, std::make_shared<const TextPairs>(std::move(shown)), Shared(part.at)});
+  }
   return to;
 }
 
@@ -174,18 +209,42 @@ Position Sharer::Shared(const Position& position) {
   return {shared_source_, position.line};
 }
 
-Fact<std::string> Sharer::Filtered(const Fact<std::string>& fact,
-                                   std::string (*known)(std::string_view)) {
-  if (!fact) return {};
-  return {known(*fact), Shared(fact.at)};
-}
-
-std::string Sharer::Id(const std::string& kind, const std::string& id) {
-  return IsNumericId(id) ? id : names_.Of(kind, id);
-}
-
-std::string Sharer::VertexName(const std::string& name) {
-  return IsHiveVertexName(name) ? name : names_.Of("vertex", name);
+std::string Sharer::Shared(Sharing sharing, const std::string& text) {
+  if (text.empty()) return "";
+  switch (sharing) {
+    case Sharing::kOmitted:
+      return "";
+    case Sharing::kId:
+      // A made-up id holds a hash of the lines, or the query's id.
+      return IsNumericId(text) ? text : names_.Of("run", text);
+    case Sharing::kQueryId:
+      return names_.Of("id", text);
+    case Sharing::kUser:
+      return names_.Of("user", text);
+    case Sharing::kQueue:
+      return names_.Of("queue", text);
+    case Sharing::kHost:
+      return names_.Of("host", text);
+    case Sharing::kAlias:
+      return names_.Of("alias", text);
+    case Sharing::kFilter:
+      return names_.Of("filter", text);
+    case Sharing::kSql:
+      return Sql(text);
+    case Sharing::kVertexName:
+      return IsHiveVertexName(text) ? text : names_.Of("vertex", text);
+    case Sharing::kState:
+      return KnownState(text);
+    case Sharing::kTezWord:
+      return KnownTezWord(text);
+    case Sharing::kPhase:
+      return KnownPhase(text);
+    case Sharing::kVersion:
+      return KnownVersion(text);
+    case Sharing::kFailure:
+      return KnownFailures(text);
+  }
+  return "";
 }
 
 std::string Sharer::Path(const std::string& path) {

@@ -2,15 +2,15 @@
 
 #include <string>
 
-#include "rules/facts.h"
+#include "src/columns/tables.h"
 #include "src/share/pseudonyms.h"
 
 namespace tezlens {
 
-/// Makes the copies that `--share` shows. A copy starts empty and gets only the fields named in
-/// sharer.cpp, so a field that is added to the facts stays private until it is named there. One
-/// name has one pseudonym for as long as the object lives.
-class Sharer {
+/// Makes the copies that `--share` shows. A copy starts empty. It gets its entity's columns, as
+/// their table says, and the members named in sharer.cpp, so any other stays private. One name has
+/// one pseudonym for as long as the object lives.
+class Sharer : private TextSharer {
  public:
   /// The copy is checked afresh, so that no conclusion can quote the original.
   Dag Shared(const Dag& dag);
@@ -24,21 +24,28 @@ class Sharer {
   Grouping Shared(const Grouping& grouping);
   PackingPhase Shared(const PackingPhase& phase);
   Reduction Shared(const Reduction& reduction);
-  Counters Shared(const Counters& counters);
   Task Shared(const Task& task);
-  Position Shared(const Position& position);
+  Attempt Shared(const Attempt& attempt);
+  CounterList Shared(const CounterList& counters);
+  Configuration Shared(const Configuration& configuration);
+  std::vector<QueryPhase> Shared(const std::vector<QueryPhase>& phases);
+  Position Shared(const Position& position) override;
+  std::string Shared(Sharing sharing, const std::string& text) override;
+
+  /// The entity's columns, and `members`.
+  template <typename Entity, typename... Members>
+  Entity Columns(const ColumnTable<Entity>& table, const Entity& from, Members... members);
 
   /// Copies members that cannot hold text: anything else does not compile.
   template <typename Struct, typename... Members>
   Struct Numbers(const Struct& from, Members Struct::*... members);
-  Fact<std::string> Filtered(const Fact<std::string>& fact, std::string (*known)(std::string_view));
 
-  std::string Id(const std::string& kind, const std::string& id);
-  std::string VertexName(const std::string& name);
   std::string Path(const std::string& path);
   std::string Sql(const std::string& sql);
 
   Pseudonyms names_;
+  /// For each list of counters met, the same with the names that may be shown.
+  std::map<int64_t, std::shared_ptr<const TextPairs>> counter_names_;
   /// The last source met and its pseudonym. Most positions repeat the one before.
   std::shared_ptr<const std::string> source_;
   std::shared_ptr<const std::string> shared_source_;

@@ -35,7 +35,7 @@ constexpr std::string_view kFailurePattern =
 }  // namespace
 
 bool IsNumericId(std::string_view id) {
-  static const RE2 pattern(R"((?:application|dag|vertex)(?:_\d+){2,4})");
+  static const RE2 pattern(R"((?:application|dag|vertex|container(?:_e\d+)?)(?:_\d+){2,4})");
   return RE2::FullMatch(id, pattern);
 }
 
@@ -50,6 +50,35 @@ bool IsPlainSetting(std::string_view key, std::string_view value) {
                        kByCountKey, kContainerSizeKey, kReducersKey, kBytesPerReducerKey,
                        kMaxReducersKey, kAutoReduceKey, kMinFactorKey, kMaxFactorKey}) &&
          RE2::FullMatch(value, plain);
+}
+
+bool IsKnownCounter(std::string_view group, std::string_view name) {
+  static const RE2 of_tez(R"(org\.apache\.tez\.common\.counters\.(?:Task|DAG)Counter)");
+  static const RE2 of_file_system(
+      R"((?:FILE|HDFS|S3[AN]?|ABFSS?|WASBS?|GS|OFS|VIEWFS)_(?:BYTES_(?:READ|WRITTEN)|(?:LARGE_READ|READ|WRITE)_OPS))");
+  static const RE2 of_hive(
+      R"(CREATED_(?:FILES|DYNAMIC_PARTITIONS)|DESERIALIZE_ERRORS|RECORDS_OUT_(?:\d+|OPERATOR_[A-Z]+_\d+))"
+      R"(|(?:RECORDS_(?:IN|OUT_INTERMEDIATE)|(?:RAW|GROUPED)_INPUT_SPLITS|INPUT_(?:FILES|DIRECTORIES)))"
+      R"(_(?:Map|Reducer)_\d+)");
+  return RE2::FullMatch(group, of_tez) || RE2::FullMatch(name, of_file_system) ||
+         RE2::FullMatch(name, of_hive);
+}
+
+std::string KnownTezWord(std::string_view word) {
+  static const RE2 pattern(
+      R"(SCATTER_GATHER|BROADCAST|ONE_TO_ONE|CUSTOM|UNKNOWN_ERROR|(?:IN|EX)TERNAL_PREEMPTION)"
+      R"(|TERMINATED_(?:BY_CLIENT|AT_SHUTDOWN|AT_RECOVERY|(?:IN)?EFFECTIVE_SPECULATION|ORPHANED))"
+      R"(|(?:APPLICATION|FRAMEWORK|INPUT_READ|OUTPUT_WRITE|NODE_DISK|TASK_HEARTBEAT|COMMUNICATION)_ERROR)"
+      R"(|OUTPUT_LOST|NO_PROGRESS|CONTAINER_(?:LAUNCH_FAILED|EXITED|STOPPED)|NODE_FAILED|SERVICE_BUSY)"
+      R"(|INTERRUPTED_BY_(?:SYSTEM|USER))");
+  return std::string(RE2::FullMatch(word, pattern) ? word : "OTHER");
+}
+
+std::string KnownPhase(std::string_view phase) {
+  const bool known =
+      IsOneOf(phase, {"compile_wait", "compile", "locks", "prepare", "session", "session_pool",
+                      "submit", "move", "stats", "ddl", "dependency_collection"});
+  return std::string(known ? phase : "other");
 }
 
 std::string KnownState(std::string_view state) {

@@ -15,6 +15,13 @@ bool IsHiveVertexName(std::string_view name);
 /// A setting that bears on task counts, whose value is a number or a truth value.
 bool IsPlainSetting(std::string_view key, std::string_view value);
 
+/// A counter that Tez or Hive defines, and whose name holds none of the user's.
+bool IsKnownCounter(std::string_view group, std::string_view name);
+
+/// A way of moving data or a cause of an attempt's end, or "OTHER".
+std::string KnownTezWord(std::string_view word);
+/// A phase of a query, or "other".
+std::string KnownPhase(std::string_view phase);
 /// One of Hive's and Tez's states, or "OTHER". Unknown stays unknown.
 std::string KnownState(std::string_view state);
 /// The release without a vendor's suffix: "0.9.2" of "0.9.2-acme-1".

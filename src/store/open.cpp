@@ -10,8 +10,7 @@
 
 #include "parsers/error.h"
 #include "src/output/guard.h"
-#include "src/store/logged_database.h"
-#include "src/store/redaction.h"
+#include "src/store/migration.h"
 #include "src/store/schema.h"
 #include "src/store/writer.h"
 
@@ -47,12 +46,16 @@ bool IsOurs(Database& database) {
   return true;
 }
 
-bool IsCurrent(Database& database) { return IsOurs(database) && HasCurrentCache(database); }
+bool IsCurrent(Database& database) {
+  return IsOurs(database) && database.Scalar("PRAGMA user_version") == kFormatVersion &&
+         HasCurrentCache(database);
+}
 
 void BringUpToDate(Database& database) {
   if (IsCurrent(database)) return;
   Transaction transaction(database);
-  IsOurs(database) ? RedactStoredTables(database) : CreateStoredTables(database);
+  if (!IsOurs(database)) CreateStoredTables(database);
+  if (database.Scalar("PRAGMA user_version") < kFormatVersion) MigrateFromFormat1(database);
   if (!IsCurrent(database)) {
     ResetCache(database);
     DeriveEverything(database);
@@ -105,18 +108,15 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
     throw Error("cannot use the database " + path, "file is not a database",
                 kDatabaseOutput.remedy);
   }
-  auto database = std::make_unique<LoggedDatabase>(UriOf(path), path);
+  auto database = std::make_unique<Database>(UriOf(path), SQLITE_OPEN_READWRITE, path);
   // A scope takes some kilobytes, and smaller pages would be left a third empty. Empty tables are
   // not worth waiting for the disk.
-  if (!IsOurs(*database)) {
-    database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
-  } else {
-    // Before a thread of its own copies the log, which would keep it from being emptied.
-    Upgrade(*database);
-  }
+  if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
   database->EnterWalMode();
-  database->Execute("PRAGMA cache_size = -8000");
-  BringUpToDate(*database);
+  // Small checkpoints reach the disk while an ingest goes on. A large one would all come at its
+  // end.
+  database->Execute("PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 128");
+  Upgrade(*database);
   database->Execute("PRAGMA synchronous = NORMAL");
   return database;
 }

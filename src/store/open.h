@@ -8,7 +8,7 @@
 namespace tezlens {
 
 /// Both refuse, untouched, a file that is not a tezlens database or is of a newer format. They
-/// take the secrets out of one that an earlier release wrote, or out of a copy if it is read-only.
+/// migrate one of an older format, or a temporary copy if it is read-only.
 
 /// Creates the file if need be, readable by its owner alone.
 std::unique_ptr<Database> OpenForWriting(const std::string& path);

@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
-#include <future>
-#include <mutex>
-#include <thread>
 
 #include "src/derive/dag.h"
-#include "src/derive/tasks.h"
-#include "src/store/scope_key.h"
+#include "src/derive/dag_tasks.h"
+#include "src/observation/scope_key.h"
 #include "src/store/stored_scopes.h"
+#include "src/store/workers.h"
 
 namespace tezlens {
 namespace {
 
 constexpr size_t kDagsAtOnce = 128;
-constexpr size_t kTasksAtOnce = 100'000;
+constexpr size_t kTasksAtOnce = 30'000;
 
 /// Only the conditions that are set are written, so that SQLite uses their indexes.
 std::string Conditions(const Selection& s, std::string_view id_matches, bool or_undated = false) {
@@ -33,7 +31,8 @@ std::string Conditions(const Selection& s, std::string_view id_matches, bool or_
 constexpr std::string_view kDagMatches = "(dag_id = ?1 OR application_id = ?1 OR query_id = ?1)";
 
 constexpr const char* kSelectDags = R"(
-  SELECT dag_id, scope, (SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id),
+  SELECT dag_id, CASE WHEN known_to_client_alone THEN query_id END,
+    (SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id),
     query_id IS NULL OR dag_id = (
       SELECT dag_id FROM dag_rows other WHERE other.query_id = d.query_id
       ORDER BY state IS NOT NULL AND state IN ('FAILED', 'KILLED', 'ERROR') DESC, time DESC,
@@ -50,72 +49,35 @@ Statement& Bound(Statement& statement, const Selection& s) {
   return statement.With(s.id, s.since, s.until, s.user, s.queue);
 }
 
-/// The blobs of a DAG's tasks, by slice.
-std::map<int64_t, std::string> TaskBlobs(Database& database, std::mutex& turn,
-                                         const std::string& dag_id) {
-  const std::string from = TasksPrefix(dag_id);
-  const std::string to = from + '\x7f';
-  std::map<int64_t, std::string> slices;
-  const std::unique_lock lock = TakeTurn(turn);
-  Statement& select =
-      database.Cached("SELECT key, observations FROM scopes WHERE key >= ? AND key < ?");
-  for (select.With(from, to); select.Step();)
-    slices.emplace(std::stoll(std::string(select.Text(0).substr(from.size()))), select.Text(1));
-  return slices;
-}
-
 struct Wanted {
   std::string id;
-  std::string scope;
+  std::string query_id;  ///< Set if the DAG is known from its query's lines alone.
   std::string query_state;
   bool stands_for_query = false;
   std::optional<Dag> dag;
 };
 
-/// Returns the number of tasks that it loaded.
-size_t Derive(Database& database, std::mutex& turn, bool with_tasks, Wanted& wanted) {
-  StoredScopes scopes(database, nullptr, &turn);
-  if (TypeOfScope(wanted.scope) == ScopeType::kQuery) {
-    const QueryLog log =
-        DeriveQuery(scopes, std::string_view(wanted.scope).substr(kQueryPrefix.size()));
-    for (Dag& dag : DeriveClientDags(scopes, log)) {
-      if (dag.id == wanted.id) wanted.dag = std::move(dag);
-    }
-    return 0;
+void Derive(SharedReader& reader, bool with_tasks, Wanted& wanted) {
+  StoredScopes scopes(reader);
+  if (wanted.query_id.empty()) {
+    wanted.dag = DeriveDag(scopes, wanted.id);
+    if (with_tasks) LoadTasks(scopes, *wanted.dag);
+    return;
   }
-  std::vector<Vertex>& vertices = wanted.dag.emplace(DeriveDag(scopes, wanted.scope)).vertices;
-  if (!with_tasks) return 0;
-  size_t count = 0;
-  auto vertex = vertices.end();
-  for (const auto& [slice, blob] : TaskBlobs(database, turn, wanted.id)) {
-    for (VertexTask& task : DeriveTasks(scopes, ReadObservations(blob))) {
-      if (vertex == vertices.end() || vertex->index != task.vertex)
-        vertex = std::ranges::find(vertices, task.vertex, &Vertex::index);
-      if (vertex != vertices.end()) vertex->task_list.push_back(std::move(task.task));
-      ++count;
-    }
+  for (Dag& dag : DeriveClientDags(scopes, DeriveQuery(scopes, wanted.query_id))) {
+    if (dag.id == wanted.id) wanted.dag = std::move(dag);
   }
-  return count;
 }
 
-/// Derives the first of `queue` on several threads, as many as fit in memory, and returns how many.
-size_t DeriveSome(Database& database, bool with_tasks, std::deque<Wanted>& queue) {
-  std::mutex turn;
-  std::atomic<size_t> next = 0;
+/// Derives the first of `queue`, as many as fit in memory, and returns how many.
+size_t DeriveSome(SharedReader& reader, bool with_tasks, std::deque<Wanted>& queue) {
   std::atomic<size_t> tasks = 0;
-  const auto work = [&] {
-    for (size_t i = 0; tasks < kTasksAtOnce && (i = next++) < queue.size();) {
-      tasks += Derive(database, turn, with_tasks, queue[i]);
-    }
-  };
-  // The connection is the limit beyond a few threads.
-  const size_t threads =
-      std::min<size_t>({std::thread::hardware_concurrency(), 4, queue.size() / 16});
-  std::vector<std::future<void>> others;
-  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& other : others) other.get();
-  return std::min<size_t>(next, queue.size());
+  return OnWorkers(queue.size(), [&](size_t i) {
+    Derive(reader, with_tasks, queue[i]);
+    if (!queue[i].dag) return true;
+    for (const Vertex& vertex : queue[i].dag->vertices) tasks += vertex.task_list.size();
+    return tasks < kTasksAtOnce;
+  });
 }
 
 /// All that is known of an undated line is that it was logged before its input was read.
@@ -137,13 +99,14 @@ void ForEachDag(Database& database, const Selection& selection,
   // While this statement has a row, all reads see one state of the database.
   Statement snapshot(database, "SELECT 1 FROM cache_state");
   snapshot.Step();
+  SharedReader reader(database);
   std::deque<Wanted> queue;
   for (bool more = Bound(select, selection).Step(); more || !queue.empty();) {
     for (; more && queue.size() < kDagsAtOnce; more = select.Step()) {
       queue.push_back({std::string(select.Text(0)), std::string(select.Text(1)),
                        std::string(select.Text(2)), select.Integer(3) == 1});
     }
-    for (size_t done = DeriveSome(database, selection.with_tasks, queue); done > 0; --done) {
+    for (size_t done = DeriveSome(reader, selection.with_tasks, queue); done > 0; --done) {
       if (Wanted& next = queue.front(); next.dag) {
         next.dag->outcome.state = next.query_state;
         next.dag->stands_for_query = next.stands_for_query;
@@ -169,9 +132,10 @@ void ForEachQueryWithoutDag(Database& database, const Selection& selection,
                     " AND EXISTS (SELECT 1 FROM queries shown WHERE shown.query_id = q.query_id)" +
                     Order(selection, "query_id"));
   for (Bound(select, selection); select.Step();) {
-    StoredScopes scopes(database);
+    SharedReader reader(database);
+    StoredScopes scopes(reader);
     const Query query = DeriveQuery(scopes, select.Text(0)).query;
-    if (!query.clock_time && IngestedBefore(database, query.outcome.error.at, selection.since))
+    if (!query.when() && IngestedBefore(database, query.outcome.error.at, selection.since))
       continue;
     visit(query);
   }
@@ -186,7 +150,8 @@ void ForEachRemainder(Database& database, const Selection& selection,
     const std::string key(select.Text(0));
     if (TypeOfScope(key) != ScopeType::kApplication && TypeOfScope(key) != ScopeType::kUnclaimed)
       continue;
-    StoredScopes scopes(database);
+    SharedReader reader(database);
+    StoredScopes scopes(reader);
     Dag dag = DeriveDag(scopes, key);
     if (!dag.vertices.empty()) visit(dag);
   }

@@ -18,7 +18,7 @@ struct Selection {
   std::string queue;
   bool newest_first = false;
   std::optional<int64_t> limit;
-  bool with_tasks = true;  ///< Fill Vertex::task_list.
+  bool with_tasks = true;  ///< Fill Vertex::task_list and Dag::containers.
 };
 
 /// Calls `visit` with each selected DAG, checked, in order of time. Few are in memory at once.

@@ -1,25 +1,23 @@
 #pragma once
 
-#include <array>
-#include <string_view>
+#include <string>
 
 #include "src/store/sqlite.h"
 
 namespace tezlens {
 
+struct TableSpec;
+
 /// SQLite's application_id: "TEZL".
 constexpr int kApplicationId = 0x54455A4C;
-/// SQLite's user_version. It covers the `scopes`, `source_rows` and `finding_rows` tables, and the
-/// encoding of observations. Raising it needs a migration.
-constexpr int kFormatVersion = 1;
+/// SQLite's user_version. It covers the tables that CreateStoredTables makes, and the encoding of
+/// observations. Raising it needs a migration.
+constexpr int kFormatVersion = 2;
 /// Covers all other tables and the views, which are made anew from the observations if it differs.
 /// Raise it when deriving gives other rows.
-constexpr int kCacheVersion = 4;
+constexpr int kCacheVersion = 5;
 
-constexpr std::array<std::string_view, 10> kViews = {"queries",  "dags",    "vertices", "groupings",
-                                                     "headroom", "pruning", "tasks",    "checks",
-                                                     "findings", "sources"};
-
+/// Makes those that are missing, and marks the database as of kFormatVersion.
 void CreateStoredTables(Database& database);
 
 /// True if the derived tables and the views are those of kCacheVersion.
@@ -27,5 +25,8 @@ bool HasCurrentCache(Database& database);
 
 /// Drops the derived tables and the views, and creates them empty.
 void ResetCache(Database& database);
+
+/// Takes the id of each row, if the table has one, and then its stored columns.
+std::string InsertSql(const TableSpec& table, size_t rows);
 
 }  // namespace tezlens

@@ -108,18 +108,19 @@ Statement& Database::Cached(const char* sql) {
   return statements_.try_emplace(sql, *this, sql).first->second;
 }
 
-Statement& Database::Inserting(const char* table, int columns, size_t rows) {
-  auto& of_table = inserts_[table];
-  if (const auto known = of_table.find(rows); known != of_table.end()) return known->second;
-  // OR FAIL spares SQLite a journal for undoing the statement; a failure ends the transaction.
-  std::string sql = std::string("INSERT OR FAIL INTO ") + table + " VALUES (?";
-  for (size_t i = 1; i < rows * columns; ++i) sql += i % columns == 0 ? "),(?" : ",?";
-  return of_table.try_emplace(rows, *this, sql + ")").first->second;
-}
-
 std::optional<int64_t> Database::Scalar(std::string_view sql) {
   Statement statement(*this, sql);
   return statement.Step() ? statement.Integer(0) : std::nullopt;
+}
+
+void Database::EnterWalMode() {
+  // SQLite does not wait for the lock that this needs, so two new ingests may have to take turns.
+  for (int tries = 0;; ++tries) {
+    const int code = sqlite3_exec(handle(), "PRAGMA journal_mode = WAL", nullptr, nullptr, nullptr);
+    if (code == SQLITE_OK) return;
+    if (code != SQLITE_BUSY || tries == 500) Fail();
+    sqlite3_sleep(20);
+  }
 }
 
 bool Database::EmptyLog() {

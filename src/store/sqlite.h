@@ -82,16 +82,24 @@ class Database {
   Database(const std::string& uri, int flags, std::string name);
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
-  virtual ~Database();
+  ~Database();
 
   void Execute(const std::string& sql);
   /// The statement for `sql`, prepared on first use. `sql` must be a literal.
   Statement& Cached(const char* sql);
-  /// The statement that inserts this many rows into `table`, which must be a literal.
-  Statement& Inserting(const char* table, int columns, size_t rows);
+  /// The same for one that `sql` makes. It is known by the addresses of `subject` and `verb`.
+  template <typename Sql>
+  Statement& Cached(const void* subject, const char* verb, const Sql& sql) {
+    auto& of_subject = made_[subject];
+    const auto known = of_subject.find(verb);
+    return known != of_subject.end() ? known->second
+                                     : of_subject.try_emplace(verb, *this, sql()).first->second;
+  }
   /// The first column of the first row.
   std::optional<int64_t> Scalar(std::string_view sql);
 
+  /// Call it once, before the first write.
+  void EnterWalMode();
   /// Copies all of the write-ahead log into the database, and cuts it to nothing. False if another
   /// connection still used it after a few seconds.
   bool EmptyLog();
@@ -105,7 +113,7 @@ class Database {
   std::string name_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::unordered_map<const char*, Statement> statements_;
-  std::unordered_map<const char*, std::unordered_map<size_t, Statement>> inserts_;
+  std::unordered_map<const void*, std::unordered_map<const char*, Statement>> made_;
 };
 
 /// A write transaction, rolled back unless committed. It waits for other writers.

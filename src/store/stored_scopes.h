@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "src/derive/scopes.h"
-#include "src/store/batch.h"
+#include "src/observation/batch.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {
@@ -13,32 +13,54 @@ namespace tezlens {
 /// The blob of a scope, or nothing.
 std::optional<std::string> ReadScope(Database& database, const std::string& key);
 
-/// Locks the mutex of a connection that several threads read from.
-std::unique_lock<std::mutex> TakeTurn(std::mutex& turn);
+/// Stores the lists that the database lacks.
+void WriteLists(Database& database, const PairLists& lists);
 
-/// The scopes of a database, for deriving one thing.
+/// A connection that several threads derive from.
+class SharedReader {
+ public:
+  /// `written` holds whole blobs that were just stored, and saves reading them back. No view needs
+  /// the settings themselves, so they are read only without it.
+  explicit SharedReader(Database& database, const Batch* written = nullptr)
+      : database_(database), written_(written) {}
+
+  /// Valid as long as `written` and `storage` are.
+  std::string_view Blob(const std::string& key, std::string& storage);
+  std::vector<std::string> KeysUnder(const std::string& prefix);
+  std::shared_ptr<const TextPairs> List(PairList::Use use, int64_t id);
+
+ private:
+  Database& database_;
+  const Batch* written_;
+  std::mutex mutex_;
+  std::unordered_map<int64_t, std::shared_ptr<const TextPairs>> lists_;
+  size_t list_bytes_ = 0;
+};
+
+/// The scopes of a database, for deriving one thing on one thread.
 class StoredScopes : public Scopes {
  public:
-  /// `written` holds whole blobs that were just stored, and saves reading them back. `turn` is held
-  /// while the connection is used, if other threads share it.
-  explicit StoredScopes(Database& database, const Batch* written = nullptr,
-                        std::mutex* turn = nullptr)
-      : database_(database), written_(written), turn_(turn) {}
+  explicit StoredScopes(SharedReader& reader) : reader_(reader) {}
 
   Observations Load(const std::string& key) override;
+  void Release(const std::string& key) override { loaded_[key] = {}; }
+  std::vector<std::string> KeysUnder(const std::string& prefix) override {
+    return reader_.KeysUnder(prefix);
+  }
+  std::shared_ptr<const TextPairs> List(PairList::Use use, int64_t id) override;
 
   struct Loaded {
     std::string blob;
     std::vector<Observation> observations;
+    bool held = false;
   };
   /// All that was asked for, found or not.
   const std::map<std::string, Loaded>& loaded() const { return loaded_; }
 
  private:
-  Database& database_;
-  const Batch* written_;
-  std::mutex* turn_;
+  SharedReader& reader_;
   std::map<std::string, Loaded> loaded_;
+  std::unordered_map<int64_t, std::shared_ptr<const TextPairs>> lists_;
 };
 
 }  // namespace tezlens

@@ -4,7 +4,8 @@
 #include <map>
 #include <set>
 
-#include "src/store/observation.h"
+#include "parsers/secrets/secrets.h"
+#include "src/observation/observation.h"
 
 namespace tezlens {
 namespace {
@@ -15,27 +16,38 @@ constexpr const char* kAnonymous = R"(
   WHERE (key GLOB 'anon_*' OR key GLOB 'query/anon_*' OR key GLOB 'scan/anon_*')
     AND instr(observations, ?))";
 
-struct Run {
+struct AnonymousScope {
   std::string blob;
   std::vector<Observation> observations;
   std::vector<std::set<std::string>> also_in;  ///< For each observation, the scopes with a copy.
 };
 
+/// True if `copy` says what `o` does, up to where the older parser of `o` hid a credential.
+bool StartsAlike(const Observation& copy, const Observation& o) {
+  return std::ranges::all_of(
+      std::array{Field::kName, Field::kSql, Field::kDiagnostics, Field::kPath, Field::kFilter},
+      [&](Field field) {
+        const std::string_view text = o.Text(field);
+        return copy.Text(field).starts_with(text.substr(0, text.find(kRedacted)));
+      });
+}
+
 /// A record that was cut by the end of its file is copied by the whole one at its place.
 bool Copies(const Observation& copy, const Observation& o) {
-  if (copy.redacted_earlier != o.redacted_earlier) return Rereads(copy, o);
   return copy.kind == o.kind && copy.time == o.time && copy.thread == o.thread &&
-         (copy.fields.packed() == o.fields.packed() || (o.open && !copy.open));
+         (copy.fields.packed() == o.fields.packed() || (o.open && !copy.open) ||
+          (copy.parser > o.parser && Contains(o.fields.packed(), kRedacted) &&
+           StartsAlike(copy, o)));
 }
 
 }  // namespace
 
 std::vector<std::string> SupersededScopes(Database& database, const std::string& source) {
-  std::map<std::string, Run> runs;
-  std::multimap<int64_t, std::pair<Run*, size_t>> by_line;
+  std::map<std::string, AnonymousScope> runs;
+  std::multimap<int64_t, std::pair<AnonymousScope*, size_t>> by_line;
   Statement& anonymous = database.Cached(kAnonymous);
   for (anonymous.With(Blob{source}); anonymous.Step();) {
-    Run& run = runs[std::string(anonymous.Text(0))];
+    AnonymousScope& run = runs[std::string(anonymous.Text(0))];
     run.blob = anonymous.Text(1);
     run.observations = ReadObservations(run.blob);
     // Line 0 is the note of the application that attribution adds.

@@ -1,18 +1,27 @@
 #include "src/store/writer.h"
 
+#include <algorithm>
+#include <atomic>
+
 #include "parsers/error.h"
-#include "parsers/secrets/secrets.h"
-#include "src/store/observation.h"
-#include "src/store/rows.h"
+#include "src/derive/scope_rows.h"
+#include "src/observation/scope_key.h"
+#include "src/store/row_writer.h"
 #include "src/store/schema.h"
+#include "src/store/sources.h"
 #include "src/store/stored_scopes.h"
-#include "src/store/superseded.h"
+#include "src/store/workers.h"
 
 namespace tezlens {
 namespace {
 
 /// Above this size a new blob is worth ridding of its repeats before it is stored.
-constexpr size_t kCompactAbove = 128 << 10;
+constexpr size_t kCompactAbove = 1 << 20;
+/// Rows and old blobs that may be in memory at once.
+constexpr size_t kBytesAtOnce = 8 << 20;
+
+/// The scopes whose rows are out of date, each with whether it may have any yet.
+using StaleScopes = std::map<std::string, bool>;
 
 void RequireOwnCache(Database& database) {
   if (HasCurrentCache(database)) return;
@@ -21,77 +30,129 @@ void RequireOwnCache(Database& database) {
               "use one release at a time, and run the command again; what was committed is safe");
 }
 
-void DropSuperseded(Database& database, const SourceRow& source) {
-  Statement& earlier = database.Cached(R"(
-      SELECT 1 FROM source_rows WHERE source = ? AND (? AND stamp IS NOT ? OR parser_version < ?))");
-  const bool read_before =
-      earlier.With(source.name, source.replaces, source.stamp, kParserVersion).Step();
-  earlier.Reset();
-  if (!read_before) return;
-  Batch batch;
-  for (const std::string& key : SupersededScopes(database, source.name)) batch.Retract(key);
-  WriteBatch(database, batch);
+void MarkStale(const std::string& key, bool has_rows, StaleScopes& stale) {
+  const ScopeType type = TypeOfScope(key);
+  // A query may be known by the DAGs that it ran alone, and so have rows but no scope.
+  if (type == ScopeType::kLinks) stale[QueryKey(key.substr(kLinksPrefix.size()))] = true;
+  if (type != ScopeType::kLinks && type != ScopeType::kUnclaimed)
+    stale[key] |= has_rows || type == ScopeType::kQuery;
 }
 
-void WriteSource(Database& database, SourceRow& source) {
-  source.name = WithoutSecrets(source.name);
-  DropSuperseded(database, source);
-  if (source.replaces) {
-    database.Cached("DELETE FROM source_rows WHERE source = ? AND fingerprint <> ?")
-        .Run(source.name, source.fingerprint);
+/// The workers derive, and this thread then writes what they made.
+void Rederive(Database& database, const Batch& written, const StaleScopes& stale) {
+  struct Derived {
+    const StaleScopes::value_type* scope;
+    Rows rows;
+    std::vector<std::string> needs;
+  };
+  std::vector<Derived> all;
+  all.reserve(stale.size());
+  for (const auto& scope : stale) all.push_back({&scope});
+  SharedReader reader(database, &written);
+  RowWriter writer(database);
+  for (std::span<Derived> left = all; !left.empty();) {
+    std::atomic<size_t> bytes = 0;
+    const size_t done = OnWorkers(left.size(), [&](size_t i) {
+      const std::string& key = left[i].scope->first;
+      StoredScopes scopes(reader);
+      left[i].rows = DeriveRows(scopes, key);
+      for (const auto& [needed, loaded] : scopes.loaded()) {
+        if (needed != key) left[i].needs.push_back(needed);
+      }
+      return (bytes += left[i].rows.memory()) < kBytesAtOnce;
+    });
+    for (Derived& derived : left.first(done)) {
+      const auto& [key, has_rows] = *derived.scope;
+      if (has_rows) writer.Delete(key);
+      writer.Insert(Rows(std::move(derived.rows)));
+      for (const std::string& needed : derived.needs)
+        database.Cached("INSERT OR IGNORE INTO needs VALUES (?, ?)").Run(needed, key);
+    }
+    left = left.subspan(done);
   }
-  database
-      .Cached(R"(
-      INSERT INTO source_rows VALUES (?,?,?,?,?,?,?, strftime('%Y-%m-%dT%H:%M:%fZ'))
-      ON CONFLICT DO UPDATE SET stamp = excluded.stamp, parser_version = excluded.parser_version,
-        bytes = excluded.bytes, records = excluded.records, rejected = excluded.rejected)")
-      .Run(source.name, source.fingerprint, source.stamp, kParserVersion, source.bytes,
-           source.records, source.rejected);
+  writer.Finish();
+}
+
+void MarkDependents(Database& database, const std::string& key, StaleScopes& stale) {
+  Statement& dependents = database.Cached("SELECT scope FROM needs WHERE needed = ?").With(key);
+  while (dependents.Step()) stale[std::string(dependents.Text(0))] = true;
+}
+
+/// Joins each blob of the batch to the stored one. Returns the bytes of the stored ones.
+size_t StoreScopes(Database& database, Batch& batch, StaleScopes& stale) {
+  struct Joined {
+    decltype(Batch::scopes)::value_type* scope;
+    std::optional<std::string> old;
+    int oldest_parser = kParserVersion;
+  };
+  size_t merged = 0;
+  for (auto next = batch.scopes.begin(); next != batch.scopes.end();) {
+    std::vector<Joined> some;
+    std::vector<Joined*> to_compact;
+    for (const size_t limit = merged + kBytesAtOnce; next != batch.scopes.end() && merged < limit;
+         ++next) {
+      some.push_back({&*next, ReadScope(database, next->first)});
+      merged += some.back().old ? some.back().old->size() : 0;
+    }
+    for (Joined& joined : some) {
+      if (joined.old || batch.merged || joined.scope->second.size() > kCompactAbove)
+        to_compact.push_back(&joined);
+    }
+    OnWorkers(to_compact.size(), [&](size_t i) {
+      Joined& joined = *to_compact[i];
+      std::string& blob = joined.scope->second;
+      if (joined.old) blob.insert(0, *joined.old);
+      const std::vector<Observation> observations = ReadObservations(blob);
+      for (const Observation& o : observations)
+        joined.oldest_parser = std::min(joined.oldest_parser, o.parser);
+      blob = WriteObservations(observations);
+      return true;
+    });
+    for (const auto& [scope, old, oldest_parser] : some) {
+      const auto& [key, blob] = *scope;
+      if (old == blob) continue;
+      (old ? database.Cached(
+                 "UPDATE scopes SET oldest_parser = ?2, observations = ?3 WHERE key = ?1")
+           : database.Cached("INSERT INTO scopes VALUES (?, ?, ?)"))
+          .Run(key, oldest_parser, Blob{blob});
+      MarkStale(key, old.has_value(), stale);
+      MarkDependents(database, key, stale);
+    }
+  }
+  return merged;
 }
 
 }  // namespace
 
 size_t WriteBatch(Database& database, Batch& batch) {
   RequireOwnCache(database);
-  std::map<std::string, bool> stale;  // Each with whether it is new.
-  size_t merged = 0;
+  StaleScopes stale;
   for (const std::string& key : batch.retracted) {
     database.Cached("DELETE FROM scopes WHERE key = ?").Run(key);
-    stale[key] = false;
+    MarkStale(key, true, stale);
+    MarkDependents(database, key, stale);
   }
-  for (auto& [key, blob] : batch.scopes) {
-    const std::optional<std::string> old = ReadScope(database, key);
-    if (old || blob.size() > kCompactAbove) {
-      if (old) blob.insert(0, *old);
-      blob = WriteObservations(ReadObservations(blob));
-    }
-    merged += old ? old->size() : 0;
-    if (old == blob) continue;
-    (old ? database.Cached("UPDATE scopes SET observations = ?2 WHERE key = ?1")
-         : database.Cached("INSERT INTO scopes VALUES (?, ?)"))
-        .Run(key, Blob{blob});
-    stale[key] = !old;
-    Statement& dependents = database.Cached("SELECT scope FROM needs WHERE needed = ?").With(key);
-    while (dependents.Step()) stale.emplace(dependents.Text(0), false);
+  WriteLists(database, batch.lists);
+  const size_t merged = StoreScopes(database, batch, stale);
+  Rederive(database, batch, stale);
+  Batch superseded;
+  for (SourceRow& source : batch.sources) {
+    for (const std::string& key : WriteSource(database, source)) superseded.Retract(key);
+    if (!superseded.empty()) WriteBatch(database, superseded);
   }
-  for (const auto& [key, is_new] : stale) WriteRows(database, &batch, key, is_new);
-  for (SourceRow& source : batch.sources) WriteSource(database, source);
   batch = {};
   return merged;
 }
 
 void DeriveEverything(Database& database) {
+  constexpr size_t kScopesAtOnce = 4096;
   Statement keys(database, "SELECT key FROM scopes ORDER BY key");
-  while (keys.Step()) WriteRows(database, nullptr, std::string(keys.Text(0)), true);
-}
-
-bool IsUnchanged(Database& database, const std::string& source, const std::string& stamp) {
-  Statement& select = database.Cached(
-      "SELECT 1 FROM source_rows WHERE source = ? AND stamp = ? AND parser_version = ?");
-  const std::string name = WithoutSecrets(source);
-  const bool found = select.With(name, stamp, kParserVersion).Step();
-  select.Reset();
-  return found;
+  for (bool more = true; more;) {
+    StaleScopes stale;
+    while (stale.size() < kScopesAtOnce && (more = keys.Step()))
+      MarkStale(std::string(keys.Text(0)), false, stale);
+    Rederive(database, {}, stale);
+  }
 }
 
 }  // namespace tezlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/store/batch.h"
+#include "src/observation/batch.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {
@@ -12,8 +12,5 @@ size_t WriteBatch(Database& database, Batch& batch);
 
 /// Fills an empty cache from the observations.
 void DeriveEverything(Database& database);
-
-/// True if this file was read to its end, as it is now, by this version of the parsers.
-bool IsUnchanged(Database& database, const std::string& source, const std::string& stamp);
 
 }  // namespace tezlens

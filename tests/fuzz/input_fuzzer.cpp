@@ -47,7 +47,7 @@ void Fuzz(const std::string& bytes) {
       if (!member) return;
       if (!member->name.starts_with("in")) std::abort();
       while (read_members && total < kMostText) {
-        const size_t count = member->text->Read(buffer.data(), buffer.size());
+        const size_t count = member->bytes->Read(buffer.data(), buffer.size());
         if (count == 0) break;
         if (count > buffer.size()) std::abort();
         total += count;

@@ -19,7 +19,7 @@ endif()
 set(road parsers/*.cpp parsers/log/*.cpp parsers/history/*.cpp parsers/export/*.cpp
   rules/*.cpp rules/model/*.cpp
   rules/checks/*.cpp src/derive/*.cpp src/ingest/*_context.cpp src/ingest/attribution.cpp
-  src/ingest/outlet.cpp src/store/batch.cpp src/store/observation.cpp src/store/scope_key.cpp
+  src/ingest/observation_sink.cpp src/observation/batch.cpp src/observation/observation.cpp src/observation/scope_key.cpp
   parsers/secrets/*.cpp tests/fuzz/read_text.cpp)
 list(TRANSFORM road PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB road CONFIGURE_DEPENDS ${road})

@@ -4,9 +4,12 @@
 #include <fstream>
 
 #include "parsers/log/message.h"
+#include "parsers/scan/blocks.h"
+#include "parsers/scan/scanner.h"
 #include "src/derive/dag.h"
-#include "src/derive/tasks.h"
+#include "src/derive/scope_rows.h"
 #include "src/ingest/attribution.h"
+#include "tests/support/derived.h"
 
 namespace tezlens::test {
 namespace {
@@ -25,18 +28,6 @@ class TextStream : public Stream {
   std::string_view text_;
 };
 
-class BatchScopes : public Scopes {
- public:
-  explicit BatchScopes(const Batch& batch) {
-    for (const auto& [key, blob] : batch.scopes) scopes_[key] = ReadObservations(blob);
-  }
-
-  Observations Load(const std::string& key) override { return scopes_[key]; }
-
- private:
-  std::map<std::string, std::vector<Observation>> scopes_;
-};
-
 void Check(const Dag& dag) {
   for (const Vertex& vertex : dag.vertices) {
     if (vertex.duration_ms.value_or(0) < 0) std::abort();
@@ -44,17 +35,11 @@ void Check(const Dag& dag) {
 }
 
 void Derive(const Batch& batch) {
-  BatchScopes scopes(batch);
   for (const auto& [key, blob] : batch.scopes) {
-    const ScopeType type = TypeOfScope(key);
-    if (type == ScopeType::kTasks) {
-      DeriveTasks(scopes, scopes.Load(key));
-    } else if (type == ScopeType::kQuery) {
-      const QueryLog log = DeriveQuery(scopes, std::string_view(key).substr(kQueryPrefix.size()));
-      for (const Dag& dag : DeriveClientDags(scopes, log)) Check(dag);
-    } else {
+    BatchScopes scopes(batch);
+    DeriveRows(scopes, key);
+    if (TypeOfScope(key) != ScopeType::kTasks && TypeOfScope(key) != ScopeType::kContainers)
       Check(DeriveDag(scopes, key));
-    }
   }
 }
 
@@ -75,7 +60,7 @@ void ReadText(std::string_view text) {
     const std::vector<char> exact(block.text.begin(), block.text.end());
     block.text = {exact.data(), exact.size()};
     ScannedBlock scanned = scanner.Scan(block);
-    for (const Record& record : scanned.batch.records()) {
+    for (const Event& record : scanned.batch.events()) {
       if (record.line < 0 || (!block.exported && record.line > scanned.lines)) std::abort();
       if (record.origin == Origin::kHistory && !record.id.has_application()) std::abort();
     }

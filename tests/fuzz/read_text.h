@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "parsers/record.h"
+#include "parsers/event/event.h"
 
 namespace tezlens::test {
 

@@ -4,18 +4,18 @@
 #include <algorithm>
 #include <random>
 
-#include "parsers/log/blocks.h"
+#include "parsers/event/query_id.h"
 #include "parsers/log/prefix.h"
-#include "parsers/log/repair.h"
-#include "parsers/log/scanner.h"
-#include "parsers/query_id.h"
+#include "parsers/scan/blocks.h"
+#include "parsers/scan/repair.h"
+#include "parsers/scan/scanner.h"
 #include "parsers/text.h"
 #include "tests/support/files.h"
 
 namespace tezlens {
 namespace {
 
-bool Gives(const Record& record, std::string_view name, std::string_view value) {
+bool Gives(const Event& record, std::string_view name, std::string_view value) {
   if (name == "id") {
     const TezId id = TezId::Parse(value).value();
     return id.SameDag(record.id) && id.attempt == record.id.attempt &&
@@ -27,7 +27,6 @@ bool Gives(const Record& record, std::string_view name, std::string_view value) 
 }
 
 TEST(Messages, EachSampleHoldsItsLiteralAndGivesItsFields) {
-  Scanner scanner;
   for (const Message& message : Messages()) {
     EXPECT_FALSE(message.samples.empty()) << message.literal;
     for (const Message::Sample& sample : message.samples) {
@@ -38,15 +37,15 @@ TEST(Messages, EachSampleHoldsItsLiteralAndGivesItsFields) {
       const std::string text = fmt::format(
           "{}{}\n", bare ? "\n" : "2024-01-02 03:04:05,678 [INFO] [main] |a.B|: ", sample.text);
       EXPECT_TRUE(Contains(text, message.literal));
-      const ScannedBlock scanned = scanner.ScanVerbatim(text);
+      const ScannedBlock scanned = MessageMatcher().Match(text);
       EXPECT_TRUE(scanned.rejected.empty());
-      const std::vector<Record>& records = scanned.batch.records();
+      const std::vector<Event>& records = scanned.batch.events();
       if (message.parse == nullptr) {
         ASSERT_EQ(records.size(), 1U);
         EXPECT_EQ(records.front().kind, message.kind);
       }
       for (const auto& field : sample.fields) {
-        EXPECT_TRUE(std::ranges::any_of(records, [&](const Record& r) {
+        EXPECT_TRUE(std::ranges::any_of(records, [&](const Event& r) {
           return Gives(r, field.first, field.second);
         })) << field.first;
       }
@@ -96,7 +95,7 @@ TEST(Scanner, ReportsLinesThatDoNotParse) {
        {"Desired numSplits: 814 lengthPerGroup: 22", "Number of split groups: 8,646",
         "Number of split groups: many", "Number of split groups: 99999999999"}) {
     const ScannedBlock scanned = scanner.Scan(fmt::format("title\n{}\n", line), true);
-    EXPECT_TRUE(scanned.batch.records().empty()) << line;
+    EXPECT_TRUE(scanned.batch.events().empty()) << line;
     ASSERT_EQ(scanned.rejected.size(), 1U) << line;
     EXPECT_EQ(scanned.rejected.front().line, 1);
   }
@@ -108,8 +107,8 @@ TEST(Scanner, MessagesInsideAQueryAreItsText) {
       "2024-01-02T03:04:05,678  INFO [main] ql.Driver: Compiling command(queryId=q): select "
       "'\nNumber of split groups: 5\n'\n",
       true);
-  ASSERT_EQ(scanned.batch.records().size(), 1U);
-  EXPECT_EQ(scanned.batch.records().front().fields.Text(Field::kSql),
+  ASSERT_EQ(scanned.batch.events().size(), 1U);
+  EXPECT_EQ(scanned.batch.events().front().fields.Text(Field::kSql),
             "select '\nNumber of split groups: 5\n'");
 }
 
@@ -117,8 +116,8 @@ TEST(Scanner, ACountThatWasWrappedIsReadWhole) {
   Scanner scanner;
   const ScannedBlock scanned = scanner.Scan(
       "2024-01-02 03:04:05,678 INFO [main] a.B: Number of split groups: 8\n90\n", true);
-  ASSERT_EQ(scanned.batch.records().size(), 1U);
-  EXPECT_EQ(scanned.batch.records().front().fields.Number(Field::kGroups), 890);
+  ASSERT_EQ(scanned.batch.events().size(), 1U);
+  EXPECT_EQ(scanned.batch.events().front().fields.Number(Field::kGroups), 890);
 }
 
 TEST(Repair, TheLinesBetweenYarnsFilesAreNoSignOfPasting) {
@@ -185,24 +184,18 @@ TEST(Scanner, NamesLineEndsOfCrAloneWhereItCannotRepairThem) {
   EXPECT_TRUE(Scanner().Scan(text, true).flaw.value().cause.ends_with("end with a CR alone"));
 }
 
-struct Cut {
-  std::vector<std::string> blocks;
-  size_t lent = 0;
-};
-
-Cut CutIntoBlocks(Stream& stream) {
+std::vector<std::string> CutIntoBlocks(Stream& stream) {
   BlockReader reader(stream);
   BlockBuffer buffer;
-  Cut cut;
+  std::vector<std::string> blocks;
   for (Block block; !block.last; buffer.Shrink()) {
     block = reader.Next(buffer);
-    cut.blocks.emplace_back(block.text);
-    cut.lent += block.text.data() == buffer.data() ? 0 : 1;
+    blocks.emplace_back(block.text);
   }
-  return cut;
+  return blocks;
 }
 
-TEST(Blocks, OfAMappedFileAreThoseOfAPipe) {
+TEST(Blocks, OfAFileAreThoseOfAPipe) {
   const std::string record = "2024-01-01 00:00:00,000 INFO [main] ";
   const test::TempDir dir;
   std::mt19937 random(6);
@@ -213,9 +206,8 @@ TEST(Blocks, OfAMappedFileAreThoseOfAPipe) {
       text += (random() % 4 == 0 ? "\tat " : record) + std::string(size, 'x') + '\n';
     }
     Trickle pipe(text, round);
-    const Cut mapped = CutIntoBlocks(*OpenFile(dir.Write("am.log", text)));
-    EXPECT_GT(mapped.lent, 10U);
-    EXPECT_TRUE(mapped.blocks == CutIntoBlocks(pipe).blocks) << round;
+    const auto of_file = CutIntoBlocks(*OpenFile(dir.Write("am.log", text)));
+    EXPECT_TRUE(of_file == CutIntoBlocks(pipe)) << round;
   }
 }
 
@@ -224,7 +216,7 @@ TEST(Blocks, StartAtRecordsWhateverTheReadsReturn) {
   while (text.size() < 5 * kBlockBytes) text += test::ReadFile(test::Sample("failures/hive.log"));
   const auto cut = [&](unsigned seed) {
     Trickle stream(text, seed);
-    return CutIntoBlocks(stream).blocks;
+    return CutIntoBlocks(stream);
   };
   const std::vector<std::string> blocks = cut(1);
   EXPECT_GE(blocks.size(), 5U);

@@ -7,9 +7,9 @@
 #include <charconv>
 #include <random>
 
+#include "parsers/byte_finder.h"
 #include "parsers/log/literals.h"
-#include "parsers/log/scanner.h"
-#include "parsers/places.h"
+#include "parsers/scan/scanner.h"
 #include "parsers/text.h"
 #include "parsers/varint.h"
 
@@ -109,11 +109,11 @@ TEST(LiteralFinder, RefusesALiteralThatItCouldMiss) {
   EXPECT_THROW(LiteralFinder{literals}, std::logic_error);
 }
 
-TEST(Places, AreThoseOfFind) {
+TEST(ByteFinder, AreThoseOfFind) {
   std::mt19937 random(3);
   for (size_t size = 0; size < 300; ++size) {
     const std::string text = RandomText(random, size, size % 2 == 0 ? "=a" : "=abcdefghijklmnopq");
-    Places places(text, '=');
+    ByteFinder places(text, '=');
     for (size_t at = 0; (at = text.find('=', at)) != kNpos; ++at) ASSERT_EQ(places.Next(), at);
     EXPECT_EQ(places.Next(), kNpos);
     EXPECT_EQ(places.Next(), kNpos);
@@ -161,35 +161,12 @@ TEST(Varint, NumbersOfAnyLengthComeBackWhateverFollows) {
   }
 }
 
-std::string Said(const ScannedBlock& scanned) {
-  std::string said = fmt::format("{} rejected", scanned.rejected.size());
-  for (const Record& r : scanned.batch.records()) {
-    said += fmt::format(" {} {} {} {}", static_cast<int>(r.kind), r.id.DagId(), r.id.vertex,
-                        r.fields.packed());
-  }
-  return said;
-}
-
-TEST(RegexParser, AKnownShapeGivesWhatANewOneDoes) {
-  std::mt19937 random(5);
-  Scanner used;
-  for (int round = 0; round < 4; ++round) {
-    for (const Message& message : Messages()) {
-      for (const Message::Sample& sample : message.samples) {
-        std::string text = fmt::format("INFO  : {}\n", sample.text);
-        for (char& c : text) c = IsDigit(c) ? static_cast<char>('0' + random() % 10) : c;
-        ASSERT_EQ(Said(used.ScanVerbatim(text)), Said(Scanner().ScanVerbatim(text))) << text;
-      }
-    }
-  }
-}
-
-TEST(RegexParser, ACountOfAKnownShapeIsStillCheckedForItsRange) {
-  const ScannedBlock scanned = Scanner().ScanVerbatim(
+TEST(Regexes, ACountIsCheckedForItsRange) {
+  const ScannedBlock scanned = MessageMatcher().Match(
       "Number of split groups: 2000000000\nNumber of split groups: 3000000000\n"
       "Number of split groups: 1000000001\n");
-  ASSERT_EQ(scanned.batch.records().size(), 2U);
-  EXPECT_EQ(scanned.batch.records().back().fields.Number(Field::kGroups), 1'000'000'001);
+  ASSERT_EQ(scanned.batch.events().size(), 2U);
+  EXPECT_EQ(scanned.batch.events().back().fields.Number(Field::kGroups), 1'000'000'001);
   ASSERT_EQ(scanned.rejected.size(), 1U);
   EXPECT_EQ(scanned.rejected.front().line, 1);
 }

@@ -189,9 +189,10 @@ TEST_F(AuditCommand, TakesThresholdsFromAFile) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"[small-file]\nmin_files = 1", "no rule 'small-file'"},
            {"[skew]\nration = 1", "skew.ration is unknown; the rule has enabled, severity, ratio"},
-           {"[skew]\nseconds = 60s", "skew.seconds must be a plain number"},
+           {"[skew]\nseconds = 60s", "line 2 is not TOML"},
+           {"[skew]\nseconds = '60'", "skew.seconds must be a plain number"},
            {"[skew]\nseconds = nan", "skew.seconds must be a plain number"},
-           {"[skew]\nenabled = no", "true or false"},
+           {"[skew]\nenabled = 'no'", "true or false"},
            {R"({"skew": {"ratio": 3}})", "TOML"}}) {
     const CliResult result = Audit({"--config", config(text)});
     EXPECT_EQ(result.status, 2) << text;

@@ -36,9 +36,39 @@ TEST(FrozenDatabase, Format1OpensWholeAndTakesMore) {
   EXPECT_EQ(Rows(db, "SELECT count(*) FROM dags"), "13\n");
 }
 
+TEST(FrozenDatabase, WhatFormat1NeverStoredIsNullUntilTheLogsAreIngestedAgain) {
+  const TempDir dir;
+  const std::string db = Thaw(dir, "runs.db");
+  const std::string stored =
+      R"(SELECT count(host), count(attempts), (SELECT count(*) > 0 FROM counters
+      WHERE dag_id = 'dag_1798195067847_0003_1') AS counted FROM tasks WHERE dag_id = 'dag_1798195067847_0003_1')";
+  const std::vector<std::string> doctor = {"doctor", "--db", db, "--id",
+                                           "dag_1798195067847_0003_1"};
+  EXPECT_EQ(Rows(db, stored), "0,0,0\n");
+  EXPECT_EQ(Rows(db, "PRAGMA user_version"), "2\n");
+  EXPECT_NE(RunCli(doctor).out.find("ingesting the same logs again fills them in"),
+            std::string::npos);
+
+  ASSERT_EQ(RunCli({"ingest", "--db", db, Sample("join")}).status, 0);
+  EXPECT_TRUE(Rows(db, stored).ends_with(",1\n"));
+  EXPECT_EQ(RunCli(doctor).out.find("earlier release"), std::string::npos);
+}
+
+TEST(FrozenDatabase, AMigrationThatIsKilledLeavesOneFormatOrTheOther) {
+  const TempDir dir;
+  for (int ms = 2; ms < 200; ms += 1 + ms / 3) {
+    const std::string db = Thaw(dir, std::to_string(ms) + ".db");
+    RunShell("timeout -s KILL " + std::to_string(ms / 1000.0) + " tezlens list --db " +
+             ShellQuoted(db));
+    ExpectWhole(db);
+    EXPECT_EQ(Rows(db, "PRAGMA integrity_check"), "ok\n");
+  }
+}
+
 TEST(FrozenDatabase, ItsViewsAreRebuiltFromTheObservations) {
   const TempDir dir;
   const std::string db = Thaw(dir, "runs.db");
+  ExpectWhole(db);
   ASSERT_EQ(RunShell("sqlite3 " + ShellQuoted(db) +
                      " 'UPDATE cache_state SET version = 0; DELETE FROM task_rows; DROP VIEW dags'")
                 .status,

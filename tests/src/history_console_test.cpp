@@ -6,7 +6,7 @@
 #include <map>
 #include <sstream>
 
-#include "parsers/log/blocks.h"
+#include "parsers/scan/blocks.h"
 #include "tests/support/cli.h"
 #include "tests/support/explain.h"
 #include "tests/support/files.h"

@@ -2,10 +2,10 @@
 
 #include <sstream>
 
-#include "src/render/csv.h"
-#include "src/render/json.h"
+#include "src/format/csv.h"
+#include "src/format/json.h"
+#include "src/format/terminal.h"
 #include "src/render/json_spool.h"
-#include "src/render/terminal.h"
 
 namespace tezlens {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "rules/audit/shape.h"
 #include "rules/model/settings.h"
+#include "rules/shape.h"
 #include "src/share/sharer.h"
 #include "src/share/vocabulary.h"
 
@@ -76,7 +76,7 @@ TEST(Share, IdsPassOnlyIfTheyAreNumbers) {
   Sharer sharer;
   EXPECT_EQ(sharer.Shared(DagOf("")).id, "dag_1700000000000_0001_1");
   EXPECT_EQ(sharer.Shared(Dag{.id = "dag_1_2_ana"}).id, "run_1");
-  EXPECT_EQ(sharer.Shared(Dag{.id = "dag_1_2_3", .anonymous = true}).id, "run_2");
+  EXPECT_EQ(sharer.Shared(Dag{.id = "anon_1_2_3", .anonymous = true}).id, "run_2");
   EXPECT_EQ(sharer.Shared(Dag{.query_id = "ana_20240101000000_ab"}).query_id, "id_1");
 }
 

@@ -33,7 +33,7 @@ If the headroom differed, pin the group length with `tez.grouping.min-size` and
 script, but set `tez.grouping.split-count` back to 0. `tezlens diff` compares the two runs in full.
 )";
 
-struct Run {
+struct CountedRun {
   std::shared_ptr<const std::string> dag_id;
   int64_t tasks = 0;
   const std::string* advised_by = nullptr;  ///< The rule that advises on its count, if any.
@@ -44,8 +44,8 @@ struct Runs {
   int64_t count = 0;
   int64_t least_bytes = 0;
   int64_t most_bytes = 0;
-  Run fewest;
-  Run most;
+  CountedRun fewest;
+  CountedRun most;
   std::optional<int64_t> container_ms;
 
   void Add(const Runs& other) {
@@ -84,7 +84,7 @@ Finding Describe(const Runs& runs, const std::string& name, const DagLookup& loo
     finding.advice += " " + FollowRule(*runs.fewest.advised_by);
     finding.question.number = 1;
   }
-  for (const Run* run : {&runs.fewest, &runs.most}) {
+  for (const CountedRun* run : {&runs.fewest, &runs.most}) {
     WithVertex(lookup, *run->dag_id, name, [&](const Vertex& vertex) {
       const std::string which = run == &runs.most ? " there" : " here";
       if (vertex.tasks) finding.evidence.push_back(Logged("tasks" + which, vertex.tasks));
@@ -115,10 +115,10 @@ class History : public Tracker {
     }
     if (!dag_id_ || *dag_id_ != subject.dag.id)
       dag_id_ = std::make_shared<std::string>(subject.dag.id);
-    const Run run{dag_id_, *vertex.tasks,
-                  subject.count_advised_by.empty()
-                      ? nullptr
-                      : &*names_.emplace(subject.count_advised_by).first};
+    const CountedRun run{dag_id_, *vertex.tasks,
+                         subject.count_advised_by.empty()
+                             ? nullptr
+                             : &*names_.emplace(subject.count_advised_by).first};
     const Series series{subject.shape_id, *names_.insert(vertex.name).first};
     classes_[{series, SizeClass(size->value)}].Add(
         {1, size->value, size->value, run, run, subject.times.container_ms});

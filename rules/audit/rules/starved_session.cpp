@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "rules/audit/measures.h"
-#include "rules/audit/shape.h"
+#include "rules/shape.h"
 #include "rules/units.h"
 
 namespace tezlens {

@@ -279,7 +279,7 @@ Unpacked Unpack(std::string bytes, size_t step, size_t room) {
       const std::optional<Member> member = unpacker.Next();
       if (!member) return result;
       std::string& text = result.files.emplace_back(member->name, "").second;
-      while (const size_t count = member->text->Read(buffer.data(), room)) {
+      while (const size_t count = member->bytes->Read(buffer.data(), room)) {
         text.append(buffer.data(), count);
       }
     } catch (const Error& error) {

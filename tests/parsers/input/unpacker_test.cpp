@@ -296,7 +296,7 @@ TEST(InputText, AFirstShortLineDoesNotWaitForMore) {
                         return ++reads == 1 ? sent.copy(buffer, room) : 0;
                       }));
     char buffer[100];
-    EXPECT_EQ(unpacker.Next().value().text->Read(buffer, sizeof buffer), 2);
+    EXPECT_EQ(unpacker.Next().value().bytes->Read(buffer, sizeof buffer), 2);
     EXPECT_EQ(reads, 1);
   }
 }
@@ -307,7 +307,6 @@ TEST(InputFormats, UnreadOnesAreNamedWithARemedy) {
              {"\xFF\x06\0\0sNaPpY"s, "snzip"},
              {"\x89LZO\0\r\n\x1A\n"s, "lzop -dc"},
              {Pack("7zip", {{"a", "line\n"}}), "7z x"},
-             {"SEQ\x06!org.apache.hadoop.io.NullWritable=proto.ProtoMessageWritable", "protobuf"},
              {Utf16(LogText(1), false).substr(2), "iconv"},
              {IFile("lzo", {{"c/a", LogText(9)}}), "lzo; none and gz are read: yarn logs"},
              {TFile("lzo", {}), "lzo; none and gz are read: yarn logs"},

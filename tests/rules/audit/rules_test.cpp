@@ -6,8 +6,8 @@
 #include <random>
 #include <set>
 
-#include "rules/audit/shape.h"
 #include "rules/model/settings.h"
+#include "rules/shape.h"
 #include "tests/rules/audit/fixture.h"
 
 namespace tezlens::test {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "src/render/progress.h"
+#include "src/format/progress.h"
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 #include "tests/support/json.h"

@@ -63,7 +63,8 @@ TEST(Slips, AnUnknownColumnGetsTheColumnsOfTheViewsNamed) {
   EXPECT_THAT(
       error("SELECT nope FROM Dags d JOIN headroom h ON 1"),
       HasSubstr("; headroom has the columns application_id, attempt, read_at, headroom_mb"));
-  EXPECT_THAT(error("select 1 from nope"), HasSubstr("SELECT from the views: queries, dags"));
+  EXPECT_THAT(error("select 1 from nope"),
+              HasSubstr("SELECT from the views: queries, query_phases, dags"));
 }
 
 }  // namespace

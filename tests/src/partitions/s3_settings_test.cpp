@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "parsers/error.h"
 #include "src/partitions/location.h"
 #include "src/partitions/s3_request.h"
 #include "tests/support/files.h"

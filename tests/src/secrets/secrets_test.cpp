@@ -2,6 +2,8 @@
 
 #include "parsers/secrets/secrets.h"
 
+#include "parsers/event/fields.h"
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,7 +11,7 @@
 
 #include <sstream>
 
-#include "src/render/json.h"
+#include "src/format/json.h"
 #include "tests/src/secrets/forms.h"
 #include "tests/support/cli.h"
 #include "tests/support/explain.h"

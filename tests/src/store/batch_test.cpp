@@ -1,11 +1,11 @@
-#include "src/store/batch.h"
+#include "src/observation/batch.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-#include "src/store/observation.h"
+#include "src/observation/observation.h"
 
 namespace tezlens {
 namespace {
@@ -30,7 +30,7 @@ TEST(Batch, PartsThatAreAppendedGiveTheWhole) {
       const std::string scope = (anonymous ? "anon_" : "dag_") + std::to_string(random() % 2);
       const bool retracts = anonymous && random() % 2 == 0;
       std::string records;
-      PutRecord(records, {.kind = Kind::kDagInfo, .time = anonymous ? 0 : step}, 0, false);
+      PutEvent(records, {.kind = EventKind::kDagInfo, .time = anonymous ? 0 : step}, 0, false);
       for (Batch* batch : {&whole, &part}) {
         retracts ? batch->Retract(scope) : batch->Add(scope, "am.log", -1, records);
         batch->sources.push_back({.records = step});

@@ -1,0 +1,61 @@
+#include "src/derive/dag_tasks.h"
+
+#include <algorithm>
+#include <set>
+
+#include "src/derive/containers.h"
+#include "src/derive/tasks.h"
+#include "src/observation/scope_key.h"
+
+namespace tezlens {
+namespace {
+
+void LoadContainers(Scopes& scopes, Dag& dag) {
+  std::vector<std::string_view> used;
+  std::set<int32_t> slices;
+  for (const Vertex& vertex : dag.vertices) {
+    for (const Task& task : vertex.task_list) {
+      for (const Attempt& attempt : task.attempts) {
+        if (attempt.container_id.empty() || vertex.llap) continue;
+        used.push_back(attempt.container_id);
+        slices.insert(ContainerNumber(attempt.container_id) / kTasksInScope);
+      }
+    }
+  }
+  std::ranges::sort(used);
+  for (const int32_t slice : slices) {
+    const std::string key =
+        ContainersKey(TezId::Parse(dag.id).value_or(TezId()), slice * kTasksInScope);
+    for (YarnContainer& container : DeriveContainers(scopes, scopes.Load(key))) {
+      if (std::ranges::binary_search(used, container.id))
+        dag.containers.push_back(std::move(container));
+    }
+    scopes.Release(key);
+  }
+  if (!std::ranges::is_sorted(dag.containers, {}, &YarnContainer::id))
+    std::ranges::sort(dag.containers, {}, &YarnContainer::id);
+}
+
+}  // namespace
+
+void LoadTasks(Scopes& scopes, Dag& dag) {
+  std::vector<std::string> keys = scopes.KeysUnder(TasksPrefix(dag.id));
+  std::ranges::sort(keys, {}, NumberOfSlice);
+  auto vertex = dag.vertices.end();
+  for (const std::string& key : keys) {
+    for (Task& task : DeriveTasks(scopes, scopes.Load(key))) {
+      if (vertex == dag.vertices.end() || vertex->index != task.vertex)
+        vertex = std::ranges::find(dag.vertices, task.vertex, &Vertex::index);
+      if (vertex == dag.vertices.end()) continue;
+      // Growing a large list would hold it twice.
+      if (vertex->task_list.empty())
+        vertex->task_list.reserve(
+            std::clamp<int64_t>(vertex->tasks.value_or(0), 0, std::ssize(keys) * kTasksInScope));
+      vertex->task_list.push_back(std::move(task));
+    }
+    scopes.Release(key);
+  }
+  LoadContainers(scopes, dag);
+}
+
+}  // namespace tezlens

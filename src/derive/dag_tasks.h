@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/derive/scopes.h"
+
+namespace tezlens {
+
+/// Gives each vertex its tasks with their attempts, and the DAG the containers that those ran in.
+void LoadTasks(Scopes& scopes, Dag& dag);
+
+}  // namespace tezlens

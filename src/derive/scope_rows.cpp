@@ -1,0 +1,95 @@
+#include "src/derive/scope_rows.h"
+
+#include "src/derive/application.h"
+#include "src/derive/containers.h"
+#include "src/derive/dag.h"
+#include "src/derive/tasks.h"
+#include "src/observation/scope_key.h"
+
+namespace tezlens {
+namespace {
+
+template <typename Part>
+void AddParts(const ColumnTable<Part>& table, const Dag& dag, std::vector<Part> Vertex::*parts,
+              Rows& rows) {
+  for (const Vertex& vertex : dag.vertices) {
+    for (const Part& part : vertex.*parts) rows.Add(table, part, vertex.name);
+  }
+}
+
+void AddDag(const Dag& dag, Rows& rows) {
+  rows.Add(DagColumns(), dag);
+  for (const Vertex& vertex : dag.vertices) rows.Add(VertexColumns(), vertex);
+  for (const Edge& edge : dag.edges) rows.Add(EdgeColumns(), edge);
+  for (const ConfigurationRow& row : {ConfigurationRow{"session", &dag.session_settings},
+                                      ConfigurationRow{"query", &dag.query_settings}}) {
+    if (!row.configuration->parts.empty()) rows.Add(SettingColumns(), row);
+  }
+  AddParts(GroupingColumns(), dag, &Vertex::groupings, rows);
+  AddParts(PruningColumns(), dag, &Vertex::pruning, rows);
+  AddParts(CheckColumns(), dag, &Vertex::steps, rows);
+}
+
+void AddHeadroom(Scopes& scopes, const std::string& key, Rows& rows) {
+  const Application application(scopes, scopes.Load(key));
+  if (!application.readings().empty()) rows.Add(ApplicationColumns(), Slice{key});
+  for (const HeadroomReading& reading : application.readings())
+    rows.Add(HeadroomColumns(), reading);
+}
+
+void AddQuery(Scopes& scopes, const std::string& key, Rows& rows) {
+  const std::string_view id = std::string_view(key).substr(kQueryPrefix.size());
+  const bool anonymous = id.starts_with(kAnonymousPrefix);
+  if (anonymous && scopes.Load(key).empty()) return;
+  const QueryLog log = DeriveQuery(scopes, id);
+  rows.Add(QueryColumns(), QueryRow{log.query, log.failed_at, log.running, log.ended_by_hook,
+                                    anonymous && log.query.sql.empty()});
+  for (const QueryPhase& phase : log.query.phases) rows.Add(PhaseColumns(), phase);
+  for (const Dag& dag : DeriveClientDags(scopes, log)) AddDag(dag, rows);
+}
+
+void AddTasks(Scopes& scopes, const std::string& key, Rows& rows) {
+  const std::vector<Task> tasks = DeriveTasks(scopes, scopes.Load(key));
+  rows.Add(TaskSliceColumns(), Slice{std::string(OwnerOfSlice(key)), NumberOfSlice(key)});
+  for (const Task& task : tasks) rows.Add(TaskColumns(), task);
+  for (const Task& task : tasks) {
+    for (const Attempt& attempt : task.attempts) rows.Add(AttemptColumns(), attempt);
+  }
+}
+
+void AddContainers(Scopes& scopes, const std::string& key, Rows& rows) {
+  rows.Add(ContainerSliceColumns(), Slice{std::string(OwnerOfSlice(key)), NumberOfSlice(key)});
+  for (const YarnContainer& container : DeriveContainers(scopes, scopes.Load(key)))
+    rows.Add(ContainerColumns(), container);
+}
+
+}  // namespace
+
+Rows DeriveRows(Scopes& scopes, const std::string& key) {
+  Rows rows;
+  switch (TypeOfScope(key)) {
+    case ScopeType::kApplication:
+      AddHeadroom(scopes, key, rows);
+      break;
+    case ScopeType::kContainers:
+      AddContainers(scopes, key, rows);
+      break;
+    case ScopeType::kDag:
+      if (scopes.Load(key).empty()) break;
+      AddDag(DeriveDag(scopes, key), rows);
+      if (key.starts_with(kAnonymousPrefix)) AddHeadroom(scopes, key, rows);
+      break;
+    case ScopeType::kTasks:
+      AddTasks(scopes, key, rows);
+      break;
+    case ScopeType::kQuery:
+      AddQuery(scopes, key, rows);
+      break;
+    case ScopeType::kLinks:
+    case ScopeType::kUnclaimed:
+      break;
+  }
+  return rows;
+}
+
+}  // namespace tezlens

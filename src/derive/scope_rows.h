@@ -1,0 +1,12 @@
+#pragma once
+
+#include "src/columns/rows.h"
+#include "src/derive/scopes.h"
+
+namespace tezlens {
+
+/// The rows of the views that come of one scope, which replace all that came of it before. They
+/// depend only on what is loaded from `scopes`.
+Rows DeriveRows(Scopes& scopes, const std::string& key);
+
+}  // namespace tezlens
