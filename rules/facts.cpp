@@ -49,4 +49,9 @@ std::string_view Name(Setting::Basis basis) {
 
 std::string_view Name(Pruning::Time kind) { return Nth(kind, {"compile", "dynamic"}); }
 
+std::string_view Name(PathSegment::Phase phase) {
+  return Nth(phase,
+             {"start", "splits", "container_wait", "launch", "run", "retry", "commit", "unknown"});
+}
+
 }  // namespace tezlens

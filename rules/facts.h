@@ -238,6 +238,7 @@ struct Vertex {
   std::optional<int64_t> init_ms;
   std::optional<int64_t> started_at;
   std::optional<int64_t> duration_ms;
+  Number summary_ms;  ///< From its first task's start to its last one's end, by Hive's summary.
   Number failed_attempts;
   Counters counters;
   std::vector<Task> task_list;  ///< By index. Empty unless the log has them and they were loaded.
@@ -270,6 +271,31 @@ struct QueryPhase {
   std::string name;                   ///< "compile", "locks", "session", "submit", "move", ...
   std::optional<int64_t> clock_time;  ///< When it began.
   int64_t duration_ms = 0;
+  Position at;
+};
+
+/// A stretch of a DAG's critical path: a time in which its end waited for one thing.
+struct PathSegment {
+  enum Phase {
+    kStart,
+    kSplits,
+    kContainerWait,  ///< For a container that none of this DAG's tasks held.
+    kLaunch,
+    kRun,
+    kRetry,   ///< An attempt that had to be run again, or an AM's restart.
+    kCommit,  ///< All after the attempt that decided the outcome.
+    kUnknown,
+  };
+
+  Phase phase = kUnknown;
+  std::string vertex;  ///< Empty for a phase of the whole DAG.
+  AttemptId attempt;   ///< None where only tasks or vertices have times.
+  std::string attempt_id;
+  std::string host;
+  std::optional<int64_t> started_at;  ///< A console has only durations.
+  int64_t duration_ms = 0;
+  /// Another vertex, if this one is on the path because it held the containers that that needed.
+  std::string kept_waiting;
   Position at;
 };
 
@@ -341,6 +367,11 @@ struct Dag {
   std::vector<YarnContainer> containers;
   std::vector<Vertex> vertices;  ///< In natural order of name: Map 2 before Map 10.
 
+  // Concluded by rules/path, when the tasks are loaded.
+  std::vector<PathSegment> critical_path;  ///< In order. The segments add up to `duration_ms`.
+  std::string bottleneck;                  ///< The vertex with the largest share of that path.
+  std::optional<int64_t> memory_mb_seconds;
+
   /// The time that sorts and filters DAGs.
   std::optional<int64_t> when() const { return started_at ? started_at : clock_time; }
   bool unsuccessful() const { return state && IsUnsuccessful(*state); }
@@ -357,5 +388,6 @@ std::string_view Name(Verdict verdict);
 std::string_view Name(Step::Result result);
 std::string_view Name(Setting::Basis basis);
 std::string_view Name(Pruning::Time kind);
+std::string_view Name(PathSegment::Phase phase);
 
 }  // namespace tezlens

@@ -93,6 +93,12 @@ bool ReadRow(std::string_view row, const Words& columns, FieldWriter& fields) {
       if ((cell != "0" || sized) && !fields.Set(Field::kTasks, cell)) return false;
     } else if (column == "FAILED" || column == "FAILED_ATTEMPTS") {
       fields.Set(Field::kFailedAttempts, cell);
+    } else if (column == "DURATION_SECONDS") {
+      fields.Set(Field::kDurationMs, cell);
+    } else if (column == "DURATION(ms)") {
+      std::string_view digits = cell;
+      if (const std::optional<int64_t> ms = TakeInteger(digits))
+        fields.Set(Field::kDurationMs, *ms);
     } else if (cell != "0") {
       // LLAP measures neither, and prints 0.
       if (column.starts_with("CPU_TIME")) fields.Set(Field::kCpuMs, cell);
@@ -186,15 +192,16 @@ std::vector<Message> ProgressLines() {
 const RegisterMessages kProgressLines(ProgressLines());
 
 const RegisterMessages kMessages({
-    OfClient("VERTICES ", ParseTable,
-             {{"VERTICES  MODE  STATUS  TOTAL  COMPLETED  RUNNING  PENDING  FAILED  KILLED\n"
-               "----------\n"
-               "Map 1 .... container  RUNNING  40  17  2  21  3  0",
-               {{"vertex", "Map 1"}, {"tasks", "40"}, {"state", "RUNNING"}}},
-              {"VERTICES TOTAL_TASKS FAILED_ATTEMPTS KILLED_TASKS DURATION_SECONDS CPU_TIME_MILLIS "
-               "GC_TIME_MILLIS INPUT_RECORDS OUTPUT_RECORDS\n"
-               "Reducer 2  1009  0  0  4.20  12,500  80  1,000  7",
-               {{"vertex", "Reducer 2"}, {"tasks", "1009"}, {"cpu_ms", "12500"}}}}),
+    OfClient(
+        "VERTICES ", ParseTable,
+        {{"VERTICES  MODE  STATUS  TOTAL  COMPLETED  RUNNING  PENDING  FAILED  KILLED\n"
+          "----------\n"
+          "Map 1 .... container  RUNNING  40  17  2  21  3  0",
+          {{"vertex", "Map 1"}, {"tasks", "40"}, {"state", "RUNNING"}}},
+         {"VERTICES TOTAL_TASKS FAILED_ATTEMPTS KILLED_TASKS DURATION_SECONDS CPU_TIME_MILLIS "
+          "GC_TIME_MILLIS INPUT_RECORDS OUTPUT_RECORDS\n"
+          "Reducer 2  1009  0  0  4.20  12,500  80  1,000  7",
+          {{"vertex", "Reducer 2"}, {"tasks", "1009"}, {"seconds", "4200"}, {"cpu_ms", "12500"}}}}),
     OfClient("RAW_INPUT_SPLITS_Map_", ParseInputCounter<Field::kSplits>,
              {{"RAW_INPUT_SPLITS_Map_1: 90", {{"vertex", "Map 1"}, {"splits", "90"}}}}),
     OfClient("GROUPED_INPUT_SPLITS_Map_", ParseInputCounter<Field::kGroups>,

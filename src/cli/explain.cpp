@@ -44,7 +44,7 @@ class ExplainCommand : public Command {
   }
 
  private:
-  void ForEach(bool with_tasks, const std::function<void(const Dag&)>& visit) {
+  void ForEach(const std::function<void(const Dag&)>& visit) {
     const auto narrow = [&](Dag& dag) {
       Prepare(dag);
       for (const Vertex& vertex : dag.vertices) {
@@ -58,7 +58,7 @@ class ExplainCommand : public Command {
       matched_ = true;
       visit(dag);
     };
-    selection_.with_tasks = with_tasks;
+    selection_.with_tasks = true;
     (has_dags_ ? ForEachDag : ForEachRemainder)(*database_, selection_, narrow);
   }
 
@@ -117,7 +117,7 @@ class ExplainCommand : public Command {
     JsonWriter json(std::cout);
     json.BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
     JsonSpool dags;
-    ForEach(false, [&](const Dag& dag) {
+    ForEach([&](const Dag& dag) {
       dags.Add([&](JsonWriter& later) { WriteDag(later, dag); });
       for (const Vertex& vertex : dag.vertices) WriteVertex(json, dag, vertex, context_);
     });
@@ -136,7 +136,7 @@ class ExplainCommand : public Command {
     ForEachOtherQuery([&](const Query& query) {
       if (query.outcome.unsuccessful()) PrintFailedQuery(next(), query);
     });
-    ForEach(true, [&](const Dag& dag) { PrintDag(next(), dag, context_); });
+    ForEach([&](const Dag& dag) { PrintDag(next(), dag, context_); });
     RequireMatch();
     if (first) {
       std::cout

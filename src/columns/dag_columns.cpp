@@ -1,4 +1,4 @@
-// The columns of a DAG, its vertices, its edges and its settings.
+// The columns of a DAG, its vertices, its edges, its critical path and its settings.
 
 #include "rules/checks/answer.h"
 #include "rules/model/java.h"
@@ -58,6 +58,13 @@ const ColumnTable<Dag>& DagColumns() {
           C::Member<&Dag::tez_version>("tez_version", Sharing::kVersion, "As its AM states it"),
           C::Member<&Dag::counters, &Counters::bytes_read>("bytes_read", ""),
           C::Member<&Dag::counters, &Counters::cpu_ms>("cpu_ms", "As in `vertices`"),
+          C::Computed("bottleneck", "The vertex with the largest share of its `critical_path`",
+                      [](const Dag& d) { return std::string_view(d.bottleneck); }),
+          C::Computed("memory_mb_seconds",
+                      "The size of each container that it used, times how long that was held while "
+                      "it ran, busy or idle. The AM's own is not counted. NULL on LLAP, and from a "
+                      "history alone, which has no sizes.",
+                      [](const Dag& d) { return d.memory_mb_seconds; }),
           C::Member<&Dag::outcome, &Outcome::state>(
               "query_state", Sharing::kState, "[How its query ended](explain.md#how-a-query-ended)")
               .ShownAs(
@@ -178,6 +185,39 @@ const ColumnTable<Edge>& EdgeColumns() {
               "movement", Sharing::kTezWord,
               "`SCATTER_GATHER`, `BROADCAST`, `ONE_TO_ONE` or `CUSTOM`. It comes from "
               "a history, or from the `.dot` file beside the AM's log."),
+      });
+  return kColumns;
+}
+
+const ColumnTable<PathSegment>& PathColumns() {
+  using C = ColumnsOf<PathSegment>;
+  using S = PathSegment;
+  static const ColumnTable<S> kColumns(
+      {.table = "segment_rows",
+       .view = "critical_path",
+       .doc = "A row is a segment of the [critical path](explain.md#where-the-time-went) of a DAG "
+              "that has ended.\nA DAG's segments have no gap or overlap, and add up to its "
+              "`duration_ms`.",
+       .owner = &DagColumns()},
+      {
+          C::OfDag("dag_id"),
+          C::Sql("position", "Its DAG, and its place on the path, from 1", "t.id - d.first_id + 1"),
+          C::Member<&S::phase>("phase",
+                               "`start`, `splits`, `container_wait`, `launch`, `run`, `retry`, "
+                               "`commit` or `unknown`"),
+          C::Member<&S::vertex>("vertex", Sharing::kVertexName, ""),
+          C::Member<&S::attempt_id>("attempt_id", Sharing::kId, ""),
+          C::Member<&S::host>(
+              "host", Sharing::kHost,
+              "What the DAG waited for. NULL for a phase of the whole DAG, and where the logs "
+              "have no attempts."),
+          C::Member<&S::started_at>("started_at", "").As(kTime),
+          C::Member<&S::duration_ms>("duration_ms",
+                                     "When it began, which a console does not say, and its length"),
+          C::Member<&S::kept_waiting>(
+              "kept_waiting", Sharing::kVertexName,
+              "Another vertex, if this one is on the path because it held the containers that "
+              "that one needed"),
       });
   return kColumns;
 }

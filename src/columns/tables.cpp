@@ -6,11 +6,11 @@ namespace tezlens {
 
 std::span<const TableSpec* const> AllTables() {
   static const TableSpec* const kTables[] = {
-      &QueryColumns(),          &PhaseColumns(),       &DagColumns(),      &VertexColumns(),
-      &EdgeColumns(),           &TaskSliceColumns(),   &TaskColumns(),     &AttemptColumns(),
-      &ContainerSliceColumns(), &ContainerColumns(),   &CounterColumns(),  &SettingColumns(),
-      &GroupingColumns(),       &ApplicationColumns(), &HeadroomColumns(), &PruningColumns(),
-      &CheckColumns(),          &FindingColumns(),     &SourceColumns()};
+      &QueryColumns(),   &PhaseColumns(),          &DagColumns(),         &VertexColumns(),
+      &EdgeColumns(),    &PathColumns(),           &TaskSliceColumns(),   &TaskColumns(),
+      &AttemptColumns(), &ContainerSliceColumns(), &ContainerColumns(),   &CounterColumns(),
+      &SettingColumns(), &GroupingColumns(),       &ApplicationColumns(), &HeadroomColumns(),
+      &PruningColumns(), &CheckColumns(),          &FindingColumns(),     &SourceColumns()};
   return kTables;
 }
 

@@ -43,6 +43,7 @@ struct FindingRow {
 const ColumnTable<Dag>& DagColumns();
 const ColumnTable<Vertex>& VertexColumns();
 const ColumnTable<Edge>& EdgeColumns();
+const ColumnTable<PathSegment>& PathColumns();
 const ColumnTable<ConfigurationRow>& SettingColumns();
 // In count_columns.cpp.
 const ColumnTable<Grouping>& GroupingColumns();

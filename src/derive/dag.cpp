@@ -9,6 +9,7 @@
 #include "parsers/text.h"
 #include "rules/checks/check.h"
 #include "rules/model/settings.h"
+#include "rules/path/critical_path.h"
 #include "src/derive/compilation.h"
 #include "src/derive/edges.h"
 #include "src/derive/vertex.h"
@@ -223,6 +224,7 @@ std::vector<Dag> DeriveClientDags(Scopes& scopes, const QueryLog& log) {
                                      .query_id = log.query.id,
                                      .name = std::string(client.name)});
     Complete(scopes, {}, client.lines, log, &client, TezId(), dag);
+    TraceDag(dag);
   }
   return dags;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "rules/path/critical_path.h"
 #include "src/derive/containers.h"
 #include "src/derive/tasks.h"
 #include "src/observation/scope_key.h"
@@ -56,6 +57,7 @@ void LoadTasks(Scopes& scopes, Dag& dag) {
     scopes.Release(key);
   }
   LoadContainers(scopes, dag);
+  TraceDag(dag);
 }
 
 }  // namespace tezlens

@@ -4,7 +4,8 @@
 
 namespace tezlens {
 
-/// Gives each vertex its tasks with their attempts, and the DAG the containers that those ran in.
+/// Gives each vertex its tasks with their attempts, and the DAG the containers that those ran in
+/// and its critical path.
 void LoadTasks(Scopes& scopes, Dag& dag);
 
 }  // namespace tezlens

@@ -3,6 +3,7 @@
 #include "src/derive/application.h"
 #include "src/derive/containers.h"
 #include "src/derive/dag.h"
+#include "src/derive/dag_tasks.h"
 #include "src/derive/tasks.h"
 #include "src/observation/scope_key.h"
 
@@ -21,6 +22,7 @@ void AddDag(const Dag& dag, Rows& rows) {
   rows.Add(DagColumns(), dag);
   for (const Vertex& vertex : dag.vertices) rows.Add(VertexColumns(), vertex);
   for (const Edge& edge : dag.edges) rows.Add(EdgeColumns(), edge);
+  for (const PathSegment& segment : dag.critical_path) rows.Add(PathColumns(), segment);
   for (const ConfigurationRow& row : {ConfigurationRow{"session", &dag.session_settings},
                                       ConfigurationRow{"query", &dag.query_settings}}) {
     if (!row.configuration->parts.empty()) rows.Add(SettingColumns(), row);
@@ -28,6 +30,13 @@ void AddDag(const Dag& dag, Rows& rows) {
   AddParts(GroupingColumns(), dag, &Vertex::groupings, rows);
   AddParts(PruningColumns(), dag, &Vertex::pruning, rows);
   AddParts(CheckColumns(), dag, &Vertex::steps, rows);
+}
+
+/// A DAG that is still running has no path, so its tasks are not read again as each one ends.
+Dag DeriveWithPath(Scopes& scopes, const std::string& key) {
+  Dag dag = DeriveDag(scopes, key);
+  if (dag.duration_ms) LoadTasks(scopes, dag);
+  return dag;
 }
 
 void AddHeadroom(Scopes& scopes, const std::string& key, Rows& rows) {
@@ -76,7 +85,7 @@ Rows DeriveRows(Scopes& scopes, const std::string& key) {
       break;
     case ScopeType::kDag:
       if (scopes.Load(key).empty()) break;
-      AddDag(DeriveDag(scopes, key), rows);
+      AddDag(DeriveWithPath(scopes, key), rows);
       if (key.starts_with(kAnonymousPrefix)) AddHeadroom(scopes, key, rows);
       break;
     case ScopeType::kTasks:

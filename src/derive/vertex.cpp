@@ -76,6 +76,8 @@ void ReadOutcome(Scopes& scopes, const Observation& line, Vertex& vertex) {
   Default(vertex.init_ms, Elapsed(line, Field::kInitRequestedAt, Field::kInitedAt));
   Default(vertex.failed_attempts, scopes.NumberOf(line, Field::kFailedAttempts));
   if (line.kind != EventKind::kVertexFinished && line.kind != EventKind::kProgress) return;
+  if (line.kind == EventKind::kProgress)
+    Default(vertex.summary_ms, scopes.NumberOf(line, Field::kDurationMs));
   ReadCounters(scopes, line, vertex.counters);
   // For one of Hive's scans, Tez's records may be batches or broadcast rows.
   if (!vertex.name.empty() && !vertex.name.starts_with("Map ") && vertex.name != "File Merge")

@@ -39,6 +39,8 @@ void WriteChecks(JsonWriter& json, const Vertex& vertex) {
 
 void WriteDag(JsonWriter& json, const Dag& dag) {
   WriteMembers(json.BeginObject(), DagColumns(), dag);
+  json.Objects("critical_path", dag.critical_path,
+               [&](const PathSegment& segment) { WriteMembers(json, PathColumns(), segment); });
   json.EndObject();
 }
 

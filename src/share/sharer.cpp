@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "rules/checks/check.h"
+#include "rules/path/critical_path.h"
 #include "rules/shape.h"
 #include "src/share/vocabulary.h"
 
@@ -70,6 +71,7 @@ Dag Sharer::Shared(const Dag& dag) {
     to.containers.back().at = Shared(container.at);
   }
   CheckDag(to);
+  if (!dag.critical_path.empty()) TraceDag(to);
   return to;
 }
 
@@ -98,9 +100,10 @@ Outcome Sharer::Shared(const Outcome& outcome) {
 
 Vertex Sharer::Shared(const Vertex& vertex) {
   using V = Vertex;
-  Vertex to = Columns(VertexColumns(), vertex, &V::orc, &V::preferred_split_size, &V::source_groups,
-                      &V::pruned_splits, &V::llap, &V::split_groups, &V::parallelism,
-                      &V::init_failed, &V::ambiguous, &V::custom_manager, &V::hive4);
+  Vertex to =
+      Columns(VertexColumns(), vertex, &V::orc, &V::preferred_split_size, &V::source_groups,
+              &V::pruned_splits, &V::llap, &V::split_groups, &V::parallelism, &V::init_failed,
+              &V::ambiguous, &V::custom_manager, &V::hive4, &V::summary_ms);
   to.reduction = Shared(vertex.reduction);
   to.counters.all = Shared(vertex.counters.all);
   to.counters.all_at = Shared(vertex.counters.all_at);

@@ -34,6 +34,8 @@ void MarkStale(const std::string& key, bool has_rows, StaleScopes& stale) {
   const ScopeType type = TypeOfScope(key);
   // A query may be known by the DAGs that it ran alone, and so have rows but no scope.
   if (type == ScopeType::kLinks) stale[QueryKey(key.substr(kLinksPrefix.size()))] = true;
+  // A DAG's path depends on all its tasks, also on those of a slice that is new.
+  if (type == ScopeType::kTasks) stale[std::string(OwnerOfSlice(key))] = true;
   if (type != ScopeType::kLinks && type != ScopeType::kUnclaimed)
     stale[key] |= has_rows || type == ScopeType::kQuery;
 }

@@ -55,9 +55,9 @@ std::string Rows(const std::string& database, const std::string& query) {
 
 std::string DumpViews(const std::string& database, bool positions) {
   std::string script;
-  for (const std::string view :
-       {"queries", "dags", "vertices", "groupings", "headroom", "pruning", "tasks", "checks",
-        "attempts", "containers", "counters", "edges", "settings", "query_phases"}) {
+  for (const std::string view : {"queries", "dags", "vertices", "groupings", "headroom", "pruning",
+                                 "tasks", "checks", "attempts", "containers", "counters", "edges",
+                                 "settings", "query_phases", "critical_path"}) {
     const std::string columns =
         view == "checks" && !positions ? "dag_id, vertex, step, logged, recomputed, verdict" : "*";
     script.append("sqlite3 -bail -header ")
