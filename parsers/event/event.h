@@ -13,9 +13,6 @@
 
 namespace tezlens {
 
-/// Raise it when the same bytes would give other events, so that known files are read again.
-constexpr int kParserVersion = 4;
-
 constexpr int64_t kNoTime = -1;
 
 /// The kind of source, the most trusted first. The numbers are stored.

@@ -1,6 +1,7 @@
 #include "src/store/schema.h"
 
 #include <fmt/core.h>
+#include <xxhash.h>
 
 #include "src/columns/tables.h"
 
@@ -86,6 +87,16 @@ std::string ViewSql(const TableSpec& table) {
 
 bool IsDerived(const TableSpec& table) { return !table.key.empty() || table.owner != nullptr; }
 
+/// Differs between releases whose kCacheVersion, derived tables or views do.
+int64_t CacheStamp() {
+  static const int64_t kStamp = [] {
+    std::string sql = kCache;
+    for (const TableSpec* table : AllTables()) sql += TableSql(*table) + ViewSql(*table);
+    return static_cast<int64_t>(XXH3_64bits_withSeed(sql.data(), sql.size(), kCacheVersion) >> 2);
+  }();
+  return kStamp;
+}
+
 }  // namespace
 
 void CreateStoredTables(Database& database) {
@@ -96,7 +107,7 @@ void CreateStoredTables(Database& database) {
 
 bool HasCurrentCache(Database& database) {
   return database.Scalar("SELECT 1 FROM sqlite_schema WHERE name = 'cache_state'") &&
-         database.Scalar("SELECT version FROM cache_state") == kCacheVersion;
+         database.Scalar("SELECT version FROM cache_state") == CacheStamp();
 }
 
 void ResetCache(Database& database) {
@@ -109,7 +120,7 @@ void ResetCache(Database& database) {
       sql += fmt::format("DROP TABLE IF EXISTS {};{}", table->table, TableSql(*table));
   }
   database.Execute(sql + kCache +
-                   fmt::format("INSERT INTO cache_state VALUES ({}, 0)", kCacheVersion));
+                   fmt::format("INSERT INTO cache_state VALUES ({}, 0)", CacheStamp()));
   AddMissingColumns(database, FindingColumns());
   for (const TableSpec* table : AllTables()) {
     if (!table->view.empty()) database.Execute(ViewSql(*table));

@@ -13,14 +13,14 @@ constexpr int kApplicationId = 0x54455A4C;
 /// SQLite's user_version. It covers the tables that CreateStoredTables makes, and the encoding of
 /// observations. Raising it needs a migration.
 constexpr int kFormatVersion = 2;
-/// Covers all other tables and the views, which are made anew from the observations if it differs.
-/// Raise it when deriving gives other rows.
+/// All other tables and the views are made anew from the observations if it differs, or if their
+/// columns do. Raise it when deriving gives other values in the same columns.
 constexpr int kCacheVersion = 5;
 
 /// Makes those that are missing, and marks the database as of kFormatVersion.
 void CreateStoredTables(Database& database);
 
-/// True if the derived tables and the views are those of kCacheVersion.
+/// True if the derived tables and the views are those of this release.
 bool HasCurrentCache(Database& database);
 
 /// Drops the derived tables and the views, and creates them empty.

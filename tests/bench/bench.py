@@ -5,9 +5,11 @@ The corpora are made from the reference data in ../shared, and kept in a cache f
 """
 
 import argparse
+import contextlib
 import gzip
 import json
 import os
+import re
 import shlex
 import shutil
 import sqlite3
@@ -16,7 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,7 +27,7 @@ SHARED = ROOT.parent / "shared"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tezlens"
 LITERALS = shlex.quote(str(SHARED / "tools/peer-literals.txt"))
 VIEWS = ("dags", "vertices", "tasks")
-CASES = ("file", "tree", "pipe", "gzip", "sessions", "memory", "lnav")
+CASES = ("file", "tree", "pipe", "gzip", "sessions", "lab", "memory", "lnav")
 
 Counts = dict[str, int]
 
@@ -91,19 +93,51 @@ def make_sessions(path: Path, mib: int) -> Counts:
             for view, event in zip(VIEWS, events)}
 
 
+def lab_text(recording: Path) -> bytes:
+    files = [*recording.glob("hiveserver2.log*"), *sorted(recording.glob("yarn-logs/*"))]
+    return b"".join(gzip.decompress(file.read_bytes()) if file.suffix == ".gz"
+                    else file.read_bytes() for file in files)
+
+
+def make_lab(path: Path, mib: int, recordings: list[Path], tezlens: str) -> Counts:
+    """Renumbered copies of the lab's recordings. Each copy must give the rows of the first."""
+    texts = [lab_text(recording) for recording in recordings]
+    cluster, query = re.compile(rb"(?<=_)\d{13}(?=_\d{4})"), re.compile(rb"(?<=_\d{14}_)\w{8}(?=-)")
+    # Split once at the ids, so that a copy is only joined.
+    parts = [cluster.split(query.sub(b"@QUERY@@", text)) for text in texts]
+    copies = -(-(mib << 20) // sum(map(len, texts)))
+    database = path.with_suffix(".db")
+    database.unlink(missing_ok=True)
+    with path.open("wb") as out:
+        for copy in range(copies):
+            for number, pieces in enumerate(parts, copy * len(parts)):
+                text = (b"%d" % (1700000000000 + number)).join(pieces)
+                out.write(text.replace(b"@QUERY@@", b"%08x" % number))
+            if copy == 0:
+                out.flush()
+                subprocess.run([tezlens, "ingest", "--db", database, path], check=True,
+                               capture_output=True)
+    counts = {view: copies * rows for view, rows in count_rows(database, VIEWS).items()}
+    database.unlink()
+    return counts
+
+
 def seconds(command: str) -> float:
     began = time.perf_counter()
     subprocess.run(command, shell=True, check=True, executable="bash")
     return time.perf_counter() - began
 
 
+def count_rows(database: Path, views: Iterable[str]) -> Counts:
+    with contextlib.closing(sqlite3.connect(database)) as connection:
+        return {v: connection.execute(f"SELECT count(*) FROM {v}").fetchone()[0] for v in views}
+
+
 def check_rows(database: Path, expected: Counts) -> None:
-    connection = sqlite3.connect(database)
-    found = {v: connection.execute(f"SELECT count(*) FROM {v}").fetchone()[0] for v in VIEWS}
-    wrong = connection.execute("SELECT count(*) FROM vertices WHERE verdict = 'mismatch'")
-    if found != {v: expected[v] for v in VIEWS} or wrong.fetchone()[0]:
-        sys.exit(f"wrong rows or a mismatch: found {found}, expected {expected}")
-    connection.close()
+    wanted = {view: expected[view] for view in VIEWS} | {"vertices WHERE verdict = 'mismatch'": 0}
+    found = count_rows(database, wanted)
+    if found != wanted:
+        sys.exit(f"wrong rows: found {found}, expected {wanted}")
 
 
 class Bench:
@@ -133,8 +167,10 @@ class Bench:
                     times[name].append(seconds(command))
             check_rows(self.database, expected)
         medians = {name: statistics.median(each[1:]) for name, each in times.items()}
-        rows = ", ".join(f"{expected[view]:,} {view}" for view in VIEWS)
-        print(f"\n{title}: {rows}; peak {self.peak_mib():.0f} MiB")
+        stored = count_rows(self.database, (*VIEWS, "attempts", "containers"))
+        rows = ", ".join(f"{count:,} {view}" for view, count in stored.items())
+        print(f"\n{title}: {rows}; peak {self.peak_mib():.0f} MiB; "
+              f"database {self.database.stat().st_size >> 20} MiB")
         for name, median in medians.items():
             ratio = medians["tezlens ingest"] / median
             print(f"  {name:16}{median:7.2f} s   tezlens takes {ratio:.2f}×", flush=True)
@@ -170,6 +206,9 @@ def main() -> None:
     parser.add_argument("--mib", type=int, default=1024, help="size of each corpus")
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--tezlens", default=str(ROOT / "build/tezlens"))
+    parser.add_argument("--recordings", nargs="+", type=Path, metavar="FOLDER",
+                        default=sorted(ROOT.glob("samples/hive[34]/*")),
+                        help="what `./dev lab run` recorded; the samples by default")
     args = parser.parse_args()
     cases = args.cases or CASES
     if not SHARED.exists():
@@ -215,6 +254,11 @@ def main() -> None:
         if "sessions" in cases:
             expected = cached(sessions, lambda path: make_sessions(path, args.mib))
             plain("Whole sessions", sessions, expected)
+        if "lab" in cases:
+            lab = folder / f"lab-{len(args.recordings)}-{args.mib}"
+            expected = cached(lab, lambda path: make_lab(path, args.mib, args.recordings,
+                                                         args.tezlens))
+            plain(f"{len(args.recordings)} recordings of the lab", lab, expected)
         if "memory" in cases:
             bench.memory(file, counts, 10)
         if "lnav" in cases:

@@ -1,11 +1,12 @@
 """Shows peak memory on extreme inputs, and the time of a second ingest against the first.
 
-usage: ./dev bench-limits [--mib N] [line] [zeros] [files] [again] [follow]
+usage: ./dev bench-limits [--mib N] [line] [zeros] [files] [attempts] [again] [follow]
 Needs about 1.5 GiB in $TMPDIR. Exits 1 if a figure is over its limit.
 """
 import argparse
 import gzip
 import pathlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -20,17 +21,21 @@ FILLER = (b"2024-01-01 10:00:00,000 [INFO] [Dispatcher thread {Central}] |rm.Yar
           b"Assigning container to task, host=worker1, locality=NodeLocal, reuse=true\n")
 
 
-def ingest(folder, source, status, dags):
-    """Seconds and peak MiB of an ingest, which must end with `status` and hold `dags`."""
+def measured(folder, *arguments):
+    """A command's result, seconds and peak MiB."""
     began = time.perf_counter()
     result = subprocess.run(["/usr/bin/time", "-qf", "%M", "-o", folder / "peak",
-                             *command("ingest", "--db", folder / "runs.db", source)],
-                            capture_output=True, text=True)
-    seconds = time.perf_counter() - began
+                             *command(*arguments)], capture_output=True, text=True)
+    return result, time.perf_counter() - began, int((folder / "peak").read_text()) / 1024
+
+
+def ingest(folder, source, status, dags):
+    """Seconds and peak MiB of an ingest, which must end with `status` and hold `dags`."""
+    result, *figures = measured(folder, "ingest", "--db", folder / "runs.db", source)
     found = query(folder / "runs.db", "SELECT count(*) FROM dags")[0][0]
     if (result.returncode, found) != (status, dags):
         sys.exit(f"exit code {result.returncode} and {found} DAGs: {result.stderr}")
-    return seconds, int((folder / "peak").read_text()) / 1024
+    return figures
 
 
 def row(name, seconds, peak, note=""):
@@ -58,6 +63,32 @@ def files(folder, _):
     for number in range(100_000):
         (folder / "logs" / f"{number}.log").write_bytes(renumbered(text, number))
     return row("100,000 files of one DAG each", *ingest(folder, folder / "logs", 0, 100_000))
+
+
+def attempts(folder, _):
+    """The first task of a sample, with its counters, stands for each of a vertex's tasks."""
+    lines = am_log("join").splitlines(keepends=True)
+    task = re.search(rb"task(_\d+_\d+_\d+_\d+_)000000", b"".join(lines))[1]
+    of_task = [line for line in lines if b"[Event:TASK" in line and task + b"000000" in line]
+    start = lines.index(of_task[0])
+    text = b"".join(of_task)
+    with open(folder / "log", "wb") as log:
+        log.writelines(lines[:start])
+        for number in range(1000, 201_000):
+            copy = text.replace(task + b"000000", task + b"%06d" % number)
+            log.write(re.sub(rb"(container\w+_)\d+", rb"\g<1>%06d" % (number // 4), copy))
+        log.writelines(lines[start:])
+    held = row("A vertex of 200,000 attempts", *ingest(folder, folder / "log", 0, 1))
+    if query(folder / "runs.db", "SELECT count(*) FROM attempts")[0][0] < 200_000:
+        sys.exit("attempts are missing")
+    for name, arguments in (("explain", ["explain", folder / "log"]),
+                            ("audit", ["audit", "--db", folder / "runs.db"]),
+                            ("merge", ["merge", "--db", folder / "all.db", folder / "runs.db"])):
+        result, *figures = measured(folder, *arguments)
+        if result.returncode != 0:
+            sys.exit(f"{name}: exit code {result.returncode}: {result.stderr}")
+        held &= row(f"`{name}` of that", *figures)
+    return held
 
 
 def again(folder, mib):
@@ -101,7 +132,7 @@ def follow(folder, _):
 
 
 def main():
-    cases = {case.__name__: case for case in (line, zeros, files, again, follow)}
+    cases = {case.__name__: case for case in (line, zeros, files, attempts, again, follow)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--mib", type=int, default=1024, help="the size of the unchanged folder")
     parser.add_argument("cases", nargs="*", default=list(cases))

@@ -1,9 +1,7 @@
-// Links: text_road
 #include "tests/fuzz/read_text.h"
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   tezlens::test::WriteSeeds(
-      tezlens::Origin::kHistory,
       {R"({"entity":"tez_application_1_0007","otherinfo":{"user":"u","tezVersion":{"version":"1"},)"
        R"("config":{"tez.grouping.min-size":"5"}}})",
        R"({"dag":{"entitytype":"TEZ_DAG_ID","entity":"dag_1_0007_1","primaryfilters":{"user":["u"]},)"
@@ -20,7 +18,14 @@ extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
        R"("vertexName":"Reducer 2","startTime":7,"endTime":9,"status":"FAILED","diagnostics":"d"}},)"
        R"({"entity":"task_1_0007_1_01_000000","otherinfo":{"scheduledTime":7,"endTime":9,)"
        R"("counters":{"counterGroups":[{"counterGroupName":"g","counters":[)"
-       R"({"counterName":"HDFS_BYTES_READ","counterValue":8}]}]}}}]})"});
+       R"({"counterName":"HDFS_BYTES_READ","counterValue":8}]}]}}}]})",
+       R"({"entity":"attempt_1_0007_1_01_000000_0","entitytype":"TEZ_TASK_ATTEMPT_ID",)"
+       R"("events":[{"ts":9,"eventtype":"TASK_ATTEMPT_FINISHED"}],"otherinfo":{"creationTime":5,)"
+       R"("allocationTime":6,"startTime":7,"endTime":9,"status":"FAILED","nodeId":"h:1",)"
+       R"("containerId":"container_1_0007_01_000002","taskAttemptErrorEnum":"E","lastDataEvents":)"
+       R"({"lastDataEvents":[{"TEZ_TASK_ATTEMPT_ID":"attempt_1_0007_1_00_000000_0","ts":6}]}}})",
+       R"({"entity":"tez_container_1_0007_01_000002","entitytype":"TEZ_CONTAINER_ID",)"
+       R"("events":[{"ts":9,"eventtype":"CONTAINER_STOPPED"}],"otherinfo":{"exitStatus":-104}})"});
   return 0;
 }
 

@@ -1,7 +1,6 @@
-// Links: parsers/input tests/parsers/input/pack.cpp
 #include <cstdlib>
-#include <fstream>
 
+#include "tests/fuzz/read_text.h"
 #include "tests/parsers/input/pack.h"
 
 namespace tezlens::test {
@@ -62,12 +61,7 @@ void Fuzz(const std::string& bytes) {
 }  // namespace tezlens::test
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
-  if (const char* folder = std::getenv("TEZLENS_FUZZ_SEEDS")) {
-    int number = 0;
-    for (const std::string& seed : tezlens::test::Seeds()) {
-      std::ofstream(folder + ("/seed-" + std::to_string(++number)), std::ios::binary) << seed;
-    }
-  }
+  tezlens::test::WriteSeeds(tezlens::test::Seeds());
   return 0;
 }
 

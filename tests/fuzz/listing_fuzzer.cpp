@@ -1,4 +1,3 @@
-// Links: parsers/input parsers/listing
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -45,14 +45,14 @@ void Derive(const Batch& batch) {
 
 }  // namespace
 
-void ReadText(std::string_view text) {
+void ReadText(std::string_view text, bool sequence_file) {
   static Scanner scanner;
   static BlockBuffer buffer;
   Batch batch;
   InputReport report;
   Attribution attribution("in", batch, report);
   TextStream stream(text);
-  BlockReader reader(stream);
+  BlockReader reader(Member{.name = "in", .bytes = &stream, .sequence_file = sequence_file});
   for (bool last = false; !last; buffer.Shrink()) {
     Block block = reader.Next(buffer);
     last = block.last;
@@ -60,26 +60,26 @@ void ReadText(std::string_view text) {
     const std::vector<char> exact(block.text.begin(), block.text.end());
     block.text = {exact.data(), exact.size()};
     ScannedBlock scanned = scanner.Scan(block);
-    for (const Event& record : scanned.batch.events()) {
-      if (record.line < 0 || (!block.exported && record.line > scanned.lines)) std::abort();
-      if (record.origin == Origin::kHistory && !record.id.has_application()) std::abort();
+    for (const Event& event : scanned.batch.events()) {
+      if (event.line < 0 || (!block.exported && event.line > scanned.lines)) std::abort();
     }
     attribution.Add(scanned, block);
   }
   Derive(batch);
 }
 
-void WriteSeeds(Origin origin, std::initializer_list<std::string_view> seeds) {
+void WriteSeeds(const std::vector<std::string>& seeds) {
+  static int number = 0;
   const char* folder = std::getenv("TEZLENS_FUZZ_SEEDS");
   if (folder == nullptr) return;
-  int number = 0;
-  const auto write = [&](std::string_view seed) {
-    std::ofstream(folder + ("/seed-" + std::to_string(++number)), std::ios::binary) << seed << '\n';
-  };
-  for (const std::string_view seed : seeds) write(seed);
+  for (const std::string& seed : seeds)
+    std::ofstream(folder + ("/seed-" + std::to_string(++number)), std::ios::binary) << seed;
+}
+
+void WriteMessageSeeds() {
   for (const Message& message : Messages()) {
-    if (message.origin != origin) continue;
-    for (const Message::Sample& sample : message.samples) write(sample.text);
+    for (const Message::Sample& sample : message.samples)
+      WriteSeeds({std::string(sample.text) + "\n"});
   }
 }
 

@@ -1,19 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 #include <string_view>
-
-#include "parsers/event/event.h"
+#include <vector>
 
 namespace tezlens::test {
 
 /// Takes `text` down the whole road of a file: blocks, scan, attribution, derivation and checks.
 /// Aborts if a record or a derived count is impossible.
-void ReadText(std::string_view text);
+void ReadText(std::string_view text, bool sequence_file = false);
 
-/// Writes `seeds`, and the samples of the messages from `origin`, into $TEZLENS_FUZZ_SEEDS.
-void WriteSeeds(Origin origin, std::initializer_list<std::string_view> seeds);
+/// Writes each into a file in $TEZLENS_FUZZ_SEEDS.
+void WriteSeeds(const std::vector<std::string>& seeds);
+/// The same for the samples of each message.
+void WriteMessageSeeds();
 
 }  // namespace tezlens::test

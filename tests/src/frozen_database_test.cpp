@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/support/cli.h"
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
@@ -34,6 +36,27 @@ TEST(FrozenDatabase, Format1OpensWholeAndTakesMore) {
   ExpectWhole(db);
   ASSERT_EQ(RunCli({"ingest", "--db", db, Sample("join"), Sample("session")}).status, 0);
   EXPECT_EQ(Rows(db, "SELECT count(*) FROM dags"), "13\n");
+}
+
+TEST(FrozenDatabase, TheRowsThatRelease0eab2f8WroteAreThereAfterTheMigration) {
+  const TempDir dir;
+  const std::string db = ShellQuoted(dir.path("runs.db"));
+  ASSERT_EQ(RunShell("xz -dc tests/databases/format-1-0eab2f8.db.xz > " + db).status, 0);
+  // The columns left out are those that the changelog says were corrected.
+  const std::string dump = "sqlite3 " + db + R"( '
+      SELECT query_id, sql, user, started_at, state, error FROM queries ORDER BY 1;
+      SELECT dag_id, query_id, name, user, queue, state, started_at, duration_ms, diagnostics,
+        attempt, tez_version, bytes_read, cpu_ms FROM dags ORDER BY 1;
+      SELECT dag_id, vertex, state, tasks, planned_tasks, route, limited_by, verdict, input_splits,
+        headroom_mb, available_slots, duration_ms, bytes_read, cpu_ms FROM vertices ORDER BY 1, 2;
+      SELECT task_id, state, started_at, duration_ms, wait_ms, bytes_read FROM tasks ORDER BY 1;
+      SELECT * FROM groupings ORDER BY 1, 2, 3, 4; SELECT * FROM headroom ORDER BY 1, 2, 3;
+      SELECT * FROM pruning ORDER BY 1, 2, 3, 4, 5; SELECT * FROM sources ORDER BY 1;
+      SELECT rule, dag_id, message, evidence, advice FROM findings ORDER BY 1, 2, 3')";
+  const std::string before = RunShell(dump).out;
+  ASSERT_GT(std::ranges::count(before, '\n'), 490);
+  ASSERT_EQ(Rows(dir.path("runs.db"), "PRAGMA user_version"), "2\n");
+  EXPECT_EQ(RunShell(dump).out, before);
 }
 
 TEST(FrozenDatabase, WhatFormat1NeverStoredIsNullUntilTheLogsAreIngestedAgain) {
