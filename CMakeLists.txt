@@ -12,6 +12,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 option(TEZLENS_WERROR "Treat compiler warnings as errors" OFF)
 option(TEZLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TEZLENS_UNITY "Compile each folder as one unit" ON)
 option(TEZLENS_TESTS "Build the tests" ON)
 
 # Java rounds after every float step, so a fused multiply-add would change task counts.
@@ -51,12 +52,29 @@ set(TEZLENS_HEADERS <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <co
 add_library(tezlens_libraries INTERFACE)
 target_link_libraries(tezlens_libraries INTERFACE fmt::fmt PkgConfig::PARSING PkgConfig::STORAGE
   Boost::iostreams simdjson::simdjson CLI11::CLI11 Threads::Threads)
+# A folder is compiled as one unit, `size` files at most, since its files use the same templates. So
+# two files of a folder cannot give one name to different things.
+function(tezlens_compile_by_folder target size)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/rules/audit/rules/")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} folder)
+    list(LENGTH in_${folder} before)
+    list(APPEND in_${folder} ${source})
+    math(EXPR unit "${before} / ${size}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${unit})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEZLENS_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
 function(tezlens_layer name)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC tezlens_libraries)
   target_precompile_headers(${name} PRIVATE ${TEZLENS_HEADERS})
+  tezlens_compile_by_folder(${name} 100)
 endfunction()
 # Commands spend their time in the core, so their own code is optimised less, and compiles faster.
 tezlens_layer(tezlens_commands src/cli src/output src/render src/report src/share)

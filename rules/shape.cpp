@@ -95,7 +95,7 @@ class Lexer {
 /// Drops what must not tell one run from another, now that `shape` is about to get a literal.
 void BeforeLiteral(std::string& shape) {
   for (const std::string_view sign : {"= -", "< -", "> -", "(-", ", -"}) {
-    if (shape.ends_with(sign)) shape.resize(shape.size() - (sign.front() == '(' ? 1 : 2));
+    if (shape.ends_with(sign)) shape.erase(shape.size() - (sign.front() == '(' ? 1 : 2));
   }
 }
 

@@ -10,6 +10,7 @@ target_link_libraries(tezlens_tests PRIVATE
 # Optimising the tests' own code costs more build time than it saves.
 target_compile_options(tezlens_tests PRIVATE -O0)
 target_precompile_headers(tezlens_tests PRIVATE ${TEZLENS_HEADERS} <gmock/gmock.h>)
+tezlens_compile_by_folder(tezlens_tests 10)
 set_source_files_properties(support/files.cpp support/cli.cpp PROPERTIES COMPILE_DEFINITIONS
   "TEZLENS_ROOT=\"${PROJECT_SOURCE_DIR}\";TEZLENS_BINARY=\"${PROJECT_BINARY_DIR}/tezlens\"")
 add_dependencies(tezlens_tests tezlens)

@@ -9,7 +9,7 @@
 
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::layers_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,4 +73,4 @@ TEST(Layers, ACycleIsFoundAndNamed) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::layers_test

@@ -7,7 +7,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::project_test {
 namespace {
 
 TEST(Project, ParsersAndRulesIncludeOnlyThemselves) {
@@ -51,4 +51,4 @@ TEST(Project, TheReadmesCommandsPrintWhatItShows) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::project_test

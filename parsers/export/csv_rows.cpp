@@ -12,7 +12,7 @@
 namespace tezlens {
 namespace {
 
-constexpr int kLongestTitle = 30;
+constexpr int kRowsAboveHeader = 30;
 constexpr size_t kMaxColumns = 4096;
 
 struct Row {
@@ -90,7 +90,7 @@ size_t RecordColumn(const Row& row) {
 std::optional<CsvLayout> FindCsvLayout(std::string_view head) {
   std::string_view above;
   std::string_view rest = head;
-  for (int number = 0; number <= kLongestTitle && !rest.empty(); ++number) {
+  for (int number = 0; number <= kRowsAboveHeader && !rest.empty(); ++number) {
     const size_t at = head.size() - rest.size();
     const std::string_view line = TakeLine(rest);
     if (line.find_first_not_of(",;|\t\r \"") == kNpos) continue;

@@ -17,7 +17,7 @@ constexpr size_t kSizeBytes = 4;
 constexpr size_t kLargestChunk = 16 << 20;
 /// The most text that any of the codecs gets into one byte.
 constexpr size_t kBestRatio = 255;
-constexpr size_t kSample = 2048;
+constexpr size_t kChunkSample = 2048;
 
 /// Decodes one chunk into `room`. Returns the size of its text, or 0 if it is invalid.
 using DecodeChunk = size_t (*)(std::string_view chunk, std::span<char> room);
@@ -105,7 +105,7 @@ struct FirstChunk {
 };
 
 FirstChunk PeekFirstChunk(Lookahead& input) {
-  std::string_view bytes = input.Peek(kSample);
+  std::string_view bytes = input.Peek(kChunkSample);
   // Files that were joined may start with empty ones.
   while (bytes.size() > kSizeBytes && BigEndian(bytes.substr(0, kSizeBytes)) == 0)
     bytes.remove_prefix(kSizeBytes);
@@ -120,7 +120,7 @@ FirstChunk PeekFirstChunk(Lookahead& input) {
 bool StartsLz4Blocks(Lookahead& input) {
   if (input.Peek(kSizeBytes + 1) == std::string(kSizeBytes, '\0')) return true;
   const FirstChunk chunk = PeekFirstChunk(input);
-  std::array<char, kSample / 4> text;
+  std::array<char, kChunkSample / 4> text;
   const int wanted = static_cast<int>(std::min(chunk.block_size, text.size()));
   return !chunk.head.empty() && chunk.size <= snappy::MaxCompressedLength(chunk.block_size) &&
          LZ4_decompress_safe_partial(chunk.head.data(), text.data(),

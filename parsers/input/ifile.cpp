@@ -23,7 +23,7 @@ namespace tezlens {
 namespace {
 
 constexpr size_t kHash = 32;
-constexpr size_t kTrailer = 4 + kHash;
+constexpr size_t kIFileTrailer = 4 + kHash;
 constexpr size_t kLargestIndex = 32 << 20;
 constexpr char kZlibStart = 0x78;
 
@@ -118,15 +118,15 @@ class IFile : public Container {
 
   /// Reads the index of the upload from `start` to `end`, and returns where it starts.
   std::optional<uint64_t> ReadIndex(uint64_t start, uint64_t end) {
-    if (end - start < kTrailer) return std::nullopt;
-    const uint64_t size = BigEndian(Bytes(end - kTrailer, kTrailer - kHash));
-    if (size > std::min<uint64_t>(end - start - kTrailer, kLargestIndex)) return std::nullopt;
-    index_bytes_ = Bytes(end - kTrailer - size, size);
+    if (end - start < kIFileTrailer) return std::nullopt;
+    const uint64_t size = BigEndian(Bytes(end - kIFileTrailer, kIFileTrailer - kHash));
+    if (size > std::min<uint64_t>(end - start - kIFileTrailer, kLargestIndex)) return std::nullopt;
+    index_bytes_ = Bytes(end - kIFileTrailer - size, size);
     std::optional<IFileIndex> index = ParseIFileIndex(index_bytes_);
     if (index && index->codec == "lzo") throw UnreadLzo();
     if (!index || (index->codec != "none" && index->codec != "gz")) return std::nullopt;
     index_ = std::move(*index);
-    return end - kTrailer - size;
+    return end - kIFileTrailer - size;
   }
 
   void ListParts(uint64_t end) {
@@ -246,13 +246,15 @@ class IFile : public Container {
 
 bool EndsAsIFile(Lookahead& input) {
   const std::optional<uint64_t> size = input.FileSize();
-  std::string end(kTrailer, '\0');
-  if (size < kHash + kTrailer || input.ReadAt(*size - kTrailer, end.data(), kTrailer) < kTrailer ||
+  std::string end(kIFileTrailer, '\0');
+  if (size < kHash + kIFileTrailer ||
+      input.ReadAt(*size - kIFileTrailer, end.data(), kIFileTrailer) < kIFileTrailer ||
       !end.ends_with(input.Peek(kHash)))
     return false;
-  const uint64_t index = BigEndian(std::string_view(end).substr(0, kTrailer - kHash));
+  const uint64_t index = BigEndian(std::string_view(end).substr(0, kIFileTrailer - kHash));
   std::string magic(kIFileIndexMagic.size(), '\0');
-  if (index < *size - kTrailer) input.ReadAt(*size - kTrailer - index, magic.data(), magic.size());
+  if (index < *size - kIFileTrailer)
+    input.ReadAt(*size - kIFileTrailer - index, magic.data(), magic.size());
   return magic == kIFileIndexMagic;
 }
 

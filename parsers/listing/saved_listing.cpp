@@ -18,7 +18,7 @@ constexpr const char* kRemedy =
     "save it with `aws s3 ls --recursive URL`, `hadoop fs -ls -R PATH` or `gsutil ls -l -r URL`";
 
 /// A pattern for the fixed fields of a line, after any file name and line number from grep.
-RE2 Fields(const std::string& pattern) { return {R"((?:\S*:)??\s*)" + pattern, RE2::Latin1}; }
+RE2 LinePattern(const std::string& pattern) { return {R"((?:\S*:)??\s*)" + pattern, RE2::Latin1}; }
 
 /// So many lines that might be paths, with no line of another form among them, are paths.
 constexpr size_t kMostHeldPaths = 1000;
@@ -77,7 +77,7 @@ class LineReader {
   }
 
   bool AwsLs(re2::StringPiece line) {
-    static const RE2 kFields = Fields(
+    static const RE2 kFields = LinePattern(
         R"(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\s+(\d{1,18})(?:(\.\d) ([KMGTP])iB| Bytes?)?[ \t])");
     int64_t size = 0;
     std::string tenths;
@@ -89,8 +89,9 @@ class LineReader {
   }
 
   bool HadoopLs(re2::StringPiece line) {
-    static const RE2 kFields = Fields(R"(([-dl])[-rwxsStT]{9}\+?\s+(?:-|\d+)\s.*?\s(\d{1,18}))"
-                                      R"((?:(\.\d)? ([KMGTP]))?\s+\d{4}-\d\d-\d\d \d\d:\d\d[ \t])");
+    static const RE2 kFields =
+        LinePattern(R"(([-dl])[-rwxsStT]{9}\+?\s+(?:-|\d+)\s.*?\s(\d{1,18}))"
+                    R"((?:(\.\d)? ([KMGTP]))?\s+\d{4}-\d\d-\d\d \d\d:\d\d[ \t])");
     char kind = 0;
     int64_t size = 0;
     std::string tenths;
@@ -112,7 +113,7 @@ class LineReader {
   /// have the URL alone.
   bool GsutilLs(re2::StringPiece line) {
     static const RE2 kFields =
-        Fields(R"((?:(\d{1,18})\s+\d{4}-\d\d-\d\dT[\d:]{8}Z\s+)?((?:gs|s3[an]?)://.*))");
+        LinePattern(R"((?:(\d{1,18})\s+\d{4}-\d\d-\d\dT[\d:]{8}Z\s+)?((?:gs|s3[an]?)://.*))");
     std::string size;
     re2::StringPiece url;
     if (!RE2::FullMatch(line, kFields, &size, &url)) return false;
@@ -140,9 +141,10 @@ class LineReader {
   }
 
   void Other(const TextReader& text, std::string_view line) {
-    static const RE2 kTotal = Fields(R"((?:Total (?:Objects|Size): |TOTAL: |Found \d+ items|$))");
-    static const RE2 kOneLevel = Fields("PRE ");
-    static const RE2 kFailure = Fields(
+    static const RE2 kTotal =
+        LinePattern(R"((?:Total (?:Objects|Size): |TOTAL: |Found \d+ items|$))");
+    static const RE2 kOneLevel = LinePattern("PRE ");
+    static const RE2 kFailure = LinePattern(
         R"((?:aws: \[ERROR\]|An error occurred|fatal error|ls: |ERROR: |\w+Exception: |Unable to )"
         R"(locate credentials|Could not connect to|(?:Read|Connect) timeout on|find: |)"
         R"([\d/]{10} [\d:]{8} (?:ERROR|CRITICAL|(?:NOTICE: )?Failed to)))");

@@ -10,7 +10,7 @@
 namespace tezlens {
 namespace {
 
-constexpr const char* kRemedy =
+constexpr const char* kShowPartitionsRemedy =
     "save it again: beeline --outputformat=tsv2 -e 'SHOW PARTITIONS db.table' > known.txt";
 
 /// A row without the bars, quotes or NUL bytes around it. A value can hold bars of its own.
@@ -60,7 +60,8 @@ class Reader {
       if (!key) key = KeyOf(Cell(row = WithoutPrefix(row)));
       // Spark's show() cuts a cell to 20 characters.
       if (row.starts_with('|') && row.ends_with("...|") && row.size() == 22) {
-        throw Error("cannot use " + text.position(), "the name is cut short", kRemedy);
+        throw Error("cannot use " + text.position(), "the name is cut short",
+                    kShowPartitionsRemedy);
       }
       if (key) {
         TakeKey(text, *key);
@@ -75,7 +76,7 @@ class Reader {
       throw Error(
           path + " is not the output of SHOW PARTITIONS",
           "no line is a name such as year=2018/month=3; the first is " + shown_.unread.first,
-          kRemedy);
+          kShowPartitionsRemedy);
     }
     return shown_;
   }
@@ -101,7 +102,7 @@ class Reader {
     if (RE2::PartialMatch(line, kFailure) && !line.starts_with("[INFO]") &&
         !line.starts_with("[WARN")) {
       throw Error("the partition list failed or is incomplete",
-                  text.position() + ": " + std::string(line.substr(0, 200)), kRemedy);
+                  text.position() + ": " + std::string(line.substr(0, 200)), kShowPartitionsRemedy);
     }
     if (RE2::FullMatch(cell, kFrame)) {
       framed_ = true;

@@ -191,7 +191,7 @@ std::vector<Message> ProgressLines() {
 
 const RegisterMessages kProgressLines(ProgressLines());
 
-const RegisterMessages kMessages({
+const RegisterMessages kConsoleMessages({
     OfClient(
         "VERTICES ", ParseTable,
         {{"VERTICES  MODE  STATUS  TOTAL  COMPLETED  RUNNING  PENDING  FAILED  KILLED\n"

@@ -5,7 +5,7 @@
 namespace tezlens {
 namespace {
 
-const RegisterMessages kMessages({
+const RegisterMessages kFramingMessages({
     {.kind = EventKind::kContainerLog,
      .literal = "Container: container_",
      .regex = R"(Container: (?P<id>container_\w+) on )",

@@ -108,7 +108,7 @@ Message OfType(std::string_view literal, std::vector<Message::Sample> samples) {
           .samples = std::move(samples)};
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kHistoryEventMessages({
     OfType("[Event:DAG_SUBMITTED]",
            {{"[Event:DAG_SUBMITTED]: dagID=dag_1700000000000_0007_1, submitTime=5, queueName=etl",
              {{"id", "dag_1700000000000_0007_1"}, {"queue", "etl"}}}}),

@@ -14,7 +14,7 @@ size_t ParseHistoryLine(Hit& hit) {
   return DecodeEntity(json, hit.event.line, hit.batch) ? hit.line.size() : 0;
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kHistoryFileMessages({
     {.kind = EventKind::kVertexInitialized,
      .literal = R"({"entity":")",
      .parse = ParseHistoryLine,

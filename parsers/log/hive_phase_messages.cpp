@@ -15,7 +15,7 @@ Message SummaryRow(std::string_view name, std::string_view sample) {
           .samples = {{sample, {{"seconds", "1250"}}}}};
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kHivePhaseMessages({
     {.kind = EventKind::kStageStarted,
      .literal = "Starting task [Stage-",
      .regex = R"(Starting task \[Stage-\d+:(?P<class>\w+)\] in (?P<state>serial|parallel))",

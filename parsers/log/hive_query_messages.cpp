@@ -23,7 +23,7 @@ size_t ParseOperation(Hit& hit) {
   return hit.line.size();
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kHiveQueryMessages({
     // Driver.
     {.kind = EventKind::kCompiling,
      .literal = "Compiling command(",

@@ -5,7 +5,7 @@
 namespace tezlens {
 namespace {
 
-const RegisterMessages kMessages({
+const RegisterMessages kHiveSplitMessages({
     // DynamicPartitionPruner.
     {.kind = EventKind::kPruningWait,
      .literal = "Waiting for events (",

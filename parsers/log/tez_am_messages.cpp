@@ -20,7 +20,7 @@ size_t ParseTaskRequest(Hit& hit) {
   return memory + kMemory.size() + end;
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kTezAmMessages({
     // DAGAppMaster and the task schedulers.
     {.kind = EventKind::kAmCreated,
      .literal = "Created DAGAppMaster",

@@ -5,7 +5,7 @@
 namespace tezlens {
 namespace {
 
-const RegisterMessages kMessages({
+const RegisterMessages kTezGrouperMessages({
     {.kind = EventKind::kTezRequest,
      .literal = " asking for ",
      .lead = "Input ",

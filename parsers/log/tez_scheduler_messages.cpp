@@ -85,7 +85,7 @@ size_t ParseGraphEdge(Hit& hit) {
   return hit.line.size();
 }
 
-const RegisterMessages kMessages({
+const RegisterMessages kTezSchedulerMessages({
     {.kind = EventKind::kContainerAssigned,
      .literal = "Assigning container ",
      .parse = ParseAssignment,

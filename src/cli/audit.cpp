@@ -148,7 +148,7 @@ class AuditCommand : public Command {
   std::string format_;
 };
 
-const RegisterCommand<AuditCommand> kCommand;
+const RegisterCommand<AuditCommand> kAuditCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -70,7 +70,7 @@ class DoctorCommand : public Command {
   std::vector<InputSummary> inputs_;
 };
 
-const RegisterCommand<DoctorCommand> kCommand;
+const RegisterCommand<DoctorCommand> kDoctorCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -164,7 +164,7 @@ class ExplainCommand : public Command {
   std::set<std::string> names_;
 };
 
-const RegisterCommand<ExplainCommand> kCommand;
+const RegisterCommand<ExplainCommand> kExplainCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -149,7 +149,7 @@ class IngestCommand : public Command {
   std::optional<int64_t> threads_;
 };
 
-const RegisterCommand<IngestCommand> kCommand;
+const RegisterCommand<IngestCommand> kIngestCommand;
 
 }  // namespace
 }  // namespace tezlens

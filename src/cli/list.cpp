@@ -115,7 +115,7 @@ class ListCommand : public Command {
   std::string format_;
 };
 
-const RegisterCommand<ListCommand> kCommand;
+const RegisterCommand<ListCommand> kListCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -97,7 +97,7 @@ class MergeCommand : public Command {
   ExitCode first_failure_ = kExitDone;
 };
 
-const RegisterCommand<MergeCommand> kCommand;
+const RegisterCommand<MergeCommand> kMergeCommand;
 
 }  // namespace
 }  // namespace tezlens

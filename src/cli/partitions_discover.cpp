@@ -103,7 +103,7 @@ class DiscoverCommand : public Command {
   DiscoveryOptions options_;
 };
 
-const RegisterCommand<DiscoverCommand> kRegister;
+const RegisterCommand<DiscoverCommand> kDiscoverCommand;
 
 }  // namespace
 }  // namespace tezlens

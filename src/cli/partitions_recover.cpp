@@ -241,7 +241,7 @@ class RecoverCommand : public Command {
   RecoveryOptions options_;
 };
 
-const RegisterCommand<RecoverCommand> kRegister;
+const RegisterCommand<RecoverCommand> kRecoverCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -72,7 +72,7 @@ class ReportCommand : public Command {
   std::string config_;
 };
 
-const RegisterCommand<ReportCommand> kCommand;
+const RegisterCommand<ReportCommand> kReportCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -40,7 +40,7 @@ class RulesCommand : public Command {
   std::string format_;
 };
 
-const RegisterCommand<RulesCommand> kCommand;
+const RegisterCommand<RulesCommand> kRulesCommand;
 
 }  // namespace
 }  // namespace tezlens

@@ -185,7 +185,7 @@ class SqlCommand : public Command {
   std::vector<std::string> names_;
 };
 
-const RegisterCommand<SqlCommand> kCommand;
+const RegisterCommand<SqlCommand> kSqlCommand;
 
 }  // namespace
 }  // namespace tezlens

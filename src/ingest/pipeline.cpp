@@ -17,7 +17,7 @@ namespace tezlens {
 namespace {
 
 /// Beyond this the one writer is the limit, and more workers only cost memory.
-constexpr int kMaxThreads = 16;
+constexpr int kMaxWorkers = 16;
 /// Events that may wait to be stored, and as much again for blocks that are ahead of their turn.
 constexpr size_t kQueueBytes = 8 << 20;
 constexpr std::chrono::milliseconds kLongestWait(100);
@@ -37,7 +37,7 @@ class Pipeline {
       : options_(options), inputs_(inputs), committer_(database) {}
 
   IngestTotals Run() {
-    working_ = std::min(options_.threads > 0 ? options_.threads : Cores(), kMaxThreads);
+    working_ = std::min(options_.threads > 0 ? options_.threads : Cores(), kMaxWorkers);
     std::vector<std::jthread> workers(working_);
     for (std::jthread& worker : workers) worker = std::jthread([this] { Work(); });
     try {

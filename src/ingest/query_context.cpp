@@ -8,7 +8,7 @@
 namespace tezlens {
 namespace {
 
-constexpr size_t kMaxWaiting = 4 << 20;
+constexpr size_t kMaxUnclaimedBytes = 4 << 20;
 /// Threads that never finish their query are forgotten beyond this number.
 constexpr size_t kMaxThreads = 1 << 14;
 /// Those that have finished one are forgotten much sooner.
@@ -142,7 +142,7 @@ void QueryContext::Keep(Thread& thread, const Event& event) {
     thread.waiting_run |= Has(kind, kClientDag);
     const bool failed_to_compile = kind == EventKind::kQueryFailed && event.thread.empty() &&
                                    (saw_query_ || IsCompilation(event));
-    if (failed_to_compile || thread.waiting.size() > kMaxWaiting) Close(thread);
+    if (failed_to_compile || thread.waiting.size() > kMaxUnclaimedBytes) Close(thread);
   }
 }
 

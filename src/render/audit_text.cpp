@@ -44,7 +44,7 @@ std::string Heading(const Finding& finding, const FindingGroup& group) {
   return heading;
 }
 
-std::string Origin(const Finding& finding, const FindingGroup& group) {
+std::string WhereFound(const Finding& finding, const FindingGroup& group) {
   std::string origin = group.repeats <= 1   ? ""
                        : group.container_ms ? "Costliest run: "
                                             : "Latest run: ";
@@ -59,7 +59,7 @@ std::string Origin(const Finding& finding, const FindingGroup& group) {
 void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& group) {
   out << Heading(finding, group) << '\n';
   if (!finding.shape.empty()) out << kIndent << Abridged(finding.shape, kWidth) << '\n';
-  out << kIndent << Styled(Printable(Origin(finding, group)), Style::kDim) << "\n\n";
+  out << kIndent << Styled(Printable(WhereFound(finding, group)), Style::kDim) << "\n\n";
   PrintWrapped(out, finding.message);
   Table table("lrl");
   for (const Evidence& item : finding.evidence) {

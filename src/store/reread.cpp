@@ -16,7 +16,7 @@ namespace {
 
 /// Lines that are looked for in one pass over the database.
 constexpr size_t kLinesAtOnce = 2'000'000;
-constexpr size_t kBytesAtOnce = 4 << 20;
+constexpr size_t kRetractedAtOnce = 4 << 20;
 
 uint64_t LineOf(const Observation& o) {
   const int64_t place[] = {CitedLine(o.line), o.time};
@@ -111,7 +111,7 @@ class Sweep {
       batch.retracted.insert(key);
       if (!observations.empty())
         batch.bytes += (batch.scopes[key] = WriteObservations(observations)).size();
-      if (batch.bytes > kBytesAtOnce) WriteBatch(database_, batch);
+      if (batch.bytes > kRetractedAtOnce) WriteBatch(database_, batch);
     }
     if (!batch.empty()) WriteBatch(database_, batch);
   }

@@ -24,6 +24,7 @@ add_library(tezlens_fuzzed OBJECT EXCLUDE_FROM_ALL ${fuzzed} ${files})
 target_compile_options(tezlens_fuzzed PRIVATE -fsanitize=fuzzer-no-link)
 target_link_libraries(tezlens_fuzzed PUBLIC tezlens_libraries)
 target_precompile_headers(tezlens_fuzzed PRIVATE ${TEZLENS_HEADERS})
+tezlens_compile_by_folder(tezlens_fuzzed 100)
 
 # RapidJSON compares an offset from its stack's null pointer before it first allocates.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/parsers/listing/json_listing.cpp

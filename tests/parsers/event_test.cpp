@@ -8,7 +8,7 @@
 #include "parsers/event/settings.h"
 #include "parsers/log/message.h"
 
-namespace tezlens {
+namespace tezlens::event_test {
 namespace {
 
 TEST(EventKinds, EachHasOneEntryAndEveryMessageHasAKind) {
@@ -94,4 +94,4 @@ TEST(Settings, HoldNoCredentialAndNoQuery) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::event_test

@@ -8,7 +8,7 @@
 #include "parsers/listing/show_partitions.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::listing_test {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -189,4 +189,4 @@ TEST(ShowPartitions, RecordedBeelineOutputEqualsSparks) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::listing_test

@@ -12,7 +12,7 @@
 #include "parsers/text.h"
 #include "tests/support/files.h"
 
-namespace tezlens {
+namespace tezlens::log_test {
 namespace {
 
 bool Gives(const Event& record, std::string_view name, std::string_view value) {
@@ -230,4 +230,4 @@ TEST(Blocks, StartAtRecordsWhateverTheReadsReturn) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::log_test

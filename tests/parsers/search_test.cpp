@@ -13,7 +13,7 @@
 #include "parsers/text.h"
 #include "parsers/varint.h"
 
-namespace tezlens {
+namespace tezlens::search_test {
 namespace {
 
 using Hits = std::vector<std::pair<size_t, const Literal*>>;
@@ -172,4 +172,4 @@ TEST(Regexes, ACountIsCheckedForItsRange) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::search_test

@@ -5,7 +5,7 @@
 #include "rules/checks/answer.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::arithmetic_test {
 namespace {
 
 TEST(Arithmetic, HivesEstimateRoundsAsAJvmDoes) {
@@ -46,4 +46,4 @@ TEST(Wording, NumbersAndCausesReadWell) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::arithmetic_test

@@ -10,7 +10,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::attribution_test {
 namespace {
 
 const std::string kJoinDag = "join/syslog_dag_1798195067847_0003_1";
@@ -288,4 +288,4 @@ TEST(Ingest, StoresNoSecret) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::attribution_test

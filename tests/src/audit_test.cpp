@@ -7,7 +7,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::audit_test {
 namespace {
 
 using testing::ElementsAre;
@@ -383,4 +383,4 @@ TEST(Cookbook, EachQueryGivesRowsWithTezlensAndWithPlainSqlite) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::audit_test

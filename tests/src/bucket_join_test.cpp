@@ -7,7 +7,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::bucket_join_test {
 namespace {
 
 using testing::HasSubstr;
@@ -146,4 +146,4 @@ TEST(BucketJoin, OfARealHive3) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::bucket_join_test

@@ -7,7 +7,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::columns_test {
 namespace {
 
 TEST(Columns, TheManualListsThem) {
@@ -33,4 +33,4 @@ TEST(Columns, JsonHasEveryColumnOfTheViewWithItsValue) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::columns_test

@@ -7,7 +7,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::counters_test {
 namespace {
 
 std::string SelectFrom(const std::string& input, const std::string& query) {
@@ -72,4 +72,4 @@ TEST(InputFiles, AreUnknownWhereHiveCountsOnePathAsItDoesForIceberg) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::counters_test

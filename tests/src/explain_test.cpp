@@ -5,7 +5,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::explain_test {
 namespace {
 
 std::string Events() { return ReadFile(Sample("events.log")); }
@@ -295,4 +295,4 @@ TEST(List, ShowsTheNewestFirst) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::explain_test

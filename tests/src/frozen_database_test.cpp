@@ -8,7 +8,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::frozen_database_test {
 namespace {
 
 std::string Thaw(const TempDir& dir, const std::string& name) {
@@ -100,4 +100,4 @@ TEST(FrozenDatabase, ItsViewsAreRebuiltFromTheObservations) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::frozen_database_test

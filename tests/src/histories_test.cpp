@@ -9,7 +9,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::histories_test {
 namespace {
 
 using testing::HasSubstr;
@@ -156,4 +156,4 @@ TEST_F(Histories, RealRunsGiveTheSameFromTheLogAndFromTheHistory) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::histories_test

@@ -11,7 +11,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::history_console_test {
 namespace {
 
 using Paths = std::vector<std::string>;
@@ -352,4 +352,4 @@ TEST(WholeRuns, HistoryGivesTheAmLogsTasksAndDoublesNone) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::history_console_test

@@ -7,7 +7,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::merge_test {
 namespace {
 
 using testing::HasSubstr;
@@ -125,4 +125,4 @@ TEST(Merge, ABadInputIsNamedAndTheOthersAreMerged) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::merge_test

@@ -7,7 +7,7 @@
 #include "tests/support/files.h"
 #include "tests/support/hive_log.h"
 
-namespace tezlens::test {
+namespace tezlens::test::outcome_test {
 namespace {
 
 using testing::ElementsAre;
@@ -345,4 +345,4 @@ TEST_F(QueryOutcome, TheHiveClisConsoleGivesAStateAndATime) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::outcome_test

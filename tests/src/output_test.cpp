@@ -6,7 +6,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::output_test {
 namespace {
 
 using testing::HasSubstr;
@@ -93,4 +93,4 @@ TEST(Output, StreamsAreWrittenInPlace) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::output_test

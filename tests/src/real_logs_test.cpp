@@ -11,7 +11,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::real_logs_test {
 namespace {
 
 std::vector<std::string> Folders(const std::string& parent) {
@@ -171,4 +171,4 @@ TEST(OracleRuns, ADoubledNumberIsAlwaysAMismatch) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::real_logs_test

@@ -7,7 +7,7 @@
 #include "src/format/terminal.h"
 #include "src/render/json_spool.h"
 
-namespace tezlens {
+namespace tezlens::render_test {
 namespace {
 
 TEST(Render, TerminalEscapesStayText) {
@@ -51,4 +51,4 @@ TEST(Render, SpooledJsonReadsAsIfWrittenInPlace) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::render_test

@@ -9,7 +9,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::report_test {
 namespace {
 
 using testing::HasSubstr;
@@ -164,4 +164,4 @@ TEST(SharedOutput, IsTheSameWhateverTheNames) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::report_test

@@ -7,7 +7,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::retries_test {
 namespace {
 
 using testing::HasSubstr;
@@ -107,4 +107,4 @@ TEST(Retries, TheTasksOfAKilledAmDieWithIt) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::retries_test

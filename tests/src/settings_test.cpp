@@ -5,7 +5,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::settings_test {
 namespace {
 
 TEST(Settings, AnAssumedMinSizeKeepsItsBoundsSoThatDiffCanNameIt) {
@@ -18,4 +18,4 @@ TEST(Settings, AnAssumedMinSizeKeepsItsBoundsSoThatDiffCanNameIt) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::settings_test

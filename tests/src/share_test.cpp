@@ -7,7 +7,7 @@
 #include "src/share/sharer.h"
 #include "src/share/vocabulary.h"
 
-namespace tezlens {
+namespace tezlens::share_test {
 namespace {
 
 Dag DagOf(const std::string& sql, const std::string& user = "") {
@@ -141,4 +141,4 @@ TEST(Share, NoMixOfKnownWordsCarriesANameAlong) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::share_test

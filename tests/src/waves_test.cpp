@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-namespace tezlens::test {
+namespace tezlens::test::waves_test {
 namespace {
 
 using testing::HasSubstr;
@@ -23,4 +23,4 @@ TEST(Waves, TasksThatWaitInAnLlapDaemonAreNotSaidToRun) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::waves_test

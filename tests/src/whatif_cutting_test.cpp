@@ -8,7 +8,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::whatif_cutting_test {
 namespace {
 
 using testing::HasSubstr;
@@ -140,4 +140,4 @@ TEST(WhatifStatements, PassHivesWhitelistOrSaySo) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::whatif_cutting_test

@@ -9,7 +9,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::whatif_test {
 namespace {
 
 using testing::HasSubstr;
@@ -468,4 +468,4 @@ TEST(WhatifAndDiff, FourRealRunsOfOneTablePredictEachOther) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::whatif_test

@@ -13,7 +13,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::hadoop_test {
 namespace {
 
 using testing::HasSubstr;
@@ -196,4 +196,4 @@ TEST(InputIFile, GivesWhatYarnLogsGives) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::hadoop_test

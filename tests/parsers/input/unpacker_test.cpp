@@ -13,7 +13,7 @@
 #include "tests/parsers/input/pack.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::unpacker_test {
 namespace {
 
 using namespace std::string_literals;
@@ -452,4 +452,4 @@ TEST(InputTFile, BlocksFarBeyondDamageAreSpooled) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::unpacker_test

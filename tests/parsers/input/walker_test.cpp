@@ -9,7 +9,7 @@
 #include "parsers/input/input.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::walker_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -105,4 +105,4 @@ TEST(InputWalker, ANamedInputThatIsMissingIsAnError) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::walker_test

@@ -12,7 +12,7 @@
 #include "rules/advice/target.h"
 #include "tests/rules/advice/simulated_run.h"
 
-namespace tezlens::test {
+namespace tezlens::test::accuracy_test {
 namespace {
 
 constexpr int64_t kMiB = 1 << 20;
@@ -178,4 +178,4 @@ TEST(PredictionAccuracy, AdvisedSettingsNeverFailAndLandNearTheTarget) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::accuracy_test

@@ -7,7 +7,7 @@
 #include "rules/advice/whatif.h"
 #include "tests/rules/advice/simulated_run.h"
 
-namespace tezlens::test {
+namespace tezlens::test::advice_test {
 namespace {
 
 using testing::Contains;
@@ -424,4 +424,4 @@ TEST(Waves, ShowConcurrencyTailAndStragglers) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::advice_test

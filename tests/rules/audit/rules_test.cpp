@@ -10,7 +10,7 @@
 #include "rules/shape.h"
 #include "tests/rules/audit/fixture.h"
 
-namespace tezlens::test {
+namespace tezlens::test::rules_test {
 namespace {
 
 using testing::HasSubstr;
@@ -586,4 +586,4 @@ TEST(QueryShape, ADagsNameStandsInUnlessItIsAnId) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::rules_test

@@ -8,7 +8,7 @@
 
 #include "rules/model/file_splits.h"
 
-namespace tezlens {
+namespace tezlens::grouper_test {
 namespace {
 
 constexpr int64_t kMiB = 1 << 20;
@@ -90,4 +90,4 @@ TEST(FileSplits, TheLastSplitMayBeATenthLonger) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::grouper_test

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <random>
 
-namespace tezlens::test {
+namespace tezlens::test::critical_path_test {
 namespace {
 
 constexpr int64_t kEpoch = 1'700'000'000'000;
@@ -245,4 +245,4 @@ TEST_F(PathTest, APossibleScheduleLeavesNothingUnknown) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::critical_path_test

@@ -5,7 +5,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::doctor_test {
 namespace {
 
 constexpr const char* kDagLog = "samples/join/syslog_dag_1798195067847_0003_1";
@@ -84,4 +84,4 @@ TEST(Progress, TimeLeftGoesByTheBytesOnDisk) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::doctor_test

@@ -4,7 +4,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::ingest_test {
 namespace {
 
 constexpr const char* kCutGzip = "\x1F\x8B\x08";
@@ -44,4 +44,4 @@ TEST(IngestJson, TellsAnUnreadableInputFromAFailedDatabase) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::ingest_test

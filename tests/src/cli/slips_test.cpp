@@ -4,7 +4,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::slips_test {
 namespace {
 
 using testing::HasSubstr;
@@ -68,4 +68,4 @@ TEST(Slips, AnUnknownColumnGetsTheColumnsOfTheViewsNamed) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::slips_test

@@ -7,7 +7,7 @@
 #include "tests/support/derived.h"
 #include "tests/support/hive_log.h"
 
-namespace tezlens::test {
+namespace tezlens::test::rows_test {
 namespace {
 
 using testing::ElementsAre;
@@ -176,4 +176,4 @@ TEST_F(Derived, AConsolesSummaryGivesDurationsWithNoStart) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::rows_test

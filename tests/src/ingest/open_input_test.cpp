@@ -8,7 +8,7 @@
 
 #include "tests/support/files.h"
 
-namespace tezlens {
+namespace tezlens::open_input_test {
 namespace {
 
 constexpr std::string_view kLine =
@@ -68,4 +68,4 @@ TEST_F(TruncatedFile, InAPartThatIsReadGivesNoHalfNumber) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::open_input_test

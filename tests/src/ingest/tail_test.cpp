@@ -6,7 +6,7 @@
 
 #include "tests/support/files.h"
 
-namespace tezlens {
+namespace tezlens::tail_test {
 namespace {
 
 TEST(Tail, DropsTheLineThatATruncationCutsWhileItCatchesUp) {
@@ -31,4 +31,4 @@ TEST(Tail, DropsTheLineThatATruncationCutsWhileItCatchesUp) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::tail_test

@@ -7,7 +7,7 @@
 #include "tests/support/files.h"
 #include "tests/support/json.h"
 
-namespace tezlens::test {
+namespace tezlens::test::commands_test {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -270,4 +270,4 @@ TEST(ListFiles, GivesFilesButNoDirectories) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::commands_test

@@ -6,7 +6,7 @@
 
 #include "src/partitions/discovery.h"
 
-namespace tezlens::test {
+namespace tezlens::test::lister_test {
 namespace {
 
 /// A bucket with small pages, which lists in S3's order or in that of a file tree.
@@ -144,4 +144,4 @@ TEST(Lister, InfersColumnsBehindAPageOfStagingFiles) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::lister_test

@@ -10,7 +10,7 @@
 #include "src/partitions/s3_request.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::s3_settings_test {
 namespace {
 
 class AwsSettings : public testing::Test {
@@ -94,4 +94,4 @@ TEST(S3Address, NoNameCanChangeTheHost) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::s3_settings_test

@@ -11,7 +11,7 @@
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::typed_value_test {
 namespace {
 
 struct Spelling {
@@ -125,4 +125,4 @@ TEST(UntypedDdl, DecodesUtf8EscapesAndSaysSo) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::typed_value_test

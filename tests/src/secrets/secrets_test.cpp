@@ -17,7 +17,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::secrets_test {
 namespace {
 
 using testing::HasSubstr;
@@ -191,4 +191,4 @@ TEST(Secrets, AnyPiecesOfTextKeepAllButWhatIsReplaced) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::secrets_test

@@ -10,7 +10,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::upgrade_test {
 namespace {
 
 using testing::HasSubstr;
@@ -102,4 +102,4 @@ TEST_F(SecretsUpgrade, ReadingTheLogAgainRestoresItsSqlAndRepeatsNothing) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::upgrade_test

@@ -7,7 +7,7 @@
 
 #include "src/observation/observation.h"
 
-namespace tezlens {
+namespace tezlens::batch_test {
 namespace {
 
 /// The distinct observations of each scope.
@@ -48,4 +48,4 @@ TEST(Batch, PartsThatAreAppendedGiveTheWhole) {
 }
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::batch_test

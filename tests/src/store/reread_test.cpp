@@ -10,7 +10,7 @@
 #include "tests/support/explain.h"
 #include "tests/support/files.h"
 
-namespace tezlens::test {
+namespace tezlens::test::reread_test {
 namespace {
 
 std::string Line(int day, int dag, int tasks) {
@@ -82,4 +82,4 @@ TEST_F(Reread, WhatARotatedFileOfTheSameNameHeldStays) {
 }
 
 }  // namespace
-}  // namespace tezlens::test
+}  // namespace tezlens::test::reread_test
