@@ -27,16 +27,17 @@ std::string Packed(const Vertex& v) {
   return v.tasks ? fmt::format(", and packing made {}.", Commas(*v.tasks)) : ".";
 }
 
+std::string BySlots(const Vertex& v) {
+  return fmt::format("{} set this count: {}{}",
+                     v.llap ? "The scheduler's capacity" : "Free queue memory",
+                     Asked(v).empty() ? "min-size was ignored" : Asked(v), Packed(v));
+}
+
 std::string SizeLimit(const Vertex& v, Adjustment adjustment) {
   const bool is_min = adjustment == Adjustment::kMinSize;
   const Grouping& g = *std::ranges::find(v.groupings, adjustment, &Grouping::adjustment);
   const std::string asked = Asked(v);
-  if (g.adjusted && v.estimated_tasks == *g.adjusted) {
-    return fmt::format("{} of {} applied, but gave the count that the slots did: {}{}",
-                       is_min ? "The minimum group size" : "The maximum group size",
-                       HumanBytes((is_min ? g.min_size : g.max_size).value_or(0)), asked,
-                       Packed(v));
-  }
+  if (g.adjusted && v.estimated_tasks == *g.adjusted) return BySlots(v);
   return fmt::format("{} set this count: {}{} of {} {} {} to {}{}",
                      is_min ? "The minimum group size" : "The maximum group size",
                      asked.empty() ? "" : asked + ", ", is_min ? "min-size" : "max-size",
@@ -55,9 +56,9 @@ std::string Planned(const Vertex& v) {
     return "The query's plan fixed this count, as for a global aggregate, an ORDER BY or a "
            "bucketed write.";
   const std::string cap =
-      planned == kDefaultMaxReducers ? ", which is the default of hive.exec.reducers.max" : "";
+      planned == kDefaultMaxReducers ? ", the default limit of hive.exec.reducers.max" : "";
   if (r.origin == Reduction::Origin::kUnknown)
-    return fmt::format("The count was set when the query was compiled: {}{}.", Commas(planned),
+    return fmt::format("Hive planned {} when it compiled the query{}.", Counted(planned, "reducer"),
                        cap);
   const std::string scaled =
       *r.estimate == planned ? "" : fmt::format(" and planned {}", Commas(planned));
@@ -106,9 +107,7 @@ std::string Answer(const Vertex& v) {
     return "The logged numbers contradict each other, so none of them explains the count.";
   switch (v.limited_by) {
     case Limit::kSlots:
-      return fmt::format("{} set this count: {}{}",
-                         v.llap ? "The scheduler's capacity" : "Free queue memory",
-                         Asked(v).empty() ? "min-size was ignored" : Asked(v), Packed(v));
+      return BySlots(v);
     case Limit::kMinSize:
       return SizeLimit(v, Adjustment::kMinSize);
     case Limit::kMaxSize:

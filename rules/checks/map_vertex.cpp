@@ -11,6 +11,9 @@
 namespace tezlens {
 namespace {
 
+constexpr std::string_view kNoSplits =
+    "its splits, as the vertex failed before it had a task count";
+
 constexpr std::string_view kSlotsLine = "the AM's 'Number of input splits' line";
 constexpr std::string_view kEstimateLine =
     "the 'Estimated number of tasks' line of each source group";
@@ -190,8 +193,7 @@ void CheckMapVertex(Vertex& vertex) {
   if (vertex.groupings.empty() && !vertex.available_slots && !vertex.estimated_tasks) {
     chain.Missing(
         "tasks", vertex.tasks,
-        vertex.init_failed ? "a run whose initializer succeeds"
-                           : "the AM's lines on making this vertex's splits",
+        vertex.init_failed ? kNoSplits : "the AM's lines on making this vertex's splits",
         vertex.init_failed ? "mend the failure above, and run the query again" : kGetAmLog);
     return;
   }
@@ -202,8 +204,7 @@ void CheckMapVertex(Vertex& vertex) {
     if (vertex.input_splits != 0) CheckHiveEstimate(vertex, chain);
   }
   if (vertex.init_failed && !vertex.tasks) {
-    chain.Missing("tasks", {}, "a run whose initializer succeeds",
-                  "mend the failure above, and run the query again");
+    chain.Missing("tasks", {}, kNoSplits, "mend the failure above, and run the query again");
     return;
   }
   for (const Grouping& grouping : vertex.groupings) {

@@ -199,7 +199,10 @@ class Walk {
     const Vertex* slowest = SlowestToInitialize(vertex);
     if (slowest == nullptr || !slowest->started_at) return Start();
     Take(timeline_.Offset(*slowest->started_at), kStart);
-    return Splits(*slowest, now_ - std::clamp<int64_t>(slowest->init_ms.value_or(0), 0, now_));
+    // A history names the sender of pruning values as the producer of the splits.
+    const bool named = span.attempt != nullptr && !span.attempt->data_events.empty();
+    return Splits(*slowest, now_ - std::clamp<int64_t>(slowest->init_ms.value_or(0), 0, now_),
+                  named ? input.producer : nullptr);
   }
 
   /// A vertex starts once it and all that feed it have their splits.
@@ -221,9 +224,9 @@ class Walk {
   }
 
   /// Split generation, of which the wait for dynamic pruning's values belongs to their producer.
-  const Span* Splits(const Vertex& vertex, int64_t began) {
+  const Span* Splits(const Vertex& vertex, int64_t began, const Span* last = nullptr) {
     kept_waiting_ = nullptr;
-    const Span* last = nullptr;
+    if (last != nullptr && (last->ended <= began || last->started >= now_)) last = nullptr;
     for (const Pruning& pruning : vertex.pruning) {
       for (const std::string& name : pruning.waited_for) {
         const auto source = std::ranges::find(dag_.vertices, name, &Vertex::name);

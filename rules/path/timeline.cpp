@@ -113,8 +113,11 @@ void Timeline::AddAttempt(const Vertex& vertex, const Task& task, const Attempt&
       !spans_.empty() && spans_.back().vertex == &vertex && spans_.back().task == task.index;
   const int64_t unlogged =
       is_retry && !spans_.back().succeeded ? spans_.back().ended : span.started;
-  span.scheduled =
-      std::min(attempt.scheduled_at ? Offset(*attempt.scheduled_at) : unlogged, span.started);
+  // An AM that recovers an attempt logs its own time of creation, long after the start.
+  const bool recovered = span.ran && attempt.scheduled_at > attempt.started_at;
+  const std::optional<int64_t> scheduled_at =
+      !recovered ? attempt.scheduled_at : (is_retry ? std::nullopt : vertex.started_at);
+  span.scheduled = std::min(scheduled_at ? Offset(*scheduled_at) : unlogged, span.started);
   span.allocated = span.started;
   if (attempt.allocated_at) {
     span.allocated = std::clamp(Offset(*attempt.allocated_at), span.scheduled, span.started);
@@ -138,15 +141,23 @@ void Timeline::FindSources(const Vertex& vertex) {
 }
 
 const YarnContainer* Timeline::ContainerOf(const Span& span) const {
-  return FindContainer(dag_, span.attempt->container_id);
+  return span.attempt == nullptr ? nullptr : FindContainer(dag_, span.attempt->container_id);
 }
 
 void Timeline::FindHolders() {
   std::vector<Span*> placed;
+  std::vector<Span*> first_in_new;
+  std::vector<const Span*> last_in_own;
   placed.reserve(spans_.size());
   for (Span& span : spans_) {
-    if (span.ran && span.attempt != nullptr && !span.attempt->container_id.empty())
+    if (!span.ran || span.task < 0) continue;
+    if (span.attempt != nullptr && !span.attempt->container_id.empty()) {
       placed.push_back(&span);
+    } else {
+      // Its container is not logged, so it counts as having had one to itself.
+      first_in_new.push_back(&span);
+      last_in_own.push_back(&span);
+    }
   }
   std::ranges::sort(placed, [](const Span* a, const Span* b) {
     const int order = a->attempt->container_id.compare(b->attempt->container_id);
@@ -156,8 +167,7 @@ void Timeline::FindHolders() {
     return b < placed.size() &&
            placed[a]->attempt->container_id == placed[b]->attempt->container_id;
   };
-  std::vector<Span*> first_in_new;
-  std::vector<const Span*> last_in_own;
+
   for (size_t i = 0; i < placed.size(); ++i) {
     Span& span = *placed[i];
     if (!share(i, i + 1)) last_in_own.push_back(&span);

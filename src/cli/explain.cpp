@@ -11,6 +11,7 @@
 #include "src/format/terminal.h"
 #include "src/render/json_spool.h"
 #include "src/share/sharer.h"
+#include "src/store/neighbours.h"
 #include "src/store/reader.h"
 
 namespace tezlens {
@@ -20,12 +21,15 @@ class ExplainCommand : public Command {
  public:
   CommandSpec Describe() override {
     return {"explain",
-            "Show why each vertex got its task count, and check each step",
+            "Show why a query was slow or failed, and why each vertex got its task count",
             {"yarn logs -applicationId ID | tezlens explain",
              "tezlens explain hive.log containers/ --vertex 'Map 1'",
              "tezlens explain --db runs.db --id ID"},
             logs_.Options({IdOption(&selection_.id),
-                           {"--vertex", "NAME", "Only vertices of this name", &vertex_},
+                           {"--counts", "", "Also derive and check the task count of every vertex",
+                            &context_.counts},
+                           {"--vertex", "NAME", "Only the task count of vertices of this name",
+                            &context_.vertex},
                            {"--known", "FILE", "A saved SHOW PARTITIONS, to say how many were read",
                             &known_path_},
                            {"--table", "NAME",
@@ -37,6 +41,9 @@ class ExplainCommand : public Command {
   ExitCode Run() override {
     database_ = &logs_.Open();
     context_.arguments = share_ ? "LOGS" : logs_.Arguments();
+    context_.applications_beside = [this](const Dag& dag, int64_t at) {
+      return ApplicationsBeside(*database_, dag.id, at);
+    };
     has_dags_ = CountDags(*database_, selection_) > 0;
     if (!known_path_.empty()) ReadKnown();
     format_ == "json" ? PrintJson() : PrintText();
@@ -47,14 +54,14 @@ class ExplainCommand : public Command {
   void ForEach(const std::function<void(const Dag&)>& visit) {
     const auto narrow = [&](Dag& dag) {
       Prepare(dag);
+      bool shown = context_.vertex.empty();
       for (const Vertex& vertex : dag.vertices) {
         if (names_.size() < 20 && !vertex.name.empty()) names_.insert(vertex.name);
+        if (!context_.Shows(vertex)) continue;
+        shown = true;
+        mismatch_ |= vertex.verdict == Verdict::kMismatch;
       }
-      if (!vertex_.empty())
-        std::erase_if(dag.vertices,
-                      [&](const Vertex& v) { return v.name != vertex_ && v.id != vertex_; });
-      mismatch_ |= std::ranges::count(dag.vertices, Verdict::kMismatch, &Vertex::verdict) > 0;
-      if (!vertex_.empty() && dag.vertices.empty()) return;
+      if (!shown) return;
       matched_ = true;
       visit(dag);
     };
@@ -64,6 +71,7 @@ class ExplainCommand : public Command {
 
   /// Takes a walk of its own: the list fits a table only if no later DAG has a second that fits.
   void ReadKnown() {
+    context_.counts = true;
     known_.emplace(known_path_, table_);
     selection_.with_tasks = false;
     ForEachDag(*database_, selection_, [&](const Dag& dag) { known_->Consider(dag); });
@@ -92,7 +100,7 @@ class ExplainCommand : public Command {
   }
 
   void ForEachOtherQuery(const std::function<void(const Query&)>& visit) {
-    if (!vertex_.empty()) return;
+    if (!context_.vertex.empty()) return;
     ForEachQueryWithoutDag(*database_, selection_, [&](const Query& query) {
       matched_ = true;
       visit(share_ ? sharer_.Shared(query) : query);
@@ -101,13 +109,13 @@ class ExplainCommand : public Command {
 
   /// Call it after the walks, which print nothing unless they match.
   void RequireMatch() const {
-    if (matched_ || (selection_.id.empty() && vertex_.empty())) return;
+    if (matched_ || (selection_.id.empty() && context_.vertex.empty())) return;
     if (names_.empty() && !selection_.id.empty()) {
       throw Error("found nothing with the id " + selection_.id,
                   "no application, DAG or query in the input has it",
                   "tezlens list " + logs_.Arguments(), kExitUsage);
     }
-    throw Error("found no vertex named " + vertex_,
+    throw Error("found no vertex named " + context_.vertex,
                 names_.empty() ? "the input names none"
                                : fmt::format("the input has {}", fmt::join(names_, ", ")),
                 "leave --vertex out, or give one of those names in quotes", kExitUsage);
@@ -119,7 +127,9 @@ class ExplainCommand : public Command {
     JsonSpool dags;
     ForEach([&](const Dag& dag) {
       dags.Add([&](JsonWriter& later) { WriteDag(later, dag); });
-      for (const Vertex& vertex : dag.vertices) WriteVertex(json, dag, vertex, context_);
+      for (const Vertex& vertex : dag.vertices) {
+        if (context_.Shows(vertex)) WriteVertex(json, dag, vertex, context_);
+      }
     });
     dags.WriteArray(json.EndArray().Key("dags"));
     json.Key("queries_without_dag").BeginArray();
@@ -148,7 +158,6 @@ class ExplainCommand : public Command {
 
   Logs logs_;
   Selection selection_;
-  std::string vertex_;
   std::string format_;
   std::string known_path_;
   std::string table_;

@@ -1,18 +1,21 @@
-// The text of `explain` around its vertices: a DAG's heading, its table and what its log lacks.
+// The text of `explain` for a DAG: its heading, which parts follow, and what its log lacks.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>
 
 #include "rules/checks/answer.h"
 #include "rules/checks/chain.h"
+#include "rules/path/critical_path.h"
 #include "rules/units.h"
 #include "src/format/table.h"
 #include "src/format/terminal.h"
 #include "src/format/time.h"
 #include "src/render/explain.h"
+#include "src/render/explain_findings.h"
 #include "src/render/explain_next.h"
+#include "src/render/explain_time.h"
 #include "src/render/outcome.h"
 #include "src/render/vertex_label.h"
 
@@ -20,7 +23,6 @@ namespace tezlens {
 namespace {
 
 constexpr size_t kSqlWidth = 300;
-constexpr int64_t kLeastWaitMs = 1000;
 
 void Append(std::string& list, std::string_view item, std::string_view separator = ", ") {
   if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
@@ -66,61 +68,102 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
   table.Print(out);
 }
 
-/// How long a vertex ran on after the last vertex that feeds it had ended. Empty unless the log
-/// shows that it waited for that.
-std::optional<int64_t> TimeAfterInputs(const Dag& dag, const Vertex& vertex) {
-  if (!vertex.started_at || !vertex.duration_ms) return std::nullopt;
-  int64_t waited_ms = 0;
-  for (const std::string& name : vertex.upstream) {
-    const auto source = std::ranges::find(dag.vertices, name, &Vertex::name);
-    if (source == dag.vertices.end() || !source->started_at || !source->duration_ms)
-      return std::nullopt;
-    waited_ms =
-        std::max(waited_ms, *source->started_at + *source->duration_ms - *vertex.started_at);
-  }
-  if (waited_ms < kLeastWaitMs) return std::nullopt;
-  return std::max<int64_t>(*vertex.duration_ms - waited_ms, 0);
+using Vertices = std::vector<const Vertex*>;
+
+/// Its share of the critical path. Without a path, its whole time, waits for input included.
+std::optional<int64_t> TimeOf(const Dag& dag, const Vertex& vertex) {
+  return HasPath(dag) && !vertex.name.empty() ? PathMsOf(dag, vertex.name) : vertex.duration_ms;
 }
 
-void PrintOverview(std::ostream& out, const Dag& dag, const std::vector<const Vertex*>& vertices) {
+/// Failures first, then by time.
+Vertices InOrder(const Dag& dag, const ExplainContext& context) {
+  std::vector<std::pair<std::pair<bool, std::optional<int64_t>>, const Vertex*>> ranked;
+  for (const Vertex& vertex : dag.vertices) {
+    if (context.Shows(vertex))
+      ranked.emplace_back(std::pair(vertex.state == "FAILED", TimeOf(dag, vertex)), &vertex);
+  }
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.first; });
+  Vertices vertices;
+  vertices.reserve(ranked.size());
+  for (const auto& [rank, vertex] : ranked) vertices.push_back(vertex);
+  return vertices;
+}
+
+void PrintOverview(std::ostream& out, const Dag& dag, const Vertices& vertices) {
   Table table("llrr");
-  table.Add({"Vertex", "Table", "Tasks", "Time", "Limited by", "Verdict"});
-  bool any_waited = false;
+  table.Add({"Vertex", "Table", "Tasks", HasPath(dag) ? "Held up the DAG" : "Time", "Limited by",
+             "Arithmetic"});
+  bool includes_waits = false;
   for (const Vertex* vertex : vertices) {
     std::string limit(Name(vertex->limited_by));
     std::ranges::replace(limit, '_', ' ');
-    std::string remark = vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : "";
-    if (const std::optional<int64_t> after_ms = TimeAfterInputs(dag, *vertex)) {
-      any_waited = true;
-      if (!vertex->failed())
-        remark = fmt::format("ended {} after its inputs", HumanDuration(*after_ms));
-    }
+    const std::optional<int64_t> ms = TimeOf(dag, *vertex);
+    includes_waits |= ms && !vertex->upstream.empty() && !HasPath(dag);
     table.Add({VertexLabel(*vertex), TablesOf(*vertex),
-               vertex->tasks ? Commas(*vertex->tasks) : "?",
-               vertex->duration_ms ? HumanDuration(*vertex->duration_ms) : "",
-               limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict), remark});
+               vertex->tasks ? Commas(*vertex->tasks) : "?", ms > 0 ? HumanDuration(*ms) : "",
+               limit.empty() ? "unknown" : limit, StyledVerdict(vertex->verdict),
+               vertex->failed() ? Styled(Printable(*vertex->state), Style::kBad) : ""});
   }
   out << '\n';
   table.Print(out);
-  if (any_waited) out << "A vertex's time includes waiting for the vertices that feed it.\n";
+  if (includes_waits) out << "A vertex's time includes waiting for the vertices that feed it.\n";
 }
 
-void PrintMissing(std::ostream& out, const Dag& dag) {
-  const auto any = [&](auto test) { return std::ranges::any_of(dag.vertices, test); };
+/// The counts that the first screen derives unasked: any that is wrong, or else the only one that
+/// is in question. That of a single reducer is not, unless it is the bottleneck.
+Vertices WorthDeriving(const Dag& dag, const Vertices& vertices) {
+  Vertices wrong;
+  Vertices open;
+  for (const Vertex* vertex : vertices) {
+    if (vertex->verdict == Verdict::kMismatch) wrong.push_back(vertex);
+    if (vertex->route != Route::kReducer || vertex->tasks != 1 || vertex->name == dag.bottleneck)
+      open.push_back(vertex);
+  }
+  return wrong.empty() && open.size() == 1 && !dag.unsuccessful() ? open : wrong;
+}
+
+std::string DescribeCounts(const Vertices& vertices) {
+  const auto with = [&](Verdict verdict) {
+    return std::ranges::count(vertices, verdict, &Vertex::verdict);
+  };
+  const int64_t all = std::ssize(vertices);
+  if (with(Verdict::kConsistent) == all)
+    return all == 1 ? "it adds up" : fmt::format("all {} add up", Commas(all));
+  std::string text;
+  const auto add = [&](Verdict verdict, std::string_view one, std::string_view several) {
+    if (const int64_t n = with(verdict); n > 0)
+      Append(text, fmt::format("{} {}", Commas(n), n == 1 ? one : several));
+  };
+  add(Verdict::kMismatch, "contradicts its log", "contradict their logs");
+  add(Verdict::kConsistent, "adds up", "add up");
+  add(Verdict::kIncomplete, "cannot be checked from these logs",
+      "cannot be checked from these logs");
+  return text;
+}
+
+bool HasTasks(const Dag& dag) {
+  return std::ranges::any_of(dag.vertices, [](const Vertex& v) { return !v.task_list.empty(); });
+}
+
+void PrintMissing(std::ostream& out, const Dag& dag, const Vertices& derived) {
   std::string missing;
   if (dag.anonymous) Append(missing, "the DAG's id");
   if (dag.vertices.empty()) Append(missing, "its vertices");
-  if (any([](const Vertex& v) { return !v.gaps.empty() && v.gaps.front().remedy == kGetAmLog; }))
+  if (std::ranges::any_of(derived, [](const Vertex* v) {
+        return !v->gaps.empty() && v->gaps.front().remedy == kGetAmLog;
+      }))
     Append(missing, "the lines named above");
-  if (!dag.started_at && !any([](const Vertex& v) { return !v.task_list.empty(); }))
+  if ((!dag.started_at || dag.state == "SUCCEEDED") && !HasTasks(dag) &&
+      !(dag.started_at &&
+        std::ranges::all_of(dag.vertices, [](const Vertex& v) { return v.tasks == 0; })))
     Append(missing, "task times");
   if (!missing.empty()) {
     out << fmt::format(
         "\nNot in this log: {}.  Get them:  yarn logs -applicationId {} | tezlens explain\n",
         missing, dag.application_id.empty() ? "ID" : dag.application_id);
   } else if (dag.sql.empty() && !dag.query_id.empty()) {
-    out << "\nFor the query's whole text, its filters and Hive's reducer estimates, add hive.log "
-           "as an input.\n";
+    out << "\nFor the query's whole text and the time that it spent in Hive, add hive.log as "
+           "an input.\n";
   }
 }
 
@@ -144,18 +187,20 @@ std::string StyledVerdict(Verdict verdict) {
 }
 
 void PrintDag(std::ostream& out, const Dag& dag, const ExplainContext& context) {
-  std::vector<const Vertex*> vertices;
-  vertices.reserve(dag.vertices.size());
-  for (const Vertex& vertex : dag.vertices) vertices.push_back(&vertex);
-  // Failures first, then the longest.
-  std::ranges::stable_sort(vertices, std::greater(), [](const Vertex* v) {
-    return std::tuple(v->state == "FAILED", v->duration_ms);
-  });
+  Vertices derived = InOrder(dag, context);
   PrintHeading(out, dag);
-  if (vertices.size() > 1) PrintOverview(out, dag, vertices);
-  for (const Vertex* vertex : vertices) PrintVertex(out << '\n', *vertex, context);
-  PrintMissing(out, dag);
-  PrintNextStep(out, dag, context.arguments);
+  if (context.vertex.empty()) PrintWhereTimeWent(out, dag, context);
+  if (context.vertex.empty() && (HasPath(dag) || HasTasks(dag))) {
+    PrintFindings(out, dag);
+    out << fmt::format("Task counts: {}.", DescribeCounts(derived));
+    const size_t all = derived.size();
+    if (!context.counts) derived = WorthDeriving(dag, derived);
+    out << (derived.size() < all ? "   Why each count: --counts\n" : "\n");
+  }
+  if (derived.size() > 1) PrintOverview(out, dag, derived);
+  for (const Vertex* vertex : derived) PrintVertex(out << '\n', dag, *vertex, context);
+  PrintMissing(out, dag, derived);
+  PrintNextStep(out, dag, derived, context.arguments);
 }
 
 void PrintFailedQuery(std::ostream& out, const Query& query) {

@@ -1,5 +1,6 @@
 #include "src/columns/json_columns.h"
 #include "src/render/explain.h"
+#include "src/render/explain_findings.h"
 
 namespace tezlens {
 namespace {
@@ -41,6 +42,7 @@ void WriteDag(JsonWriter& json, const Dag& dag) {
   WriteMembers(json.BeginObject(), DagColumns(), dag);
   json.Objects("critical_path", dag.critical_path,
                [&](const PathSegment& segment) { WriteMembers(json, PathColumns(), segment); });
+  WriteFindings(json, dag);
   json.EndObject();
 }
 

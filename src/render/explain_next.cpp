@@ -35,11 +35,14 @@ std::string FittingOptions(const Vertex& vertex) {
 
 }  // namespace
 
-void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& arguments) {
+void PrintNextStep(std::ostream& out, const Dag& dag, const std::vector<const Vertex*>& shown,
+                   const std::string& arguments) {
   const Vertex* widest = nullptr;
-  for (const Vertex& vertex : dag.vertices) {
-    if (FittingOptions(vertex).empty()) continue;
-    if (widest == nullptr || vertex.tasks.value_or(0) > widest->tasks.value_or(0)) widest = &vertex;
+  for (const Vertex* vertex : shown) {
+    // Another count for any other vertex would gain little.
+    if (shown.size() > 1 && !dag.bottleneck.empty() && vertex->name != dag.bottleneck) continue;
+    if (FittingOptions(*vertex).empty()) continue;
+    if (widest == nullptr || vertex->tasks.value_or(0) > widest->tasks.value_or(0)) widest = vertex;
   }
   if (widest == nullptr) return;
   std::string command = "tezlens whatif";

@@ -8,6 +8,7 @@
 namespace tezlens {
 
 /// Points to the command that fits this DAG. `arguments` make it read the same logs.
-void PrintNextStep(std::ostream& out, const Dag& dag, const std::string& arguments);
+void PrintNextStep(std::ostream& out, const Dag& dag, const std::vector<const Vertex*>& shown,
+                   const std::string& arguments);
 
 }  // namespace tezlens

@@ -11,6 +11,7 @@
 #include "src/format/table.h"
 #include "src/format/terminal.h"
 #include "src/render/explain.h"
+#include "src/render/explain_reducers.h"
 #include "src/render/vertex_label.h"
 #include "src/render/waves.h"
 
@@ -176,15 +177,19 @@ void PrintRemarks(std::ostream& out, const Vertex& v) {
     table.Add({fmt::format("Why {}?", Commas(*v.groupings.front().Made())), packing});
   std::string label = "Waves";
   for (const std::string& line : DescribeWaves(v)) table.Add({std::exchange(label, ""), line});
-  if (v.limited_by == Limit::kSlots && !v.llap)
-    table.Add({"Again?", "Only at the same headroom, which is read once in an AM's life."});
+  if (v.limited_by == Limit::kSlots && !v.llap) {
+    table.Add({"A rerun",
+               "may get another count, as that depends on how much of the queue is free when the "
+               "session starts."});
+  }
   for (const Gap& gap : v.gaps) table.Add({"Missing", std::string(gap.line)});
   if (!table.empty()) table.Print(out << '\n');
 }
 
 }  // namespace
 
-void PrintVertex(std::ostream& out, const Vertex& v, const ExplainContext& context) {
+void PrintVertex(std::ostream& out, const Dag& dag, const Vertex& v,
+                 const ExplainContext& context) {
   const std::string tables = TablesOf(v);
   out << fmt::format("{}   {}{}   {}\n", Styled(VertexLabel(v), Style::kBold),
                      tables.empty() ? "" : tables + "   ",
@@ -198,6 +203,8 @@ void PrintVertex(std::ostream& out, const Vertex& v, const ExplainContext& conte
     out << '\n';
   }
   out << Answer(v) << '\n';
+  if (const std::string expected = DescribeExpectedInput(dag, v); !expected.empty())
+    out << expected << '\n';
   PrintFacts(out, v, context);
   if (v.steps.size() > 1 ||
       std::ranges::any_of(v.steps, [](const Step& step) { return step.result != Step::kUnknown; }))

@@ -12,12 +12,12 @@ namespace {
 
 constexpr size_t kStragglersShown = 3;
 
-std::string Sizes(const Waves& waves) {
-  const int64_t count = waves.count();
-  const int64_t last = waves.tasks_in_last();
-  if (last == waves.peak) return fmt::format("{} of {}", Counted(count, "wave"), Commas(last));
-  return fmt::format("{} of {}, then {}", Counted(count - 1, "wave"), Commas(waves.peak),
-                     Commas(last));
+std::string Turns(const Waves& waves) {
+  const std::string tasks = Counted(waves.tasks, "task");
+  const std::string span = HumanDuration(waves.span_ms);
+  if (waves.peak >= waves.tasks) return fmt::format("All {} ran at once, in {}.", tasks, span);
+  return fmt::format("{} took turns, at most {} at a time, for {}.", tasks, Commas(waves.peak),
+                     span);
 }
 
 }  // namespace
@@ -28,15 +28,12 @@ std::vector<std::string> DescribeWaves(const Waves& waves) {
             fmt::format("They had up to {} at once, running or waiting, and all were done in {}.",
                         Counted(waves.peak, "task"), HumanDuration(waves.span_ms))};
   }
-  const std::string slots = waves.slots ? " on " + Counted(*waves.slots, "slot") : "";
   std::vector<std::string> lines = {
-      fmt::format("Ran as {}, in {}: {} at once at most{}, {:.1f} on average.", Sizes(waves),
-                  HumanDuration(waves.span_ms), Commas(waves.peak), slots, waves.mean_running),
-      fmt::format("Tasks took {} to {}, median {}.", HumanDuration(waves.shortest_ms),
-                  HumanDuration(waves.longest_ms), HumanDuration(waves.median_ms))};
-  if (waves.tail_ms > 0) {
+      Turns(waves), fmt::format("Tasks took {} to {}, median {}.", HumanDuration(waves.shortest_ms),
+                                HumanDuration(waves.longest_ms), HumanDuration(waves.median_ms))};
+  if (10 * waves.tail_ms > waves.span_ms) {
     lines.back() +=
-        fmt::format(" The tail, at half the peak or less, took {}.", HumanDuration(waves.tail_ms));
+        fmt::format(" For the last {}, at most half as many ran.", HumanDuration(waves.tail_ms));
   }
   if (waves.stragglers.empty()) return lines;
   std::string line = Counted(std::ssize(waves.stragglers), "straggler") + ":";

@@ -4,6 +4,7 @@ The reference takes each step back as Tez's CriticalPathAnalyzer does. It is not
 """
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -28,16 +29,19 @@ class Attempt:
 Attempts = dict[str, Attempt]
 
 
+def records_of(files: list[Path]) -> Iterator[Facts]:
+    for file in files:
+        # What follows the last separator is nothing, or a record that a killed AM left cut.
+        yield from map(json.loads, file.read_bytes().split(b"\x01\n")[:-1])
+
+
 def read_history(files: list[Path]) -> dict[str, Attempts]:
     """The attempts that ended, for each DAG."""
     facts: dict[str, Facts] = defaultdict(dict)
-    for file in files:
-        # What follows the last separator is nothing, or a record that a killed AM left cut.
-        for record in map(json.loads, file.read_bytes().split(b"\x01\n")[:-1]):
-            if record["entitytype"] == "TEZ_TASK_ATTEMPT_ID":
-                facts[record["entity"]] |= record["otherinfo"] | {
-                    each["entitytype"]: each["entity"]
-                    for each in record.get("relatedEntities", [])}
+    for record in records_of(files):
+        if record["entitytype"] == "TEZ_TASK_ATTEMPT_ID":
+            facts[record["entity"]] |= record["otherinfo"] | {
+                each["entitytype"]: each["entity"] for each in record.get("relatedEntities", [])}
     dags: dict[str, Attempts] = defaultdict(dict)
     for name, each in facts.items():
         if "endTime" in each:
@@ -116,8 +120,12 @@ def score(recordings: list[Path]) -> bool:
         print(recording, *complaints, sep="\n  ")
         paths = {dag["dag_id"]: attempts_on(dag.get("critical_path") or [])
                  for dag in (said or {}).get("dags", [])}
+        ended = {each["entity"] for each in records_of(files)
+                 if "endTime" in each.get("otherinfo", {})}
         for dag_id, attempts in read_history(files).items():
-            if last_attempts(attempts):
+            if dag_id not in ended:
+                print(f"  no end {dag_id}: the history stops before it does")
+            elif last_attempts(attempts):
                 path = paths.get(dag_id, [])
                 fault, waits = compare(path, attempts)
                 results.append(not fault)

@@ -137,8 +137,9 @@ TEST(BucketJoin, AnAliasMayHoldSpaces) {
 
 TEST(BucketJoin, OfARealHive3) {
   SKIP_WITHOUT_SHARED();
-  const CliResult shown = RunCli(
-      {"explain", Shared("oracle/cluster/hive3-bucket-joins"), "--id", "dag_1798577491996_0018_4"});
+  const CliResult shown =
+      RunCli({"explain", "--counts", Shared("oracle/cluster/hive3-bucket-joins"), "--id",
+              "dag_1798577491996_0018_4"});
   EXPECT_THAT(shown.err, Not(HasSubstr("cannot parse")));
   EXPECT_THAT(shown.out, HasSubstr("Map 1   left_b, right_b   4 tasks   consistent"));
   EXPECT_THAT(shown.out, HasSubstr("8 files, 1.3 MiB. "));

@@ -19,7 +19,7 @@ Json SettingOf(const Json& vertex, std::string_view name) {
 
 TEST(Explain, ReadsAsItsSnapshots) {
   for (const std::string name : {"join", "auto-reduce", "dynamic-pruning", "failures"}) {
-    const CliResult result = RunCli({"explain", "samples/" + name});
+    const CliResult result = RunCli({"explain", "--counts", "samples/" + name});
     EXPECT_EQ(result.status, 0);
     EXPECT_TRUE(MatchesSnapshot(result.out, "explain/" + name + ".txt"));
   }

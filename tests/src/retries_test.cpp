@@ -70,13 +70,13 @@ std::string History(const std::vector<TaskRun>& tasks) {
   return history;
 }
 
-std::string Shown(const std::string& text) { return RunCli({"explain"}, text).out; }
+std::string Shown(const std::string& text) { return RunCli({"explain", "--counts"}, text).out; }
 
 TEST(Retries, ATaskDoesNotRunBetweenItsAttempts) {
   // One container: task 0 fails at once, and runs again after task 1.
   const std::vector<TaskRun> tasks = {{1, 20, 1, 30}, {10, 0, 0, 20}};
   for (const std::string& text : {AmLog(tasks), History(tasks)}) {
-    EXPECT_THAT(Shown(text), HasSubstr(" 1 at once"));
+    EXPECT_THAT(Shown(text), HasSubstr("at most 1 at a time"));
     EXPECT_THAT(Shown(text), HasSubstr("Tasks took 10.0 s to 10.0 s"));
     EXPECT_THAT(Shown(text), HasSubstr("1 task ran more than once"));
   }
@@ -85,7 +85,7 @@ TEST(Retries, ATaskDoesNotRunBetweenItsAttempts) {
 TEST(Retries, ASpeculativeAttemptThatLostDoesNotCount) {
   const std::vector<TaskRun> tasks = {{1, 20, 0, 30}, {10, 0, 0, 20}};
   for (const std::string& text : {AmLog(tasks), History(tasks)})
-    EXPECT_THAT(Shown(text), HasSubstr(" 2 at once"));
+    EXPECT_THAT(Shown(text), HasSubstr("All 2 tasks ran at once"));
 }
 
 TEST(Retries, ATaskWhoseFinalAttemptHasNoStartIsNotTimed) {
@@ -101,8 +101,9 @@ TEST(Retries, TheTasksViewKeepsTezsOwnTimes) {
 
 TEST(Retries, TheTasksOfAKilledAmDieWithIt) {
   SKIP_WITHOUT_SHARED();
-  const std::string shown = RunCli({"explain", Shared("oracle/cluster/hive3-am-killed")}).out;
-  EXPECT_THAT(shown, HasSubstr(" 10 at once"));
+  const std::string shown =
+      RunCli({"explain", "--counts", Shared("oracle/cluster/hive3-am-killed")}).out;
+  EXPECT_THAT(shown, HasSubstr("at most 10 at a time"));
   EXPECT_THAT(shown, HasSubstr("9 tasks ran more than once"));
 }
 

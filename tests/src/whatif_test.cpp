@@ -276,13 +276,13 @@ TEST(Whatif, TheSettingsFor400TasksGiveAbout400OnRealSplits) {
 }
 
 TEST(Whatif, ExplainShowsRealWavesAndEndsWithACommandThatWorks) {
-  const CliResult explained = RunCli({"explain", Sample("join")});
+  const CliResult explained = RunCli({"explain", "--counts", Sample("join")});
   const size_t command = explained.out.rfind("tezlens whatif ");
   ASSERT_NE(command, std::string::npos);
 
   const CliResult result = RunShell(explained.out.substr(command));
 
-  EXPECT_THAT(explained.out, HasSubstr("2 at once at most on 5 slots"));
+  EXPECT_THAT(explained.out, HasSubstr("11 tasks took turns, at most 2 at a time"));
   EXPECT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.out, HasSubstr("\nSET tez.grouping.max-size="));
   EXPECT_THAT(result.out, HasSubstr("The DAG's other vertices"));

@@ -146,6 +146,26 @@ TEST_F(PathTest, TheWaitForPruningValuesBelongsToTheirProducer) {
   EXPECT_EQ(Path(40), "splits Map 2 1, run Map 2/0 29, splits Map 1 2, run Map 1/0 8");
 }
 
+TEST_F(PathTest, AHistoryNamesTheProducerOfPruningValuesInTheSplits) {
+  AddVertex("Map 2");
+  Add(0, "a", {1, 1, 1, 30});
+  Vertex& scan = AddVertex("Map 1");
+  scan.started_at = At(32);
+  scan.init_ms = 32'000;
+  Add(0, "a", {32, 32, 32, 40}).data_events = {{{0, 0, 0}, At(30)}};
+  EXPECT_EQ(Path(40), "splits Map 2 1, run Map 2/0 29, splits Map 1 2, run Map 1/0 8");
+}
+
+TEST_F(PathTest, AnAttemptThatAnAmRecoveredWasScheduledBeforeItStarted) {
+  dag_.attempt = 2;
+  AddVertex("Map 1");
+  Add(0, "a", {30, 2, 12, 30}, "KILLED");
+  Add(0, "b", {30, 30, 30, 40});
+  EXPECT_EQ(Path(40),
+            "splits Map 1 1, container_wait Map 1/0 1, launch Map 1/0 10, retry Map 1/0 18, "
+            "run Map 1/0 10");
+}
+
 TEST_F(PathTest, VertexTimesAloneGiveACoarserPath) {
   AddVertex("Map 1").duration_ms = 20'000;
   AddVertex("Reducer 2", {"Map 1"}).duration_ms = 25'000;
