@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "rules/model/arithmetic.h"
+#include "rules/task_times.h"
 
 namespace tezlens {
 namespace {
 
-constexpr int64_t kStragglerFactor = 3;
 constexpr int64_t kLatestTime = int64_t{1} << 50;
 
 struct TaskSpan {
   int64_t start;
   int64_t end;
-  int64_t index;
 };
 
 void MeasureConcurrency(const std::vector<TaskSpan>& runs, Waves& waves) {
@@ -38,10 +37,10 @@ void MeasureConcurrency(const std::vector<TaskSpan>& runs, Waves& waves) {
 
 int64_t Waves::count() const { return CeilDiv(tasks, peak); }
 
-std::optional<Waves> WavesAsRun(const Vertex& vertex) {
+std::optional<Waves> WavesAsRun(const Vertex& vertex, std::optional<int64_t> inputs_ready_at) {
   std::vector<TaskSpan> runs;
   for (const Task& task : vertex.task_list) {
-    const TaskSpan run{task.started_at.value_or(-1), task.finished_at.value_or(-1), task.index};
+    const TaskSpan run{task.started_at.value_or(-1), task.finished_at.value_or(-1)};
     if (run.start >= 0 && run.end >= run.start && run.end < kLatestTime) runs.push_back(run);
   }
   if (runs.empty()) return std::nullopt;
@@ -60,10 +59,9 @@ std::optional<Waves> WavesAsRun(const Vertex& vertex) {
   waves.longest_ms = duration(runs.front());
   waves.median_ms = duration(runs[runs.size() / 2]);
   waves.shortest_ms = duration(runs.back());
-  for (const TaskSpan& run : runs) {
-    if (duration(run) < kStragglerFactor * std::max<int64_t>(waves.median_ms, 1)) break;
-    waves.stragglers.push_back({run.index, duration(run)});
-  }
+  const TaskTimes times(vertex, inputs_ready_at);
+  for (const TimedTask* slow : times.SlowTasks())
+    waves.stragglers.push_back({slow->task->index, slow->ms});
   return waves;
 }
 

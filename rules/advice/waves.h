@@ -27,14 +27,16 @@ struct Waves {
   int64_t shortest_ms = 0;
   int64_t median_ms = 0;
   int64_t longest_ms = 0;
-  std::vector<Straggler> stragglers;  ///< Three times the median or more, slowest first.
+  std::vector<Straggler> stragglers;  ///< The slow tasks, timed without waiting. Slowest first.
 
   /// A wave is `peak` tasks, in order of start. The last may have fewer.
   int64_t count() const;
   int64_t tasks_in_last() const { return tasks - (count() - 1) * peak; }
 };
 
-/// Nothing if the log has no task times.
-std::optional<Waves> WavesAsRun(const Vertex& vertex);
+/// Nothing if the log has no task times. A task is no straggler for waiting until
+/// `inputs_ready_at`.
+std::optional<Waves> WavesAsRun(const Vertex& vertex,
+                                std::optional<int64_t> inputs_ready_at = std::nullopt);
 
 }  // namespace tezlens

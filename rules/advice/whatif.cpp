@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "rules/task_times.h"
+
 namespace tezlens {
 namespace {
 
@@ -96,7 +98,7 @@ DagAnswer AnswerQuestion(const Dag& dag, const Question& question) {
       result.listing = subject.listing->check();
       result.group_bytes = subject.listing->GroupBytes(change);
     }
-    result.waves = WavesAsRun(*subject.vertex);
+    result.waves = WavesAsRun(*subject.vertex, InputsReadyAt(dag, *subject.vertex));
     answer.vertices.push_back(std::move(result));
   }
   return answer;

@@ -42,7 +42,16 @@ class Auditor {
   /// The fingerprint of each rule's first finding about a DAG's vertices.
   using Fingerprints = std::map<std::string, std::string, std::less<>>;
 
-  void JudgeDag(const Dag& dag, const std::string& shape, const Fingerprints& found);
+  /// A rule's finding, before the causes of others have taken their place.
+  struct Candidate {
+    const Rule* rule = nullptr;
+    const VertexTimes* timing = nullptr;  ///< Null for a finding about the DAG.
+    Finding finding;
+  };
+
+  std::vector<Candidate> Judge(const DagTimes& times, uint64_t shape_id);
+  void EmitForDag(Candidate& candidate, const Dag& dag, const std::string& shape,
+                  const Fingerprints& found);
   void Emit(Finding& finding, uint64_t identity);
 
   Sink sink_;

@@ -87,8 +87,15 @@ struct Finding {
   /// The same for repeats: one rule and kind on one vertex of one query shape. Baselines hold it,
   /// so it must not change between releases.
   std::string fingerprint;
-  /// The container time that the vertex took. Groups of repeats rank by severity, then by its sum.
+  /// The container time that the vertex took.
   std::optional<int64_t> container_ms;
+  /// The wall time, and the containers' memory, that fixing it would save. Both are estimates.
+  std::optional<int64_t> wasted_ms;
+  std::optional<int64_t> wasted_mb_seconds;
+  /// For a finding about a DAG: its repeats are those with the same `cause`, whatever their query.
+  bool spans_queries = false;
+  /// Another DAG of its query has the same finding, so this one joins that group as kExplained.
+  bool told_twice = false;
 
   const std::string& run_id() const { return dag_id.empty() ? query_id : dag_id; }
 };

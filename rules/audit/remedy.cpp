@@ -101,6 +101,11 @@ void AdviseSetting(Finding& finding, std::string_view key, std::string value) {
   finding.question = {OpenQuestion::kCountWith};
 }
 
+void AdviseStatement(Finding& finding, std::string_view key, const std::string& value) {
+  finding.remedy.set.emplace_back(key, value);
+  finding.advice += fmt::format("\nSET {}={};", key, value);
+}
+
 std::string Reconcile(std::vector<Finding>& findings, const Vertex& vertex) {
   const int64_t tasks = vertex.tasks.value_or(0);
   const auto aims = [&](const Finding& finding) {
@@ -113,7 +118,7 @@ std::string Reconcile(std::vector<Finding>& findings, const Vertex& vertex) {
   if (advising.empty()) return "";
   // Settings that were searched for beat one that is fixed.
   const Finding& lead = **std::ranges::max_element(advising, {}, [&](const Finding* finding) {
-    return std::pair(finding->severity, aims(*finding));
+    return std::tuple(finding->severity, aims(*finding), finding->wasted_ms);
   });
   for (Finding* other : advising) {
     if (other == &lead) continue;

@@ -17,9 +17,12 @@ namespace tezlens {
 void AdviseTasks(Finding& finding, int64_t target);
 /// Advises one setting, and asks for the count that it gives.
 void AdviseSetting(Finding& finding, std::string_view key, std::string value);
+/// Ends the advice with a SET of a setting that no model covers. It must hold for the next query of
+/// an open session.
+void AdviseStatement(Finding& finding, std::string_view key, const std::string& value);
 
-/// Leaves the advice on a vertex's count to the most severe of its `findings`, and makes the others
-/// point to that one. Returns its rule, or nothing if none advises on the count.
+/// Leaves the advice on a vertex's count to the most severe and wasteful of its `findings`, and
+/// makes the others point to that one. Returns its rule, or nothing if none advises on the count.
 std::string Reconcile(std::vector<Finding>& findings, const Vertex& vertex);
 /// The sentence that points to the advice of `rule`.
 std::string FollowRule(std::string_view rule);

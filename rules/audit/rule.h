@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/audit/dag_times.h"
 #include "rules/audit/finding.h"
 #include "rules/facts.h"
-#include "rules/task_times.h"
 
 namespace tezlens {
 
@@ -27,6 +27,8 @@ struct Subject {
   const Dag& dag;
   const Vertex& vertex;
   const TaskTimes& times;
+  const DagTimes& run;
+  const VertexTimes& timing;
   uint64_t shape_id;  ///< 0 if the query is unknown.
   /// For trackers: the rule whose finding advises on this vertex's count, if one does.
   std::string_view count_advised_by;
@@ -53,6 +55,7 @@ struct Judgement {
 /// How many vertices or DAGs a rule judged, and how many it could not, by what was missing.
 struct Coverage {
   int64_t judged = 0;
+  int64_t fired = 0;  ///< Of those, with any that gave way to the finding about their cause.
   std::map<std::string_view, int64_t> missing;
 
   int64_t unjudged() const;
@@ -80,13 +83,17 @@ struct Rule {
   std::string_view summary;
   std::string_view doc;  ///< Markdown, with headings of the third level.
   std::vector<Threshold> thresholds;
-  /// A rule has one of these three. It gets itself back, with the thresholds in force.
+  /// A rule has one or more of these four. It gets itself back, with the thresholds in force.
   Judgement (*judge)(const Subject&, const Rule&) = nullptr;
   std::unique_ptr<Tracker> (*track)(const Rule&) = nullptr;
   /// A query that has no DAG comes as one with no id.
   Judgement (*judge_dag)(const Dag&, const Rule&) = nullptr;
+  Judgement (*judge_run)(const DagTimes&, const Rule&) = nullptr;
   /// A rule about vertices that names the cause of this one's finding, and whose group it joins.
   std::string_view explained_by;
+  /// Rules that find a cause of what this one finds. Its finding is dropped for one of theirs,
+  /// about the same vertex or the whole DAG, that wastes at least half as much time.
+  std::vector<std::string_view> symptom_of;
 
   /// The value of a threshold that the rule declares.
   double operator[](std::string_view threshold) const;

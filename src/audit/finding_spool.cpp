@@ -19,20 +19,24 @@ PRAGMA cache_size = -16384;
 BEGIN;
 CREATE TABLE findings(id INTEGER PRIMARY KEY, fingerprint, severity, container_ms, rule, kind,
   application_id, dag_id, vertex, query_id, user, queue, at, message, advice, shape,
-  tasks, tasks_low, tasks_high, question, question_number, question_name);
+  tasks, tasks_low, tasks_high, question, question_number, question_name, wasted_ms,
+  wasted_mb_seconds);
 CREATE TABLE evidence(finding, ordinal, name, value, unit, basis, source, line,
   PRIMARY KEY(finding, ordinal)) WITHOUT ROWID;
 CREATE TABLE settings(finding, ordinal, key, value, PRIMARY KEY(finding, ordinal)) WITHOUT ROWID;
 )";
 
-// The sum is a float's, which cannot overflow.
+// The sums are floats', which cannot overflow. A TiB held for a second weighs as a second's wait.
 constexpr const char* kRank = R"(
-CREATE INDEX repeats ON findings(fingerprint, container_ms DESC, at DESC, dag_id, severity, rule);
+CREATE INDEX repeats ON findings(
+  fingerprint, wasted_ms DESC, container_ms DESC, at DESC, dag_id, severity, rule);
 CREATE TABLE ranking AS
   SELECT fingerprint, count(*) FILTER (WHERE kind IS NOT '{}') AS repeats,
-    CAST(sum(container_ms * 1.0) AS INTEGER) AS cost
+    CAST(sum(container_ms * 1.0) AS INTEGER) AS cost, CAST(sum(wasted_ms * 1.0) AS INTEGER),
+    CAST(sum(wasted_mb_seconds * 1.0) AS INTEGER)
   FROM findings GROUP BY fingerprint
-  ORDER BY max(severity) DESC, cost DESC, repeats DESC, fingerprint;
+  ORDER BY max(severity) = {} DESC, total(wasted_ms) + total(wasted_mb_seconds) / 1048.576 DESC,
+    max(severity) DESC, cost DESC, repeats DESC, fingerprint;
 )";
 
 }  // namespace
@@ -44,12 +48,13 @@ FindingSpool::FindingSpool()
 
 void FindingSpool::Write(int64_t id, const Finding& finding) {
   const Remedy& remedy = finding.remedy;
-  database_.Cached("REPLACE INTO findings VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
+  database_.Cached("REPLACE INTO findings VALUES(?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)")
       .Run(id, finding.fingerprint, static_cast<int>(finding.severity), finding.container_ms,
            finding.rule, finding.kind, finding.application_id, finding.dag_id, finding.vertex,
            finding.query_id, finding.user, finding.queue, finding.when, finding.message,
            finding.advice, finding.shape, remedy.tasks, remedy.tasks_low, remedy.tasks_high,
-           static_cast<int>(finding.question.kind), finding.question.number, finding.question.name);
+           static_cast<int>(finding.question.kind), finding.question.number, finding.question.name,
+           finding.wasted_ms, finding.wasted_mb_seconds);
   int ordinal = 0;
   for (const Evidence& item : finding.evidence) {
     const std::string_view source = item.at.source ? *item.at.source : std::string_view();
@@ -69,10 +74,11 @@ void FindingSpool::Add(const Finding& finding) {
   Total& total = totals_[finding.rule];
   ++total.findings;
   total.container_ms = *AddKnown(total.container_ms, finding.container_ms);
+  total.wasted_ms = *AddKnown(total.wasted_ms, finding.wasted_ms);
 }
 
 void FindingSpool::Rank() {
-  database_.Execute(fmt::format(kRank, kExplained));
+  database_.Execute(fmt::format(kRank, kExplained, static_cast<int>(Severity::kError)));
   groups_ = database_.Scalar("SELECT count(*) FROM ranking").value_or(0);
 }
 
@@ -111,9 +117,10 @@ void FindingSpool::Walk(int64_t groups, bool repeats, const VisitRow& visit) {
   Statement ranking(database_, "SELECT rowid, * FROM ranking WHERE rowid <= ? ORDER BY rowid");
   Statement members(database_,
                     "SELECT * FROM findings WHERE fingerprint = ?"
-                    " ORDER BY container_ms DESC, at DESC, dag_id, severity, rule");
+                    " ORDER BY wasted_ms DESC, container_ms DESC, at DESC, dag_id, severity, rule");
   for (ranking.With(groups); ranking.Step();) {
-    const FindingGroup group{*ranking.Integer(0), *ranking.Integer(2), ranking.Integer(3)};
+    const FindingGroup group{*ranking.Integer(0), *ranking.Integer(2), ranking.Integer(3),
+                             ranking.Integer(4), ranking.Integer(5)};
     for (members.With(ranking.Text(1)); members.Step();) {
       visit(members, group);
       if (!repeats) break;
@@ -140,7 +147,9 @@ Finding FindingSpool::Read(const Statement& row) {
       .question = {static_cast<OpenQuestion::Topic>(*row.Integer(19)), *row.Integer(20), text(21)},
       .shape = text(15),
       .fingerprint = text(1),
-      .container_ms = row.Integer(3)};
+      .container_ms = row.Integer(3),
+      .wasted_ms = row.Integer(22),
+      .wasted_mb_seconds = row.Integer(23)};
   Statement& evidence = database_.Cached(
       "SELECT name, value, unit, basis, source, line FROM evidence WHERE finding = ?"
       " ORDER BY ordinal");

@@ -17,6 +17,8 @@ struct FindingGroup {
   int64_t rank = 0;  ///< From 1.
   int64_t repeats = 0;
   std::optional<int64_t> container_ms;
+  std::optional<int64_t> wasted_ms;
+  std::optional<int64_t> wasted_mb_seconds;
 };
 
 /// Keeps an audit's findings in a temporary file and ranks them there, so that their number costs
@@ -26,13 +28,15 @@ class FindingSpool {
   struct Total {
     int64_t findings = 0;
     int64_t container_ms = 0;
+    int64_t wasted_ms = 0;
   };
   using Visit = std::function<void(const Finding&, const FindingGroup&)>;
 
   FindingSpool();
 
   void Add(const Finding& finding);
-  /// Ends the adding. Groups rank by severity, then by container time, then by repeats.
+  /// Ends the adding. Errors rank first, and then groups by what they waste. Ties go by severity,
+  /// container time and repeats.
   void Rank();
   /// Rewrites the findings that have a question, in the first `groups` groups: all of them, or the
   /// costliest of each group. Their rank must stay the same.

@@ -83,6 +83,10 @@ const ColumnTable<FindingRow>& FindingColumns() {
           Of<&F::kind>("kind").Only(kJson),
           C::Member<&FindingRow::rank>("rank", "").Only(kJson | kCsv),
           C::Member<&FindingRow::repeats>("repeats", "").Only(kJson | kCsv),
+          Of<&F::wasted_mb_seconds>(
+              "wasted_mb_seconds",
+              "An estimate of the containers' memory that fixing it would save, in MB × seconds"),
+          Of<&F::wasted_ms>("wasted_ms", "An estimate of the wall time that fixing it would save"),
       });
   return kColumns;
 }

@@ -45,7 +45,9 @@ void PrintAuditJson(std::ostream& out, const AuditResult& result) {
   json.Key("findings").BeginArray();
   result.spool.ForEach(result.top, [&](const Finding& finding, const FindingGroup& group) {
     WriteFindingMembers(json.BeginObject(), {&finding, group.rank, group.repeats});
-    json.Member("group_container_ms", group.container_ms).EndObject();
+    json.Member("group_container_ms", group.container_ms)
+        .Member("group_wasted_ms", group.wasted_ms);
+    json.Member("group_wasted_mb_seconds", group.wasted_mb_seconds).EndObject();
   });
   json.EndArray().Key("rules").BeginArray();
   for (const Auditor::RuleCoverage& run : result.auditor.runs()) {
@@ -90,6 +92,10 @@ void PrintAuditPrometheus(std::ostream& out, const AuditResult& result) {
   by_rule("container_seconds", "Container time of the vertices with a finding.",
           [&](const Auditor::RuleCoverage& run) {
             return Seconds(result.spool.TotalOf(run.rule.id).container_ms);
+          });
+  by_rule("wasted_seconds", "Wall time that fixing the findings would save.",
+          [&](const Auditor::RuleCoverage& run) {
+            return Seconds(result.spool.TotalOf(run.rule.id).wasted_ms);
           });
   by_rule("judged_vertices", "Vertices that the rule judged.",
           [](const Auditor::RuleCoverage& run) { return run.coverage.judged; });

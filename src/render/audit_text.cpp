@@ -38,16 +38,26 @@ std::string Heading(const Finding& finding, const FindingGroup& group) {
                   Styled(Name(finding.severity), style), Styled(finding.rule, Style::kBold));
   if (!finding.vertex.empty()) heading += "  " + Printable(finding.vertex);
   if (group.repeats > 1) heading += "  " + Counted(group.repeats, "run");
-  if (group.container_ms.value_or(0) > 0) {
+  std::string waste = group.wasted_ms > 0 ? HumanDuration(*group.wasted_ms) : "";
+  // Less memory than this would only distract from the time.
+  constexpr double kGibHour = 1024.0 * 3600;
+  if (group.wasted_mb_seconds >= (waste.empty() ? 1 : kGibHour / 10)) {
+    const double gib_hours = static_cast<double>(*group.wasted_mb_seconds) / kGibHour;
+    waste += fmt::format("{}{:.{}f} GiB-hours", waste.empty() ? "" : " and ", gib_hours,
+                         gib_hours < 1 ? 2 : 1);
+  }
+  if (!waste.empty()) {
+    heading += "  wastes about " + waste;
+  } else if (group.container_ms.value_or(0) > 0) {
     heading += fmt::format("  {} of container time", HumanDuration(*group.container_ms));
   }
   return heading;
 }
 
 std::string WhereFound(const Finding& finding, const FindingGroup& group) {
-  std::string origin = group.repeats <= 1   ? ""
-                       : group.container_ms ? "Costliest run: "
-                                            : "Latest run: ";
+  std::string origin = group.repeats <= 1                      ? ""
+                       : group.container_ms || group.wasted_ms ? "Costliest run: "
+                                                               : "Latest run: ";
   origin += finding.run_id();
   if (finding.when)
     origin += ", " + ClockTime(finding.when).substr(0, sizeof "YYYY-MM-DDThh:mm" - 1);
@@ -66,7 +76,11 @@ void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& g
     table.Add({Printable(item.name), item.Amount(), Styled(Printable(item.Source()), Style::kDim)});
   }
   table.Print(out, std::string(kIndent) + "  ");
-  PrintWrapped(out, finding.advice);
+  // The lines after the first are statements and commands, which must stay whole to be pasted.
+  std::istringstream advice(finding.advice);
+  std::string line;
+  if (std::getline(advice, line)) PrintWrapped(out, line);
+  while (std::getline(advice, line)) out << kIndent << Printable(line) << '\n';
   out << '\n';
 }
 
@@ -95,7 +109,9 @@ void PrintUnjudged(std::ostream& out, const Auditor& auditor) {
       if (run.coverage.missing.size() > 1) reasons += fmt::format(" ({})", Commas(vertices));
     }
     if (reasons.empty()) continue;
-    if (run.rule.judge_dag != nullptr) reasons += " (DAGs and queries, not vertices)";
+    if (run.rule.judge == nullptr &&
+        (run.rule.judge_dag != nullptr || run.rule.judge_run != nullptr))
+      reasons += " (DAGs and queries, not vertices)";
     const int64_t unjudged = run.coverage.unjudged();
     table.Add({std::string(run.rule.id),
                fmt::format("{} of {}", Commas(unjudged), Commas(unjudged + run.coverage.judged)),

@@ -7,6 +7,7 @@
 
 #include "rules/advice/waves.h"
 #include "rules/checks/answer.h"
+#include "rules/task_times.h"
 #include "src/format/terminal.h"
 
 namespace tezlens {
@@ -72,8 +73,9 @@ void WriteWaves(JsonWriter& json, const Waves& waves) {
       .Member("tail_ms", waves.tail_ms)
       .Member("median_ms", waves.median_ms)
       .Member("stragglers", waves.stragglers.size());
-  if (!waves.stragglers.empty()) json.Member("straggler_ms", waves.stragglers.back().duration_ms);
-  json.EndObject();
+  json.Key("slow_tasks").BeginArray();
+  for (const Straggler& straggler : waves.stragglers) json.Value(straggler.index);
+  json.EndArray().EndObject();
 }
 
 void WriteInput(JsonWriter& json, const Vertex& vertex) {
@@ -178,7 +180,7 @@ void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
     if (std::ssize(vertex.task_list) > max_tasks) return;
     max_tasks -= std::ssize(vertex.task_list);
     WriteTimeline(json, vertex.task_list);
-    if (const auto waves = WavesAsRun(vertex)) WriteWaves(json, *waves);
+    if (const auto waves = WavesAsRun(vertex, InputsReadyAt(dag, vertex))) WriteWaves(json, *waves);
   });
 }
 

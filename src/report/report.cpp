@@ -139,7 +139,8 @@ class ReportMaker {
     spool_.ForEachGroup(limits_.finding_groups, [&](const Finding& top, const FindingGroup& group) {
       if (flagged_.size() < kTurns && !top.dag_id.empty()) flagged_.push_back(top.dag_id);
       WriteFinding(json.BeginObject(), Answered(top, list_answers_));
-      json.Member("repeats", group.repeats).Member("total_ms", group.container_ms).EndObject();
+      json.Member("repeats", group.repeats).Member("total_ms", group.container_ms);
+      json.Member("wasted_ms", group.wasted_ms).EndObject();
     });
     json.EndArray().Key("findings_by_dag").BeginObject();
     for (const auto& [id, dag] : listed_) {
@@ -196,7 +197,9 @@ class ReportMaker {
       json.Key("findings").BeginArray();
       for (const Finding& finding : findings) {
         WriteFinding(json.BeginObject(), finding);
-        json.Member("total_ms", finding.container_ms).EndObject();
+        json.Member("total_ms", finding.container_ms)
+            .Member("wasted_ms", finding.wasted_ms)
+            .EndObject();
       }
       json.EndArray();
     });

@@ -48,7 +48,8 @@ bool IsPlainSetting(std::string_view key, std::string_view value) {
   static const RE2 plain(R"((?i)-?\d+(?:\.\d+)?[fl]?|true|false)");
   return IsOneOf(key, {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey,
                        kByCountKey, kContainerSizeKey, kReducersKey, kBytesPerReducerKey,
-                       kMaxReducersKey, kAutoReduceKey, kMinFactorKey, kMaxFactorKey}) &&
+                       kMaxReducersKey, kAutoReduceKey, kMinFactorKey, kMaxFactorKey,
+                       "tez.am.container.reuse.enabled"}) &&
          RE2::FullMatch(value, plain);
 }
 

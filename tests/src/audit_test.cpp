@@ -317,7 +317,8 @@ TEST(AuditOracle, FindsWhatEachRunWasBuiltToShowAndNoMore) {
       {"hive12-tez07-session", {}},
       {"join-three-maps", {}},
       {"orc-write-read", {}},
-      {"session-reopened", {}},
+      // Its 14 tasks got only 2 of 7 containers.
+      {"session-reopened", {"queue-wait 1 Map 1"}},
       {"tez010-session", {}},
   };
   for (const auto& [run, findings] : expected) {
@@ -336,6 +337,25 @@ TEST(AuditOracle, RaisesNoErrorOnPublishedLogsOfHealthyRuns) {
   EXPECT_EQ(result.status, 0) << result.out;
 }
 
+TEST(AuditOracle, NamesTheCauseOfEachPublishedRunFirst) {
+  SKIP_WITHOUT_SHARED();
+  for (const auto& [run, rule] :
+       std::map<std::string, std::string>{{"q21", "no-reuse"},
+                                          {"q50", "under-parallel"},
+                                          {"q50-container-reuse", "under-parallel"},
+                                          {"q71", "wasteful-scan"},
+                                          {"q85", "large-broadcast"}}) {
+    const CliResult result =
+        RunCli({"audit", Shared("real-logs/whole/tez07-" + run), "--format", "json"});
+    const std::vector<Json> findings = Json::Parse(result.out)["findings"].items();
+    ASSERT_FALSE(findings.empty()) << run;
+    EXPECT_EQ(findings.front()["rule"].text(), rule) << run;
+    EXPECT_GT(findings.front()["wasted_ms"].integer(), 0) << run;
+    for (const Json& finding : findings)
+      EXPECT_FALSE(run == "q71" && finding["rule"].text() == "under-parallel");
+  }
+}
+
 TEST(RulesCommand, GeneratesTheReference) {
   EXPECT_EQ(RunCli({"rules", "--format", "markdown"}).out, ReadFile(ProjectPath("docs/rules.md")))
       << "run: tezlens rules --format markdown > docs/rules.md";
@@ -345,7 +365,7 @@ TEST(RulesCommand, DocumentsEveryRule) {
   const std::string list = RunCli({"rules"}).out;
   const std::vector<Json> rules =
       Json::Parse(RunCli({"rules", "--format", "json"}).out)["rules"].items();
-  EXPECT_EQ(rules.size(), 22);
+  EXPECT_EQ(rules.size(), 35);
   for (const Json& rule : rules) {
     EXPECT_THAT(list, HasSubstr(rule["rule"].text()));
     EXPECT_THAT(RunCli({"rules", rule["rule"].text()}).out, HasSubstr("### What to change"));

@@ -25,7 +25,8 @@ that is less.
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
-  const auto& [dag, vertex, times, shape_id, advised_by] = subject;
+  const Vertex& vertex = subject.vertex;
+  const TaskTimes& times = subject.times;
   if (vertex.tasks.value_or(1) == 0) return Judgement::NotApplicable();
   const double slow = rule["median_minutes"] * kMinute;
   if (!times.known) {

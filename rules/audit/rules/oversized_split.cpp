@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rules/audit/measures.h"
+#include "rules/audit/waste.h"
 #include "rules/model/arithmetic.h"
 #include "rules/model/settings.h"
 #include "rules/units.h"
@@ -13,7 +13,10 @@ namespace {
 constexpr std::string_view kDoc = R"(
 ### When it fires
 
-The log proves that a single split is larger than `split_mib`. The proof is a mean split that large;
+A task read a single split of over twice the size that Hive cuts files to, and sharing its work with idle
+containers would save `seconds` and `dag_share`.
+
+Whatever it cost, the rule also fires if the log proves a split larger than `split_mib`. The proof is a mean split that large;
 or a group that large and over the length per group, which only a lone split can be; or a task's
 counter for such a group. ORC weights prove nothing.
 
@@ -83,9 +86,72 @@ bool LooksLikeEmptyFiles(const Grouping& call) {
          (rest == 0 || (others && rest < kEmptySplitWeight / 100));
 }
 
-Judgement Judge(const Subject& subject, const Rule& rule) {
+constexpr const char* kAdvice =
+    "List the table's files by size. No grouping setting cuts a file that is not splittable, such "
+    "as gzip text: write smaller files, or use ORC or Parquet.";
+
+/// The size that Hive cuts a splittable file to, or more. Empty if the log does not show it.
+std::optional<int64_t> CutSize(const Vertex& vertex) {
+  if (vertex.orc || vertex.route == Route::kBucketJoin || vertex.groupings.size() != 1 ||
+      vertex.estimated_tasks <= 0 || !vertex.input_splits)
+    return std::nullopt;
+  const std::optional<Evidence> real =
+      vertex.counters.split_bytes ? SplitBytes(vertex) : BytesRead(vertex);
+  if (!real) return std::nullopt;
+  return std::max(real->value / *vertex.estimated_tasks, vertex.preferred_split_size.value_or(0));
+}
+
+std::optional<int64_t> SplitOf(const Task& task) {
+  return task.split_bytes ? task.split_bytes : task.bytes_read;
+}
+
+/// The finding, if tasks that each read one whole file held up the DAG.
+std::optional<Finding> HeldUp(const Subject& subject) {
   const Vertex& vertex = subject.vertex;
-  if (!ReadsFiles(vertex) || vertex.tasks.value_or(1) == 0) return Judgement::NotApplicable();
+  const std::optional<int64_t> cut = CutSize(vertex);
+  const std::optional<Evidence> containers = ContainersOf(subject);
+  if (!cut || !containers || !subject.times.known) return std::nullopt;
+  const std::optional<int64_t> limit = vertex.input_splits.value() == vertex.tasks.value_or(0)
+                                           ? 0
+                                           : GroupLimit(vertex.groupings.front());
+  // Without the size that Hive preferred, only a file that was left whole proves anything.
+  const bool whole_files = vertex.input_files && *vertex.input_files == *vertex.input_splits;
+  if (!limit || (!vertex.preferred_split_size && !whole_files)) return std::nullopt;
+
+  const TimedTask* longest = nullptr;
+  double work_ms = 0;
+  int64_t others_end = 0;
+  for (const TimedTask& timed : subject.times.tasks) {
+    // A reader reads a little past its split's end.
+    if (SplitOf(*timed.task) > std::max(2.0 * *cut, 1.25 * *limit)) {
+      longest = &timed;
+      work_ms += static_cast<double>(timed.ms);
+    } else {
+      others_end = std::max(others_end, timed.end());
+    }
+  }
+  if (longest == nullptr) return std::nullopt;
+  const Spread spread = IfSpread(subject, containers->value, longest->ms, work_ms);
+  const int64_t bytes = *SplitOf(*longest->task);
+  Finding finding{
+      .message = fmt::format(
+          "A file of {} was not split: one task read its {} in {}, while {} of {} sat idle.{}",
+          ScanName(vertex), HumanBytes(bytes), HumanDuration(longest->ms), Commas(spread.idle),
+          Counted(containers->value, "container"),
+          vertex.preferred_split_size
+              ? ""
+              : " It is not splittable, or mapreduce.input.fileinputformat.split.minsize is that "
+                "large."),
+      .evidence = {Logged(fmt::format("split of task {}", longest->task->index),
+                          {bytes, longest->task->at}, Evidence::kBytes),
+                   TimeEvidence("its task", longest->ms, longest->task->at), *containers},
+      .advice = kAdvice};
+  Charge(finding, subject.timing, {std::min<double>(spread.wall_ms, longest->end() - others_end)});
+  return finding;
+}
+
+Judgement JudgeSize(const Subject& subject, const Rule& rule) {
+  const Vertex& vertex = subject.vertex;
   const double oversized = rule["split_mib"] * kMebibyte;
   const std::optional<Evidence> split_bytes = SplitBytes(vertex);
   const std::optional<Evidence> real = split_bytes ? split_bytes : BytesRead(vertex);
@@ -117,16 +183,28 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
                                "only byte counters could tell."
                              : ""),
        .evidence = std::move(proof.evidence),
-       .advice = "List the table's files by size. No grouping setting cuts a file that is not "
-                 "splittable, such as gzip text: write smaller files, or use ORC or Parquet."});
+       .advice = kAdvice});
+}
+
+Judgement Judge(const Subject& subject, const Rule& rule) {
+  if (!ReadsFiles(subject.vertex) || subject.vertex.tasks.value_or(1) == 0)
+    return Judgement::NotApplicable();
+  std::optional<Finding> held_up = HeldUp(subject);
+  if (held_up && Matters(subject.run, rule, *held_up->wasted_ms))
+    return Judgement::Fired(std::move(*held_up));
+  Judgement by_size = JudgeSize(subject, rule);
+  if (by_size.finding && held_up) by_size.finding->wasted_ms = held_up->wasted_ms;
+  return by_size;
 }
 
 const RegisterRule kRule{{
     .id = "oversized-split",
     .severity = Severity::kWarning,
-    .summary = "A file so large and unsplittable that one task must read it all",
+    .summary = "A large file that is not splittable, so that one task must read it all",
     .doc = kDoc,
-    .thresholds = {{"split_mib", 1024, "Fires above this size of a split"}},
+    .thresholds = {{"split_mib", 1024, "Fires above this size of a split, whatever it cost"},
+                   kLeastSeconds,
+                   kLeastShare},
     .judge = Judge,
 }};
 

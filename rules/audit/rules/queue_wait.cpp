@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rules/audit/measures.h"
+#include "rules/audit/waste.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -11,9 +11,13 @@ namespace {
 constexpr std::string_view kDoc = R"(
 ### When it fires
 
-The median task of a vertex's first wave waited `seconds` or more for a container, and longer than
-the median task of that wave ran. The first wave is the tasks that started before any had ended; later
-ones wait by design. Time in which other vertices of the same DAG ran tasks does not count.
+The query lost `seconds` and `dag_share` to a queue without room, in one of three ways:
+
+- A vertex's tasks on the critical path waited for containers that this DAG's own tasks did not hold. A
+  wait of under 3 s is YARN's heartbeat, and does not count. Nor does one for a container that the session
+  already had. Where attempts are not logged, a wait includes the launch, and must take 30 s.
+- The tasks took turns in at most half of the slots that the session had counted on.
+- YARN took `am_seconds` to launch the AM of the session, for its first DAG (kind `am`).
 
 ### Why it matters
 
@@ -22,90 +26,93 @@ The query was slow because the queue was full, and no tuning of its task counts 
 ### What to change
 
 Run it at a quieter time or in another queue (`tez.queue.name`), or raise the queue's capacity or user
-limit. A smaller `hive.tez.container.size` fits into smaller gaps.
+limit. A smaller `hive.tez.container.size` fits into smaller gaps. AMs have a limit of their own,
+`maximum-am-resource-percent`, which idle sessions use up.
 )";
 
-std::vector<const Task*> FirstWave(const Vertex& vertex) {
-  std::vector<const Task*> wave;
-  int64_t first_end = std::numeric_limits<int64_t>::max();
-  for (const Task& task : vertex.task_list) {
-    if (task.duration_ms()) first_end = std::min(first_end, *task.finished_at);
-  }
-  for (const Task& task : vertex.task_list) {
-    if (!task.duration_ms() || task.scheduled_at < 0 || task.scheduled_at > task.started_at)
-      continue;
-    if (task.started_at < first_end || task.finished_at == first_end) wave.push_back(&task);
-  }
-  return wave;
+std::string AdviceFor(const Dag& dag, std::string_view limit) {
+  return fmt::format(
+      "Run the query at a quieter time or in another queue, or raise the capacity or {} of {}.",
+      limit, dag.queue.empty() ? "its queue" : "queue " + dag.queue);
 }
 
-int64_t Wait(const Task* task) { return *task->started_at - *task->scheduled_at; }
-int64_t RunTime(const Task* task) { return *task->duration_ms(); }
-
-const Task* MedianBy(std::vector<const Task*>& tasks, int64_t (*measure)(const Task*)) {
-  const auto middle = tasks.begin() + std::ssize(tasks) / 2;
-  std::ranges::nth_element(tasks, middle, {}, measure);
-  return *middle;
-}
-
-/// For how much of a task's wait the DAG's other vertices held containers.
-int64_t BehindOwnDag(const Subject& subject, const Task& waiting) {
-  std::vector<std::pair<int64_t, int64_t>> spans;
-  for (const Vertex& other : subject.dag.vertices) {
-    if (&other == &subject.vertex) continue;
-    for (const Task& task : other.task_list) {
-      if (task.duration_ms()) spans.emplace_back(*task.started_at, *task.finished_at);
-    }
-  }
-  std::ranges::sort(spans);
-  int64_t busy = 0;
-  int64_t counted_to = *waiting.scheduled_at;
-  for (const auto& [start, end] : spans) {
-    const int64_t from = std::max(start, counted_to);
-    const int64_t to = std::min(end, *waiting.started_at);
-    if (from >= to) continue;
-    busy += to - from;
-    counted_to = to;
-  }
-  return busy;
+/// The time that the vertex would save with all its slots, if the DAG never got half of them.
+double ShortOfSlotsMs(const Subject& subject, const std::optional<Evidence>& slots) {
+  const DagTimes& run = subject.run;
+  // Tasks alone do not show containers that were granted and slow to launch.
+  if (!slots || !run.was_full || subject.vertex.llap || subject.dag.containers.empty()) return 0;
+  const double could = std::min(slots->value, subject.times.timed);
+  if (2.0 * run.peak > could) return 0;
+  const double run_ms = subject.timing.path.run_ms;
+  return run_ms - std::max<double>(run_ms * run.peak / could, subject.times.slowest_ms);
 }
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
   const Vertex& vertex = subject.vertex;
-  if (vertex.tasks.value_or(1) == 0) return Judgement::NotApplicable();
-  const double long_wait = rule["seconds"] * kSecond;
-  std::vector<const Task*> wave = FirstWave(vertex);
-  if (wave.empty() || !subject.times.known) {
-    const bool brief = subject.dag.duration_ms && *subject.dag.duration_ms < long_wait;
-    return brief ? Judgement::Quiet() : Judgement::Unknown("container wait times");
-  }
-  const Task* waiting = MedianBy(wave, Wait);
-  if (Wait(waiting) < long_wait) return Judgement::Quiet();
-  const int64_t waited = Wait(waiting) - BehindOwnDag(subject, *waiting);
-  const Task* running = MedianBy(wave, RunTime);
-  if (waited < long_wait || waited <= RunTime(running)) return Judgement::Quiet();
+  const DagTimes& run = subject.run;
+  if (vertex.tasks.value_or(1) == 0 || IsPrewarm(subject.dag)) return Judgement::NotApplicable();
+  if (run.ms && !Matters(run, rule, *run.ms)) return Judgement::Quiet();
+  const double waited = subject.timing.path.queue_ms;
+  if (waited <= 0 && (!run.has_path || (vertex.task_list.empty() && !subject.dag.unsuccessful())))
+    return Judgement::Unknown("container wait times");
+  const std::optional<Evidence> slots = SlotsOf(subject);
+  const double short_ms = std::max(ShortOfSlotsMs(subject, slots), 0.0);
+  if (!Matters(run, rule, waited + short_ms)) return Judgement::Quiet();
 
-  return Judgement::Fired(
-      {.message =
-           fmt::format("The first wave, of {}, waited {} for containers and then ran for {}.",
-                       Counted(std::ssize(wave), "task"), HumanDuration(waited),
-                       HumanDuration(RunTime(running))),
-       .evidence = {Recomputed("median wait", waited, Evidence::kMilliseconds, waiting->at),
-                    Recomputed("median run", RunTime(running), Evidence::kMilliseconds,
-                               running->at)},
-       .advice =
-           fmt::format("Run the query at a quieter time or in another queue, or raise the "
-                       "capacity or user limit of {}.",
-                       subject.dag.queue.empty() ? "its queue" : "queue " + subject.dag.queue)});
+  const Position at = vertex.task_list.empty() ? Position() : vertex.task_list.front().at;
+  Finding finding{.advice = AdviceFor(subject.dag, "user limit")};
+  if (waited >= short_ms) {
+    finding.message = fmt::format(
+        "YARN had no room: the vertex waited {} for containers, and not behind this query's own "
+        "tasks.",
+        Lasting(waited));
+    finding.evidence = {TimeEvidence("wait for containers", waited, at)};
+  } else {
+    finding.message = fmt::format(
+        "YARN had little room: {} took turns in {}, though the session had counted on {}.",
+        Counted(subject.times.timed, "task"), Counted(run.peak, "container"), Commas(slots->value));
+    finding.evidence = {Recomputed("most containers at once", run.peak, Evidence::kCount, at),
+                        *slots};
+  }
+  Charge(finding, subject.timing, {waited + short_ms});
+  return Judgement::Fired(std::move(finding));
+}
+
+Judgement JudgeAm(const DagTimes& run, const Rule& rule) {
+  // An AM that got its first DAG later than this belongs to a pool, or to an idle connection.
+  constexpr double kFirstDagWithinMs = 30'000;
+  const Dag& dag = run.dag;
+  if (!dag.id.ends_with("_1") || dag.application_submitted_at <= 0 || !dag.am_launched_at ||
+      !dag.submitted_at || 1.0 * *dag.submitted_at - *dag.am_launched_at > kFirstDagWithinMs)
+    return Judgement::NotApplicable();
+  const double waited = 1.0 * *dag.am_launched_at - *dag.application_submitted_at;
+  if (waited < rule["am_seconds"] * kSecond || !Matters(run, rule, waited))
+    return Judgement::NotApplicable();
+  // Hive's log may show that the session was there before the query.
+  const auto session = std::ranges::find(dag.query_phases, "session", &QueryPhase::name);
+  if (session != dag.query_phases.end() && session->duration_ms < waited / 2)
+    return Judgement::NotApplicable();
+  Finding finding{
+      .kind = "am",
+      .message = fmt::format("YARN took {} to launch the session's AM, as it does when the queue "
+                             "is full or has all the AMs that it may.",
+                             Lasting(waited)),
+      .evidence = {TimeEvidence("wait for the AM", waited, dag.am_launched_at.at)},
+      .advice = AdviceFor(dag, "maximum-am-resource-percent") + " Close idle sessions."};
+  finding.wasted_ms = java::Cast<int64_t>(waited);
+  return Judgement::Fired(std::move(finding));
 }
 
 const RegisterRule kRule{{
     .id = "queue-wait",
     .severity = Severity::kWarning,
-    .summary = "Tasks that waited longer for containers than they ran",
+    .summary = "A query that waited for room in its queue",
     .doc = kDoc,
-    .thresholds = {{"seconds", 60, "The shortest wait that fires"}},
+    .thresholds = {kLeastSeconds,
+                   kLeastShare,
+                   {"am_seconds", 10, "The shortest wait for an AM that fires"}},
     .judge = Judge,
+    .judge_run = JudgeAm,
 }};
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rules/audit/measures.h"
+#include "rules/audit/waste.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -11,9 +11,10 @@ namespace {
 constexpr std::string_view kDoc = R"(
 ### When it fires
 
-Initializing took `seconds` and `share` of the DAG's time, or `always_minutes` in any DAG. If it is
-that slow only with the wait for dynamic partition pruning, the finding's kind is `pruning-wait`;
-otherwise it is `split-generation`.
+Making a vertex's splits took `seconds` and `share` of the DAG's critical path, or `always_minutes` in
+any DAG (kind `split-generation`). If initializing is that slow only with the wait for dynamic partition
+pruning, and that wait took `pruning_seconds`, the kind is `pruning-wait`. It wastes no time of its own,
+which belongs to the vertex that was waited for.
 
 ### Why it matters
 
@@ -90,12 +91,20 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
     finding.evidence.push_back(
         Recomputed("pruning wait", *wait->waited_ms, Evidence::kMilliseconds, wait->at));
     own_ms -= *wait->waited_ms;
+    if (!slow(own_ms) && *wait->waited_ms < rule["pruning_seconds"] * kSecond)
+      return Judgement::Quiet();
     if (!slow(own_ms)) BlamePruning(finding, *wait);
   } else if (std::ranges::count(vertex.pruning, Pruning::kDynamic, &Pruning::kind) > 0 ||
              (!vertex.input_splits && !vertex.upstream.empty())) {
     return Judgement::Unknown("timed pruning lines");
   }
-  if (finding.kind.empty()) BlameSplits(finding, vertex, own_ms);
+  if (!finding.kind.empty()) return Judgement::Fired(std::move(finding));
+  BlameSplits(finding, vertex, own_ms);
+  if (subject.run.has_path) {
+    finding.wasted_ms = std::min(own_ms, java::Cast<int64_t>(subject.timing.path.splits_ms));
+    if (!slow(*finding.wasted_ms) && own_ms < rule["always_minutes"] * kMinute)
+      return Judgement::Quiet();
+  }
   return Judgement::Fired(std::move(finding));
 }
 
@@ -104,10 +113,12 @@ const RegisterRule kRule{{
     .severity = Severity::kWarning,
     .summary = "A vertex that spent long in INITIALIZING",
     .doc = kDoc,
-    .thresholds = {{"seconds", 30, "The shortest time that fires"},
-                   {"share", 0.2, "The least share of the DAG's time that fires"},
-                   {"always_minutes", 5, "A time that fires whatever its share"}},
+    .thresholds = {{"seconds", 5, "The shortest time that fires"},
+                   {"share", 0.1, "The least share of the DAG's time that fires"},
+                   {"always_minutes", 5, "A time that fires whatever its share"},
+                   {"pruning_seconds", 30, "The shortest wait for dynamic pruning that fires"}},
     .judge = Judge,
+    .symptom_of = {"small-files"},
 }};
 
 }  // namespace

@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
+#include "rules/audit/waste.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -12,8 +10,11 @@ namespace {
 constexpr std::string_view kDoc = R"(
 ### When it fires
 
-A vertex has fewer tasks than `share` of its slots, and its median task takes `median_minutes` or
-more. Time spent waiting for upstream vertices does not count.
+A vertex on the critical path has fewer tasks than `share` of the containers that the DAG could get,
+and sharing its work with the idle ones would save `seconds` and `dag_share`. If some task of the DAG
+waited 10 s for a container, the DAG could get no more than it ever had at once; otherwise it could get
+its slots. Containers in which other vertices worked are not idle. Time spent waiting for upstream
+vertices does not count, and neither does the extra time of a slow task, which is left to `skew`.
 
 ### Why it matters
 
@@ -21,41 +22,52 @@ The query waits for a handful of containers although the queue could give it man
 
 ### What to change
 
-The finding gives the settings for about one task a slot, or fewer where tasks would take under half
-a minute. A scan cannot have more tasks than splits: rewrite large gzip files in a splittable format.
+The finding gives the settings for a task in each idle container, or fewer where more would gain
+little. A scan cannot have more tasks than splits: rewrite large gzip files in a splittable format.
 )";
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
-  const auto& [dag, vertex, times, shape_id, advised_by] = subject;
+  const Vertex& vertex = subject.vertex;
+  const TaskTimes& times = subject.times;
   if (!vertex.tasks) return Judgement::Unknown(kNoTaskCount);
-  if (*vertex.tasks <= 0) return Judgement::NotApplicable();
-  const double slow = rule["median_minutes"] * kMinute;
-  if (times.known ? times.median_ms < slow : vertex.duration_ms && *vertex.duration_ms < slow) {
-    return Judgement::Quiet();
-  }
-  const std::optional<Evidence> slots = SlotsOf(subject);
-  if (!slots) return Judgement::Unknown(kNoSlots);
-  if (*vertex.tasks >= rule["share"] * slots->value) return Judgement::Quiet();
-  if (!times.known) return Judgement::Unknown(kNoTaskTimes);
+  if (auto answer = Dismissed(subject, rule)) return std::move(*answer);
+  if (times.median_ms < rule["median_minutes"] * kMinute) return Judgement::Quiet();
+  const std::optional<Evidence> containers = ContainersOf(subject);
+  if (!containers) return Judgement::Unknown(kNoSlots);
+  if (*vertex.tasks >= rule["share"] * containers->value) return Judgement::Quiet();
 
-  Finding finding{.message = fmt::format(
-                      "{} ran on {}, and the median task took {}.", Counted(*vertex.tasks, "task"),
-                      Counted(slots->value, "slot"), TaskTimeText(times, times.median_ms)),
-                  .evidence = {Logged("tasks", vertex.tasks), *slots, MedianTime(times)},
-                  .advice = "Spread the work over more tasks."};
-  AdviseTasks(finding,
-              std::min(slots->value, TasksTaking(std::min(30 * kSecond, slow / 2), vertex, times)));
+  const Spread spread = times.SlowTasks().empty()
+                            ? IfSpread(subject, containers->value, times.slowest_ms, times.work_ms)
+                            : IfSpread(subject, containers->value, times.usual_ms,
+                                       1.0 * times.usual_ms * times.timed);
+  if (spread.tasks <= *vertex.tasks || !Matters(subject.run, rule, spread.wall_ms))
+    return Judgement::Quiet();
+
+  Finding finding{
+      .message = fmt::format("Too few tasks: {} worked for {} while {} of {} sat idle.",
+                             Counted(*vertex.tasks, "task"), HumanDuration(times.median_ms),
+                             Commas(spread.idle), Counted(containers->value, "container")),
+      .evidence = {Logged("tasks", vertex.tasks), *containers, MedianTime(times)},
+      .advice = "Spread the work over more tasks."};
+  if (auto input = ReadsFiles(vertex) ? BytesRead(vertex) : ShuffledBytes(vertex))
+    finding.evidence.push_back(std::move(*input));
+  Charge(finding, subject.timing, {spread.wall_ms});
+  AdviseTasks(finding, spread.tasks);
   return Judgement::Fired(std::move(finding));
 }
 
 const RegisterRule kRule{{
     .id = "under-parallel",
     .severity = Severity::kWarning,
-    .summary = "A few slow tasks while most slots stay idle",
+    .summary = "A few long tasks while most containers stay idle",
     .doc = kDoc,
-    .thresholds = {{"share", 0.25, "Fires when tasks are fewer than this share of the slots"},
-                   {"median_minutes", 5, "The shortest median task that fires"}},
+    .thresholds = {{"share", 0.5, "Fires when tasks are fewer than this share of the containers"},
+                   {"median_minutes", 0.1, "The shortest median task that fires"},
+                   kLeastSeconds,
+                   kLeastShare},
     .judge = Judge,
+    .symptom_of = {"oversized-split", "small-files", "large-broadcast", "spill", "gc",
+                   "slow-shuffle"},
 }};
 
 }  // namespace

@@ -9,7 +9,8 @@ function findingItem(finding, {withQuery}) {
   const statements = lines.filter((line) => /^(SET|ALTER|ANALYZE) /.test(line));
   const stake = [
     finding.repeats > 1 && `${commas(finding.repeats)} times`,
-    finding.total_ms > 0 && `${duration(finding.total_ms)} of container time`,
+    finding.wasted_ms > 0 ? `about ${duration(finding.wasted_ms)} wasted`
+      : finding.total_ms > 0 && `${duration(finding.total_ms)} of container time`,
   ];
   return html('article.finding', badge(finding.severity), html('div.stack',
     html('div.row',
@@ -45,7 +46,7 @@ function topFindings() {
 function findingsView() {
   const listed = fleet.findings.length;
   return [
-    heading('Findings', 'By severity, then by container time. Repeats of one query count once, and show their costliest run.'),
+    heading('Findings', 'Errors first, then by the time and memory wasted. Repeats of one query count once, and show their costliest run.'),
     fleet.finding_groups > listed && html('p.note',
       `These are the top ${commas(listed)} of ${commas(fleet.finding_groups)}. `,
       html('code', 'tezlens audit'), ' has them all.'),

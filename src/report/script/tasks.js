@@ -2,8 +2,9 @@
 
 /** Unpacks the rows of a vertex's timeline, in order of start. */
 function timedTasks({timeline, waves}) {
+  const slow = new Set(waves.slow_tasks);
   const tasks = timeline.map(([index, start, ms, wait, state = 'SUCCEEDED']) =>
-    ({index, start, ms, wait, state, slow: ms >= (waves.straggler_ms ?? Infinity)}));
+    ({index, start, ms, wait, state, slow: slow.has(index)}));
   tasks.sort((a, b) => a.start - b.start);
   return tasks.map((task, order) => ({...task, wave: Math.floor(order / waves.peak) + 1}));
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <array>
 #include <random>
 #include <set>
 
@@ -49,7 +50,7 @@ Vertex Timed(Vertex vertex, const Durations& durations, int64_t wait_ms = 0) {
 }
 
 TEST(AuditRules, AreAllRegisteredAndLeaveAHealthyDagAlone) {
-  EXPECT_EQ(AuditRules().size(), 22);
+  EXPECT_EQ(AuditRules().size(), 35);
   const Dag dag = DagOf({Timed(Scan(), Durations(180, 40'000)), Reducer(20, 10)});
   for (const Rule& rule : AuditRules())
     EXPECT_TRUE(Audit(rule.id, {dag}).findings.empty()) << rule.id;
@@ -143,24 +144,25 @@ TEST(AuditRules, StarvedSessionComparesWithinAQueueThatHasEnoughAms) {
   EXPECT_TRUE(Quiet(Audit("starved-session", dags)));
 }
 
-TEST(AuditRules, UnderParallel) {
+TEST(AuditRules, UnderParallelNeedsNoMoreThanTaskTimes) {
   Vertex scan = Scan(14);
   scan.available_slots = At(100);
   const Finding finding = Fired(Audit("under-parallel", Timed(scan, Durations(24, 5 * kMinute))));
   EXPECT_EQ(finding.container_ms, 24 * 5 * kMinute);
   EXPECT_THAT(finding.advice, HasSubstr("SET tez.grouping."));
   EXPECT_NEAR(finding.remedy.tasks.value_or(0), 100, 15);
-  EXPECT_TRUE(Quiet(Audit("under-parallel", Timed(scan, Durations(25, 5 * kMinute)))));
-  EXPECT_TRUE(Quiet(Audit("under-parallel", Timed(scan, Durations(24, 5 * kMinute - 1)))));
+  EXPECT_TRUE(Quiet(Audit("under-parallel", Timed(scan, Durations(50, 5 * kMinute)))));
 }
 
 TEST(AuditRules, AReducerIsNotSlowForWaitingOnItsMappers) {
   const Vertex scan = Timed(Scan(), Durations(180, 29 * kMinute));
   Durations reducers(12, 29 * kMinute + 1000);
-  reducers.back() += 2 * kMinute;
+  reducers.back() += 5 * kMinute;
   const Dag dag = DagOf({scan, Timed(Reducer(12, 12), reducers)});
   EXPECT_TRUE(Quiet(Audit("under-parallel", {dag})));
-  EXPECT_THAT(Fired(Audit("skew", {dag})).message, HasSubstr("2 min 1 s once its input was ready"));
+  EXPECT_THAT(
+      Fired(Audit("skew", {dag})).message,
+      testing::AllOf(HasSubstr("5 min 1 s once its input was ready"), HasSubstr("no counters")));
 }
 
 TEST(AuditRules, OversizedSplitNeedsAProof) {
@@ -265,7 +267,7 @@ TEST(AuditRules, AdvicePointsTheRightWayUnderOtherThresholds) {
         .Add(DagOf({Timed(Scan(), Durations(20, id == "tiny-tasks" ? 45'000 : 15'000))}));
     return tasks;
   };
-  EXPECT_EQ(target("under-parallel", "median_minutes", 0.25), 40);
+  EXPECT_EQ(target("under-parallel", "median_minutes", 0.25), 100);
   EXPECT_EQ(target("long-tasks", "median_minutes", 0.25), 40);
   EXPECT_EQ(target("tiny-tasks", "median_seconds", 50), 9);
 }
@@ -324,8 +326,8 @@ Audited AuditInit(int64_t init_ms, std::optional<int64_t> dag_ms, int64_t prunin
 
 TEST(AuditRules, SlowInit) {
   EXPECT_EQ(Fired(AuditInit(30'000, 150'000)).kind, "split-generation");
-  EXPECT_TRUE(Quiet(AuditInit(29'999, 40'000)));
-  EXPECT_TRUE(Quiet(AuditInit(30'000, 150'001)));
+  EXPECT_TRUE(Quiet(AuditInit(4'999, 6'000)));
+  EXPECT_TRUE(Quiet(AuditInit(30'000, 300'001)));
   Fired(AuditInit(5 * kMinute, 600 * kMinute));
   EXPECT_TRUE(Quiet(AuditInit(5 * kMinute - 1, 600 * kMinute)));
   EXPECT_TRUE(Unjudged(AuditInit(kMinute, std::nullopt)));
@@ -336,6 +338,7 @@ TEST(AuditRules, SlowInitTellsPruningApart) {
   EXPECT_EQ(finding.kind, "pruning-wait");
   EXPECT_THAT(finding.advice, HasSubstr("Speed up Map 3"));
   EXPECT_THAT(Fired(AuditInit(60'000, 100'000, 20'000)).message, HasSubstr("took 40.0 s"));
+  EXPECT_TRUE(Quiet(AuditInit(9'000, 20'000, 8'000)));
 }
 
 TEST(AuditRules, WideScanCountsWhatPruningLeft) {
@@ -457,46 +460,6 @@ TEST(AuditRules, ReducerMisfitUsesACapThatTheLogStates) {
   EXPECT_TRUE(Quiet(Audit("reducer-misfit", {dag})));
 }
 
-Vertex Skewed(size_t tasks, int64_t median_ms, int64_t slowest_ms) {
-  Durations durations(tasks, median_ms);
-  durations[3] = slowest_ms;
-  return Timed(Scan(), durations);
-}
-
-TEST(AuditRules, Skew) {
-  Vertex scan = Skewed(10, 15'000, 60'000);
-  EXPECT_EQ(Fired(Audit("skew", scan)).evidence.at(0).Text(),
-            "slowest task 1 min 0 s (recomputed, am.log:103)");
-  EXPECT_TRUE(Quiet(Audit("skew", Skewed(10, 15'001, 60'000))));
-  EXPECT_TRUE(Quiet(Audit("skew", Skewed(10, 1'000, 59'999))));
-  EXPECT_TRUE(Audit("skew", Skewed(9, 1'000, 600'000)).findings.empty());
-
-  for (Task& task : scan.task_list) task.bytes_read = kMiB;
-  EXPECT_THAT(Fired(Audit("skew", scan)).advice, HasSubstr("node"));
-  scan.task_list[3].bytes_read = kGiB;
-  EXPECT_THAT(Fired(Audit("skew", scan)).message, HasSubstr("1.0 GiB of input against 1.0 MiB"));
-}
-
-TEST(AuditRules, QueueWait) {
-  EXPECT_THAT(Fired(Audit("queue-wait", Timed(Scan(), Durations(5, 59'999), 60'000))).message,
-              HasSubstr("waited 1 min 0 s"));
-  EXPECT_TRUE(Quiet(Audit("queue-wait", Timed(Scan(), Durations(5, 60'000), 60'000))));
-  EXPECT_TRUE(Quiet(Audit("queue-wait", Timed(Scan(), Durations(5, 1'000), 59'999))));
-}
-
-TEST(AuditRules, QueueWaitExcusesLaterWavesAndTheDagsOwnTasks) {
-  Vertex scan = Timed(Scan(), Durations(30, 50'000));
-  for (Task& task : scan.task_list) {
-    *task.started_at += task.index / 3 * 50'000;
-    *task.finished_at += task.index / 3 * 50'000;
-  }
-  EXPECT_TRUE(Quiet(Audit("queue-wait", scan)));
-
-  Vertex second = Timed(Scan(), Durations(5, 1'000), 400'000);
-  second.name = "Map 2";
-  EXPECT_TRUE(Quiet(Audit("queue-wait", {DagOf({scan, second})})));
-}
-
 /// A DAG in which numbers are missing or absurd, as in a damaged log.
 Dag Garbled(std::mt19937& random, int application) {
   const std::vector<int64_t> values = {0,         1,        -1, 1009, kGiB, kEmptySplitWeight,
@@ -507,8 +470,10 @@ Dag Garbled(std::mt19937& random, int application) {
   };
   Dag dag = DagOf({Scan(), Reducer(20, 2)}, application);
   for (Vertex& v : dag.vertices) {
-    RunTasks(v, Durations(random() % 12, random() % 2 == 0 ? INT64_MAX / 2 : 1),
-             random() % 200'000);
+    RunTasks(
+        v,
+        Durations(random() % 12, std::array<int64_t, 3>{1, kGiB, INT64_MAX / 2}.at(random() % 3)),
+        random() % 200'000);
     for (std::optional<int64_t>* number : std::initializer_list<std::optional<int64_t>*>{
              &v.tasks, &v.planned_tasks, &v.available_slots, &v.headroom_mb, &v.task_memory_mb,
              &v.input_files, &v.input_splits, &v.total_length, &v.init_ms, &v.duration_ms,

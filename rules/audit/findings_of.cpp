@@ -1,0 +1,44 @@
+#include "rules/audit/findings_of.h"
+
+#include <algorithm>
+
+#include "rules/audit/auditor.h"
+#include "rules/audit/remedy.h"
+
+namespace tezlens {
+namespace {
+
+const std::vector<Rule>& RulesOfOneDag() {
+  static const std::vector<Rule> kRules = [] {
+    std::vector<Rule> rules = AuditRules();
+    for (Rule& rule : rules) rule.track = nullptr;
+    return rules;
+  }();
+  return kRules;
+}
+
+}  // namespace
+
+DagFindings FindingsOf(const Dag& dag) {
+  DagFindings result;
+  Auditor auditor([&](Finding& finding) { result.findings.push_back(std::move(finding)); },
+                  RulesOfOneDag());
+  auditor.Add(dag);
+  for (Finding& finding : result.findings)
+    Answer(finding, [&](const std::string&, const auto& visit) { visit(dag); });
+  std::ranges::stable_sort(result.findings, std::greater(), [](const Finding& finding) {
+    return std::tuple(finding.severity == Severity::kError, finding.wasted_ms, finding.severity,
+                      finding.wasted_mb_seconds, finding.container_ms);
+  });
+  for (const Auditor::RuleCoverage& run : auditor.runs()) {
+    const Coverage& coverage = run.coverage;
+    if (!coverage.missing.empty()) {
+      result.unjudged.emplace_back(run.rule.id, coverage.missing.begin()->first);
+    } else if (coverage.judged > 0 && coverage.fired == 0) {
+      result.quiet.push_back(run.rule.id);
+    }
+  }
+  return result;
+}
+
+}  // namespace tezlens
