@@ -21,4 +21,11 @@ void PrintWrapped(std::ostream& out, const std::string& text, std::string_view i
   }
 }
 
+void PrintAdvice(std::ostream& out, const std::string& advice, std::string_view indent) {
+  std::istringstream lines(advice);
+  std::string line;
+  if (std::getline(lines, line)) PrintWrapped(out, line, indent);
+  while (std::getline(lines, line)) out << indent << Printable(line) << '\n';
+}
+
 }  // namespace tezlens

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <ostream>
-#include <sstream>
 
 #include "rules/units.h"
 #include "src/format/table.h"
 #include "src/format/terminal.h"
 #include "src/format/time.h"
+#include "src/format/wrap.h"
 #include "src/render/audit.h"
 
 namespace tezlens {
@@ -14,20 +14,6 @@ namespace {
 
 constexpr size_t kWidth = 96;
 constexpr const char* kIndent = "    ";
-
-/// Keeps the line breaks of `text`, and adds more between words.
-void PrintWrapped(std::ostream& out, const std::string& text) {
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(Printable(line));
-    std::string row;
-    for (std::string word; words >> word; row += (row.empty() ? "" : " ") + word) {
-      if (row.empty() || DisplayWidth(row) + DisplayWidth(word) < kWidth) continue;
-      out << kIndent << std::exchange(row, "") << '\n';
-    }
-    out << kIndent << row << '\n';
-  }
-}
 
 std::string Heading(const Finding& finding, const FindingGroup& group) {
   const Style style = finding.severity == Severity::kError     ? Style::kBad
@@ -70,17 +56,13 @@ void PrintGroup(std::ostream& out, const Finding& finding, const FindingGroup& g
   out << Heading(finding, group) << '\n';
   if (!finding.shape.empty()) out << kIndent << Abridged(finding.shape, kWidth) << '\n';
   out << kIndent << Styled(Printable(WhereFound(finding, group)), Style::kDim) << "\n\n";
-  PrintWrapped(out, finding.message);
+  PrintWrapped(out, finding.message, kIndent);
   Table table("lrl");
   for (const Evidence& item : finding.evidence) {
     table.Add({Printable(item.name), item.Amount(), Styled(Printable(item.Source()), Style::kDim)});
   }
   table.Print(out, std::string(kIndent) + "  ");
-  // The lines after the first are statements and commands, which must stay whole to be pasted.
-  std::istringstream advice(finding.advice);
-  std::string line;
-  if (std::getline(advice, line)) PrintWrapped(out, line);
-  while (std::getline(advice, line)) out << kIndent << Printable(line) << '\n';
+  PrintAdvice(out, finding.advice, kIndent);
   out << '\n';
 }
 

@@ -171,12 +171,12 @@ std::string DescribePacking(const Vertex& v) {
       g.locations > 1 ? " or its host has no more" : "", 100 * fill);
 }
 
-void PrintRemarks(std::ostream& out, const Vertex& v) {
+void PrintRemarks(std::ostream& out, const Dag& dag, const Vertex& v) {
   Table table;
   if (const std::string packing = DescribePacking(v); !packing.empty())
     table.Add({fmt::format("Why {}?", Commas(*v.groupings.front().Made())), packing});
   std::string label = "Waves";
-  for (const std::string& line : DescribeWaves(v)) table.Add({std::exchange(label, ""), line});
+  for (const std::string& line : DescribeWaves(dag, v)) table.Add({std::exchange(label, ""), line});
   if (v.limited_by == Limit::kSlots && !v.llap) {
     table.Add({"A rerun",
                "may get another count, as that depends on how much of the queue is free when the "
@@ -209,7 +209,7 @@ void PrintVertex(std::ostream& out, const Dag& dag, const Vertex& v,
   if (v.steps.size() > 1 ||
       std::ranges::any_of(v.steps, [](const Step& step) { return step.result != Step::kUnknown; }))
     PrintSteps(out, v);
-  PrintRemarks(out, v);
+  PrintRemarks(out, dag, v);
 }
 
 }  // namespace tezlens

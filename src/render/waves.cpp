@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rules/task_times.h"
 #include "rules/units.h"
 #include "src/format/json.h"
 
@@ -45,8 +46,9 @@ std::vector<std::string> DescribeWaves(const Waves& waves) {
   return lines;
 }
 
-std::vector<std::string> DescribeWaves(const Vertex& vertex) {
-  if (const auto waves = WavesAsRun(vertex); waves && waves->tasks > 1) {
+std::vector<std::string> DescribeWaves(const Dag& dag, const Vertex& vertex) {
+  if (const auto waves = WavesAsRun(vertex, InputsReadyAt(dag, vertex));
+      waves && waves->tasks > 1) {
     std::vector<std::string> lines = DescribeWaves(*waves);
     if (vertex.tasks > waves->tasks) {
       lines.push_back(
