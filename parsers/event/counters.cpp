@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
+#include <span>
 
 #include "parsers/byte_finder.h"
 #include "parsers/text.h"
@@ -100,6 +102,19 @@ class RowCounters {
   bool shuffled_ = false;
 };
 
+/// Tests eight bytes at a time, as it is asked of every counter's name.
+bool MayHoldControlByte(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  if (text.size() < sizeof kOnes) return true;
+  uint64_t below = 0;
+  for (size_t at = 0; at < text.size(); at += sizeof kOnes) {
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, &text[std::min(at, text.size() - sizeof bytes)], sizeof bytes);
+    below |= (bytes - kOnes * ' ') & ~bytes;
+  }
+  return (below & kOnes * 0x80) != 0;
+}
+
 /// The size of the number at the start of `text`, if it is a long as Java prints it; otherwise 0.
 inline size_t SizeOfNumber(std::string_view text) {
   constexpr size_t kSafeDigits = 18;
@@ -125,7 +140,10 @@ CounterPacker& CounterPacker::Fresh() {
 
 void CounterPacker::OpenGroup(std::string_view name) {
   names_ += kOwnComma;
-  for (const char c : name) names_ += c == kOwnComma[0] || c == kOwnEquals ? ' ' : c;
+  names_ += name;
+  if (!MayHoldControlByte(name)) return;
+  for (char& c : std::span(names_).last(name.size()))
+    c = c == kOwnComma[0] || c == kOwnEquals ? ' ' : c;
 }
 
 void CounterPacker::Add(std::string_view name, int64_t value) {

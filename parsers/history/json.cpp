@@ -54,9 +54,9 @@ std::optional<int64_t> JsonValue::Number() const {
 ParsedJson::ParsedJson(std::string_view text) : parser_(std::move(spare_parser)) {
   if (!parser_) parser_ = std::make_unique<simdjson::dom::parser>();
   if (text.empty() || HasTooManyValues(text)) return;
-  simdjson::padded_string padded(text);
   simdjson::dom::element root;
-  if (parser_->parse(padded).get(root) != simdjson::SUCCESS) {
+  if (parser_->parse(text.data(), text.size()).get(root) != simdjson::SUCCESS) {
+    simdjson::padded_string padded(text.size());
     std::ranges::transform(text, padded.data(), AsAscii);
     if (parser_->parse(padded).get(root) != simdjson::SUCCESS) return;
   }

@@ -15,8 +15,13 @@ void ReadCounters(HistoryEvent& event, const JsonValue& object) {
   object["counterGroups"].ForEachItem([&](const JsonValue& group) {
     counters.OpenGroup(group["counterGroupName"].Text());
     group["counters"].ForEachItem([&](const JsonValue& counter) {
-      if (const std::optional<int64_t> value = counter["counterValue"].Number())
-        counters.Add(counter["counterName"].Text(), *value);
+      std::string_view name;
+      std::optional<int64_t> value;
+      counter.ForEachMember([&](std::string_view key, const JsonValue& member) {
+        if (key == "counterName") name = member.Text();
+        if (key == "counterValue") value = member.Number();
+      });
+      if (value) counters.Add(name, *value);
     });
   });
   event.SetCounters(counters);

@@ -104,6 +104,18 @@ Lines Paragraph(Lines lines, MessageMatcher& matcher) {
   return known ? found : lines.first(1);
 }
 
+/// How many of `lines` surely start no message that goes on in the next. One search serves a whole
+/// script or listing, of which `yarn logs` prints many.
+size_t LinesWithoutMessage(Lines lines, MessageMatcher& matcher) {
+  constexpr size_t kLongestRun = 256;
+  size_t count = 1;
+  while (count < std::min(lines.size(), kLongestRun) && MayContinue(lines[count])) ++count;
+  if (count <= kMaxJoins + 1) return 0;
+  const Lines run = lines.first(count);
+  if (matcher.HoldsLiteral(Joined(run, true)) || matcher.HoldsLiteral(Joined(run, false))) return 0;
+  return count < kLongestRun ? count : count - kMaxJoins;
+}
+
 /// True for a message that ends in free text, and so would take any line that is joined to it.
 bool TakesAnything(const Event& record) {
   return std::ranges::any_of(
@@ -189,9 +201,13 @@ RepairedText UnwrapMessages(const RepairedText& in, MessageMatcher& matcher) {
   size_t longest = kNarrowest;
   for (const std::string_view line : lines) longest = std::max(longest, line.size());
   RepairedText out = RepairedText::WithRoomFor(in.text);
-  for (size_t i = 0; i < lines.size();) {
-    const Lines paragraph = Paragraph(Lines(lines).subspan(i), matcher);
-    if (paragraph.size() == 1) {
+  for (size_t i = 0, plain_end = 0, next_search = 0; i < lines.size();) {
+    if (i >= next_search) {
+      plain_end = i + LinesWithoutMessage(Lines(lines).subspan(i), matcher);
+      next_search = plain_end > i ? plain_end : i + kMaxJoins;
+    }
+    const Lines paragraph = i < plain_end ? Lines() : Paragraph(Lines(lines).subspan(i), matcher);
+    if (paragraph.size() <= 1) {
       out.Add(lines[i], in.lines[i]);
       ++i;
       continue;

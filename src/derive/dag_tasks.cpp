@@ -39,12 +39,14 @@ void LoadContainers(Scopes& scopes, Dag& dag) {
 
 }  // namespace
 
-void LoadTasks(Scopes& scopes, Dag& dag) {
+void LoadTasks(Scopes& scopes, Dag& dag, const SliceVisitor& visit) {
   std::vector<std::string> keys = scopes.KeysUnder(TasksPrefix(dag.id));
   std::ranges::sort(keys, {}, NumberOfSlice);
   auto vertex = dag.vertices.end();
   for (const std::string& key : keys) {
-    for (Task& task : DeriveTasks(scopes, scopes.Load(key))) {
+    std::vector<Task> tasks = DeriveTasks(scopes, scopes.Load(key));
+    if (visit) visit(key, tasks);
+    for (Task& task : tasks) {
       if (vertex == dag.vertices.end() || vertex->index != task.vertex)
         vertex = std::ranges::find(dag.vertices, task.vertex, &Vertex::index);
       if (vertex == dag.vertices.end()) continue;

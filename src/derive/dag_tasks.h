@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "src/derive/scopes.h"
 
 namespace tezlens {
 
+using SliceVisitor = std::function<void(const std::string& key, const std::vector<Task>&)>;
+
 /// Gives each vertex its tasks with their attempts, and the DAG the containers that those ran in
-/// and its critical path.
-void LoadTasks(Scopes& scopes, Dag& dag);
+/// and its critical path. `visit` sees each slice of the tasks as it was derived.
+void LoadTasks(Scopes& scopes, Dag& dag, const SliceVisitor& visit = nullptr);
 
 }  // namespace tezlens

@@ -33,9 +33,9 @@ void AddDag(const Dag& dag, Rows& rows) {
 }
 
 /// A DAG that is still running has no path, so its tasks are not read again as each one ends.
-Dag DeriveWithPath(Scopes& scopes, const std::string& key) {
+Dag DeriveWithPath(Scopes& scopes, const std::string& key, const SliceVisitor& visit = nullptr) {
   Dag dag = DeriveDag(scopes, key);
-  if (dag.duration_ms) LoadTasks(scopes, dag);
+  if (dag.duration_ms) LoadTasks(scopes, dag, visit);
   return dag;
 }
 
@@ -57,8 +57,7 @@ void AddQuery(Scopes& scopes, const std::string& key, Rows& rows) {
   for (const Dag& dag : DeriveClientDags(scopes, log)) AddDag(dag, rows);
 }
 
-void AddTasks(Scopes& scopes, const std::string& key, Rows& rows) {
-  const std::vector<Task> tasks = DeriveTasks(scopes, scopes.Load(key));
+void AddTasks(const std::string& key, const std::vector<Task>& tasks, Rows& rows) {
   rows.Add(TaskSliceColumns(), Slice{std::string(OwnerOfSlice(key)), NumberOfSlice(key)});
   for (const Task& task : tasks) rows.Add(TaskColumns(), task);
   for (const Task& task : tasks) {
@@ -89,7 +88,7 @@ Rows DeriveRows(Scopes& scopes, const std::string& key) {
       if (key.starts_with(kAnonymousPrefix)) AddHeadroom(scopes, key, rows);
       break;
     case ScopeType::kTasks:
-      AddTasks(scopes, key, rows);
+      AddTasks(key, DeriveTasks(scopes, scopes.Load(key)), rows);
       break;
     case ScopeType::kQuery:
       AddQuery(scopes, key, rows);
@@ -98,6 +97,19 @@ Rows DeriveRows(Scopes& scopes, const std::string& key) {
     case ScopeType::kUnclaimed:
       break;
   }
+  return rows;
+}
+
+Rows DeriveRows(Scopes& scopes, const std::string& dag_key, const std::string& slice_key) {
+  Rows rows;
+  bool added = false;
+  const auto add = [&](const std::string& key, const std::vector<Task>& tasks) {
+    if (key != slice_key) return;
+    AddTasks(key, tasks, rows);
+    added = true;
+  };
+  if (!scopes.Load(dag_key).empty()) AddDag(DeriveWithPath(scopes, dag_key, add), rows);
+  if (!added) add(slice_key, DeriveTasks(scopes, scopes.Load(slice_key)));
   return rows;
 }
 

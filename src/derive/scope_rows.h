@@ -9,4 +9,7 @@ namespace tezlens {
 /// depend only on what is loaded from `scopes`.
 Rows DeriveRows(Scopes& scopes, const std::string& key);
 
+/// The rows of a DAG's scope and of one slice of its tasks, for little more work than the first.
+Rows DeriveRows(Scopes& scopes, const std::string& dag_key, const std::string& slice_key);
+
 }  // namespace tezlens

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <tuple>
 
@@ -29,6 +30,12 @@ enum Flag {
 auto Identity(const Observation& o) {
   return std::tuple(static_cast<uint8_t>(o.kind), o.id.vertex, o.id.task, o.origin, o.ordinal,
                     o.fields.packed(), o.thread, o.id.cluster, o.id.application, o.id.dag);
+}
+
+uint64_t IdentityHash(const Observation& o) {
+  const int64_t numbers[] = {o.id.vertex, o.id.task, o.ordinal, o.id.dag};
+  return XXH3_64bits_withSeed(numbers, sizeof numbers, ContentHash(o)) +
+         XXH3_64bits(o.thread.data(), o.thread.size());
 }
 
 bool StandsBefore(const Observation& a, const Observation& b) {
@@ -98,29 +105,38 @@ std::span<Observation*> WithoutReread(std::span<Observation*> same_time) {
   return same_time.first(same_time.size() - reread.size());
 }
 
-/// Copies the distinct ones of `same_time` to `out`, in order of position.
-void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& out) {
-  same_time = WithoutReread(same_time);
-  std::ranges::sort(same_time, [](const Observation* a, const Observation* b) {
-    const auto order = Identity(*a) <=> Identity(*b);
-    return std::is_neq(order) ? std::is_lt(order) : StandsBefore(*a, *b);
-  });
+/// Keeps the first of each identity in `lines`, and gives it what its repeats know.
+std::span<Observation*> WithoutRepeats(std::span<Observation*> lines) {
+  constexpr size_t kFewToCompare = 8;
+  // Open addressing. A few lines share one slot to start from, which spares them the hash.
+  thread_local std::vector<Observation*> slots;
+  slots.assign(std::bit_ceil(2 * lines.size()), nullptr);
   size_t count = 0;
-  for (Observation* next : same_time) {
-    if (count == 0 || Identity(*same_time[count - 1]) != Identity(*next)) {
-      same_time[count++] = next;
+  for (Observation* next : lines) {
+    size_t slot = lines.size() <= kFewToCompare ? 0 : IdentityHash(*next) & (slots.size() - 1);
+    while (slots[slot] != nullptr && Identity(*slots[slot]) != Identity(*next))
+      slot = (slot + 1) & (slots.size() - 1);
+    if (slots[slot] == nullptr) {
+      slots[slot] = lines[count++] = next;
       continue;
     }
-    Observation& kept = *same_time[count - 1];
+    Observation& kept = *slots[slot];
     kept.open = kept.open && next->open;
     kept.parser = std::max(kept.parser, next->parser);
     kept.id.attempt = std::max(kept.id.attempt, next->id.attempt);
   }
-  const std::span<Observation*> distinct = same_time.first(count);
+  return lines.first(count);
+}
+
+/// Copies the distinct ones of `same_time` to `out`, in order of position.
+void AddDistinct(std::span<Observation*> same_time, std::vector<Observation>& out) {
+  same_time = WithoutReread(same_time);
   // Events of one line keep the order in which they were read.
-  std::ranges::sort(distinct, [](const Observation* a, const Observation* b) {
+  const auto by_position = [](const Observation* a, const Observation* b) {
     return StandsBefore(*a, *b) || (!StandsBefore(*b, *a) && a < b);
-  });
+  };
+  if (!std::ranges::is_sorted(same_time, by_position)) std::ranges::sort(same_time, by_position);
+  const std::span<Observation*> distinct = WithoutRepeats(same_time);
   for (const Observation* next : distinct) {
     // An event at the very end of a growing file may have been cut. A longer copy replaces it.
     const auto completes = [&](const Observation* other) {
@@ -181,7 +197,7 @@ std::string_view TakeEncodedEvent(std::string_view& blob) {
 
 std::vector<Observation> ReadObservations(std::string_view blob) {
   std::vector<Observation> all;
-  all.reserve(blob.size() / 32);
+  all.reserve(blob.size() / 64);
   Observation header;
   while (!blob.empty()) {
     const auto kind = static_cast<EventKind>(blob.front());
@@ -202,7 +218,11 @@ std::vector<Observation> ReadObservations(std::string_view blob) {
   order.reserve(all.size());
   for (Observation& observation : all) order.push_back(&observation);
   if (!std::ranges::is_sorted(all, {}, &Observation::time)) {
-    std::ranges::sort(order, {}, &Observation::time);
+    // Those with no time are many, and mostly in order already.
+    const auto timed = std::ranges::stable_partition(
+        order, [](const Observation* o) { return o->time == kNoTime; });
+    if (!std::ranges::is_sorted(timed, {}, &Observation::time))
+      std::ranges::stable_sort(timed, {}, &Observation::time);
   }
   std::vector<Observation> distinct;
   distinct.reserve(all.size());

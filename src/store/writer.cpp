@@ -44,12 +44,22 @@ void MarkStale(const std::string& key, bool has_rows, StaleScopes& stale) {
 void Rederive(Database& database, const Batch& written, const StaleScopes& stale) {
   struct Derived {
     const StaleScopes::value_type* scope;
+    const StaleScopes::value_type* slice = nullptr;  ///< Of a DAG: the first of its stale tasks.
     Rows rows;
     std::vector<std::string> needs;
   };
   std::vector<Derived> all;
   all.reserve(stale.size());
-  for (const auto& scope : stale) all.push_back({&scope});
+  for (const auto& scope : stale) {
+    // Keys are sorted, so a DAG's slices come right after it.
+    if (!all.empty() && TypeOfScope(scope.first) == ScopeType::kTasks &&
+        OwnerOfSlice(scope.first) == all.back().scope->first && all.back().slice == nullptr &&
+        !scope.first.starts_with(kAnonymousPrefix)) {
+      all.back().slice = &scope;
+    } else {
+      all.push_back({&scope});
+    }
+  }
   SharedReader reader(database, &written);
   RowWriter writer(database);
   for (std::span<Derived> left = all; !left.empty();) {
@@ -57,15 +67,20 @@ void Rederive(Database& database, const Batch& written, const StaleScopes& stale
     const size_t done = OnWorkers(left.size(), [&](size_t i) {
       const std::string& key = left[i].scope->first;
       StoredScopes scopes(reader);
-      left[i].rows = DeriveRows(scopes, key);
+      left[i].rows = left[i].slice == nullptr ? DeriveRows(scopes, key)
+                                              : DeriveRows(scopes, key, left[i].slice->first);
       for (const auto& [needed, loaded] : scopes.loaded()) {
-        if (needed != key) left[i].needs.push_back(needed);
+        // MarkStale knows that a DAG needs its tasks.
+        if (needed != key &&
+            (TypeOfScope(needed) != ScopeType::kTasks || OwnerOfSlice(needed) != key))
+          left[i].needs.push_back(needed);
       }
       return (bytes += left[i].rows.memory()) < kBytesAtOnce;
     });
     for (Derived& derived : left.first(done)) {
       const auto& [key, has_rows] = *derived.scope;
       if (has_rows) writer.Delete(key);
+      if (derived.slice != nullptr && derived.slice->second) writer.Delete(derived.slice->first);
       writer.Insert(Rows(std::move(derived.rows)));
       for (const std::string& needed : derived.needs)
         database.Cached("INSERT OR IGNORE INTO needs VALUES (?, ?)").Run(needed, key);
