@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include "src/store/committer.h"
+#include "src/store/packed_scope.h"
 
 namespace tezlens {
 namespace {
@@ -35,8 +36,9 @@ void MergeScopes(Database& into, Database& from) {
   while (scopes.Step()) {
     Batch& batch = committer.batch();
     batch.merged = true;
-    batch.scopes[std::string(scopes.Text(0))] += scopes.Text(1);
-    batch.bytes += scopes.Text(0).size() + scopes.Text(1).size();
+    const std::string blob = UnpackedScope(scopes.Text(1));
+    batch.scopes[std::string(scopes.Text(0))] += blob;
+    batch.bytes += scopes.Text(0).size() + blob.size();
     committer.Tick();
   }
   committer.Commit();

@@ -8,6 +8,7 @@
 #include "parsers/moved_line.h"
 #include "src/observation/observation.h"
 #include "src/observation/scope_key.h"
+#include "src/store/packed_scope.h"
 #include "src/store/stored_scopes.h"
 #include "src/store/writer.h"
 
@@ -38,7 +39,8 @@ class Sweep {
       std::string last;
       for (old.With(after, kParserVersion); doubtful.size() < kLinesAtOnce && old.Step();) {
         bool touched = false;
-        for (const Observation& o : ReadObservations(old.Text(1))) {
+        const std::string blob = UnpackedScope(old.Text(1));
+        for (const Observation& o : ReadObservations(blob)) {
           const Evidence evidence = EvidenceOn(o);
           touched |= evidence != kKept;
           if (evidence == kDoubtful) doubtful.push_back(LineOf(o));
@@ -83,7 +85,8 @@ class Sweep {
     std::vector<uint64_t> found;
     Statement all(database_, "SELECT observations FROM scopes");
     while (!lines.empty() && all.Step()) {
-      for (const Observation& o : ReadObservations(all.Text(0))) {
+      const std::string blob = UnpackedScope(all.Text(0));
+      for (const Observation& o : ReadObservations(blob)) {
         if (o.parser >= kParserVersion && std::ranges::binary_search(lines, LineOf(o)))
           found.push_back(LineOf(o));
       }

@@ -1,4 +1,5 @@
 #include "src/store/stored_scopes.h"
+#include "src/store/packed_scope.h"
 
 namespace tezlens {
 namespace {
@@ -18,7 +19,7 @@ Statement& SelectList(Database& database, PairList::Use use, int64_t id) {
 std::optional<std::string> ReadScope(Database& database, const std::string& key) {
   Statement& select = database.Cached("SELECT observations FROM scopes WHERE key = ?").With(key);
   std::optional<std::string> blob;
-  if (select.Step()) blob = select.Text(0);
+  if (select.Step()) blob = UnpackedScope(select.Text(0));
   select.Reset();
   return blob;
 }

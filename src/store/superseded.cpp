@@ -6,6 +6,7 @@
 
 #include "parsers/secrets/secrets.h"
 #include "src/observation/observation.h"
+#include "src/store/packed_scope.h"
 
 namespace tezlens {
 namespace {
@@ -60,10 +61,11 @@ std::vector<std::string> SupersededScopes(Database& database, const std::string&
   }
   if (by_line.empty()) return {};
 
-  Statement& all =
-      database.Cached("SELECT key, observations FROM scopes WHERE instr(observations, ?)");
-  for (all.With(Blob{source}); all.Step();) {
-    for (const Observation& copy : ReadObservations(all.Text(1))) {
+  Statement& all = database.Cached("SELECT key, observations FROM scopes");
+  for (all.With(); all.Step();) {
+    const std::string blob = UnpackedScope(all.Text(1));
+    if (!Contains(blob, source)) continue;
+    for (const Observation& copy : ReadObservations(blob)) {
       if (copy.source != source) continue;
       for (auto [at, end] = by_line.equal_range(copy.line); at != end; ++at) {
         const auto [run, i] = at->second;

@@ -6,6 +6,7 @@
 #include "parsers/error.h"
 #include "src/derive/scope_rows.h"
 #include "src/observation/scope_key.h"
+#include "src/store/packed_scope.h"
 #include "src/store/row_writer.h"
 #include "src/store/schema.h"
 #include "src/store/sources.h"
@@ -101,37 +102,36 @@ size_t StoreScopes(Database& database, Batch& batch, StaleScopes& stale) {
     decltype(Batch::scopes)::value_type* scope;
     std::optional<std::string> old;
     int oldest_parser = kParserVersion;
+    std::string packed;
   };
   size_t merged = 0;
   for (auto next = batch.scopes.begin(); next != batch.scopes.end();) {
     std::vector<Joined> some;
-    std::vector<Joined*> to_compact;
     for (const size_t limit = merged + kBytesAtOnce; next != batch.scopes.end() && merged < limit;
          ++next) {
       some.push_back({&*next, ReadScope(database, next->first)});
       merged += some.back().old ? some.back().old->size() : 0;
     }
-    for (Joined& joined : some) {
-      if (joined.old || batch.merged || joined.scope->second.size() > kCompactAbove)
-        to_compact.push_back(&joined);
-    }
-    OnWorkers(to_compact.size(), [&](size_t i) {
-      Joined& joined = *to_compact[i];
-      std::string& blob = joined.scope->second;
-      if (joined.old) blob.insert(0, *joined.old);
-      const std::vector<Observation> observations = ReadObservations(blob);
-      for (const Observation& o : observations)
-        joined.oldest_parser = std::min(joined.oldest_parser, o.parser);
-      blob = WriteObservations(observations);
+    OnWorkers(some.size(), [&](size_t i) {
+      Joined& joined = some[i];
+      auto& [key, blob] = *joined.scope;
+      if (joined.old || batch.merged || blob.size() > kCompactAbove) {
+        if (joined.old) blob.insert(0, *joined.old);
+        const std::vector<Observation> observations = ReadObservations(blob);
+        for (const Observation& o : observations)
+          joined.oldest_parser = std::min(joined.oldest_parser, o.parser);
+        blob = WriteObservations(observations);
+      }
+      if (joined.old != blob) joined.packed = PackedScope(key, blob);
       return true;
     });
-    for (const auto& [scope, old, oldest_parser] : some) {
+    for (const auto& [scope, old, oldest_parser, packed] : some) {
       const auto& [key, blob] = *scope;
       if (old == blob) continue;
       (old ? database.Cached(
                  "UPDATE scopes SET oldest_parser = ?2, observations = ?3 WHERE key = ?1")
            : database.Cached("INSERT INTO scopes VALUES (?, ?, ?)"))
-          .Run(key, oldest_parser, Blob{blob});
+          .Run(key, oldest_parser, Blob{packed.empty() ? blob : packed});
       MarkStale(key, old.has_value(), stale);
       MarkDependents(database, key, stale);
     }
