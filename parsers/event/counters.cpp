@@ -115,6 +115,16 @@ bool MayHoldControlByte(std::string_view text) {
   return (below & kOnes * 0x80) != 0;
 }
 
+/// Copies a part of `text`. Most parts are short, and one move of a fixed size is quicker than a
+/// call, so `out` needs room for `kWidth` bytes more.
+template <size_t kWidth>
+inline char* CopyPart(std::string_view text, size_t from, size_t to, char* out) {
+  if (to - from > kWidth || from + kWidth > text.size())
+    return out + text.copy(out, to - from, from);
+  std::memcpy(out, &text[from], kWidth);
+  return out + (to - from);
+}
+
 /// The size of the number at the start of `text`, if it is a long as Java prints it; otherwise 0.
 inline size_t SizeOfNumber(std::string_view text) {
   constexpr size_t kSafeDigits = 18;
@@ -159,8 +169,10 @@ void CounterPacker::AddPrinted(std::string_view text) {
   printed_ = true;
   text.remove_prefix(std::min(text.find(','), text.size()));
   text = text.substr(0, kMaxCounters * kLongestName / 16);
-  names_.resize(text.size());
-  values_.resize(text.size());
+  constexpr size_t kName = 48;
+  constexpr size_t kValue = 16;
+  names_.resize(text.size() + kName);
+  values_.resize(text.size() + kValue);
   char* name = names_.data();
   char* value = values_.data();
   ByteFinder equal_signs(text, '=');
@@ -168,11 +180,11 @@ void CounterPacker::AddPrinted(std::string_view text) {
        (equals = equal_signs.Next()) != kNpos && starts_.size() < kMaxCounters;) {
     const size_t size = SizeOfNumber(text.substr(equals + 1));
     if (size == 0) break;
-    name = std::copy(&text[from], &text[equals] + 1, name);
+    name = CopyPart<kName>(text, from, equals + 1, name);
     *value++ = ',';
     starts_.push_back(value - values_.data());
     from = equals + 1 + size;
-    value = std::copy(&text[equals] + 1, text.data() + from, value);
+    value = CopyPart<kValue>(text, equals + 1, from, value);
   }
   names_.resize(name - names_.data());
   values_.resize(value - values_.data());

@@ -33,7 +33,7 @@ std::string WithoutStackFrames(std::string_view text) {
   return result;
 }
 
-inline const char* NextField(const char* at, const char* end) {
+[[gnu::always_inline]] inline const char* NextField(const char* at, const char* end) {
   if (IsText(static_cast<Field>(*at++))) {
     std::string_view rest(at, end);
     TakeText(rest);
