@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "parsers/event/diagnostics.h"
 #include "parsers/secrets/secrets.h"
 #include "parsers/text.h"
 #include "parsers/varint.h"
@@ -13,7 +14,6 @@
 namespace tezlens {
 namespace {
 
-constexpr size_t kMaxDiagnostics = 4000;
 constexpr size_t kMaxText = 1 << 20;
 constexpr int64_t kYear10000 = 253'402'300'800'000;
 
@@ -21,16 +21,6 @@ bool Fits(Field field, int64_t number) {
   if (field >= Field::kInitRequestedAt) return number > 0 && number < kYear10000;
   if (field >= Field::kLength) return number >= 0;
   return number == static_cast<int32_t>(number);
-}
-
-std::string WithoutStackFrames(std::string_view text) {
-  std::string result;
-  while (!text.empty() && result.size() < kMaxDiagnostics) {
-    const std::string_view line = Trimmed(TakeLine(text));
-    if (line.empty() || line.starts_with("at ") || line.starts_with("... ")) continue;
-    result.append(result.empty() ? "" : "\n").append(line);
-  }
-  return result;
 }
 
 [[gnu::always_inline]] inline const char* NextField(const char* at, const char* end) {
@@ -117,7 +107,7 @@ bool FieldWriter::Set(Field field, std::string_view text) {
   if (text.empty()) return true;
   text = text.substr(0, kMaxText);
   if (field == Field::kDiagnostics) {
-    SetText(field, WithoutSecrets(WithoutStackFrames(text)).substr(0, kMaxDiagnostics));
+    SetText(field, CondensedDiagnostics(text));
   } else if (field >= Field::kName) {
     SetText(field, WithoutSecrets(field, text));
   } else {

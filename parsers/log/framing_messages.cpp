@@ -8,7 +8,7 @@ namespace {
 const RegisterMessages kFramingMessages({
     {.kind = EventKind::kContainerLog,
      .literal = "Container: container_",
-     .regex = R"(Container: (?P<id>container_\w+) on )",
+     .regex = R"(Container: (?P<id>(?P<container>container_\w+)) on )",
      .common = true,
      .samples = {{"Container: container_e09_1700000000000_0007_02_000001 on node1_8041",
                   {{"id", "appattempt_1700000000000_0007_000002"}}}}},

@@ -132,6 +132,7 @@ class MatchPass {
     Hit hit{.text = text_.substr(start),
             .line = text_.substr(start, line_end_ - start),
             .before = before,
+            .earlier = text_.substr(used_, start - used_),
             .prefixed = prefix.layout != Layout::kBare,
             .event = event,
             .fields = fields_,
@@ -149,8 +150,10 @@ class MatchPass {
     if (ScopeOf(message.kind) != EventScope::kMark)
       result_.layouts |= 1U << static_cast<int>(prefix.layout);
     const bool several_lines = message.extent != Message::kLine || used_ > line_end_;
-    events.back().open =
-        last_ && std::max(used_, line_end_) + (several_lines ? 1 : 0) >= text_.size();
+    const bool open = last_ && std::max(used_, line_end_) + (several_lines ? 1 : 0) >= text_.size();
+    // Each event of an error holds its text up to the end.
+    const size_t first_open = message.extent == Message::kStackTrace ? count : events.size() - 1;
+    for (size_t i = first_open; i < events.size(); ++i) events[i].open = open;
     return true;
   }
 

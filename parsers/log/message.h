@@ -11,11 +11,12 @@ namespace tezlens {
 
 /// A place where a message may stand, and the means to record it.
 struct Hit {
-  std::string_view text;    ///< From the start of the message to the end of the block.
-  std::string_view line;    ///< The same, to the end of its line.
-  std::string_view before;  ///< What its line holds before it.
-  bool prefixed = false;    ///< The line has a log prefix.
-  Event event;              ///< Filled from the message's entry and the prefix.
+  std::string_view text;     ///< From the start of the message to the end of the block.
+  std::string_view line;     ///< The same, to the end of its line.
+  std::string_view before;   ///< What its line holds before it.
+  std::string_view earlier;  ///< All before it that is no part of another message.
+  bool prefixed = false;     ///< The line has a log prefix.
+  Event event;               ///< Filled from the message's entry and the prefix.
   FieldWriter& fields;
   EventBatch& batch;
 

@@ -143,6 +143,11 @@ bool EndsPrefix(std::string_view text) {
 }
 
 bool StartsRecord(std::string_view text) {
+  // YARN quotes the end of a task's stderr, whose lines have a date, inside an error.
+  if (text.size() > 20 && text[19] == ' ' &&
+      (text.substr(20).starts_with("Starting to run new task") ||
+       text.substr(20).starts_with("Completed running task")))
+    return false;
   return LayoutOf(text) != Layout::kBare || text.starts_with(kEndOfFileMark) ||
          text.starts_with("LogType:") || text.starts_with("Container: container_") ||
          text.starts_with("{\"entity") || text.starts_with(kGrepFileMark);

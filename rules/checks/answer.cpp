@@ -4,13 +4,12 @@
 
 #include <algorithm>
 
+#include "rules/failures/diagnostics.h"
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
 namespace tezlens {
 namespace {
-
-constexpr size_t kNone = std::string_view::npos;
 
 std::string Asked(const Vertex& v) {
   if (!v.estimated_tasks) return "";
@@ -173,35 +172,6 @@ std::string_view GoverningSetting(const Vertex& v) {
   }
 }
 
-std::string RootCause(std::string_view diagnostics) {
-  // Hive's own errors read well as they are. Tez's wrap the cause in other exceptions, innermost
-  // last.
-  std::string_view first = diagnostics.substr(0, diagnostics.find('\n'));
-  if (first.starts_with("SemanticException") || first.starts_with("ParseException"))
-    return std::string(first);
-  size_t last = diagnostics.rfind("Caused by: ");
-  if (last == kNone) last = std::min(diagnostics.find("Exception"), diagnostics.find("Error: "));
-  if (last == kNone) {
-    // Hive's line on a DAG that it could not submit has the reason on the next.
-    constexpr std::string_view kNotSubmitted = "Failed to execute tez graph.\n";
-    const size_t at = diagnostics.find(kNotSubmitted);
-    return at == kNone ? std::string(first)
-                       : RootCause(diagnostics.substr(at + kNotSubmitted.size()));
-  }
-  std::string_view line = diagnostics.substr(diagnostics.rfind('\n', last) + 1);
-  line = line.substr(0, line.find('\n'));
-  size_t name = kNone;
-  for (const std::string_view ending : {"Exception: ", "Error: "}) {
-    if (const size_t at = line.rfind(ending); at != kNone && (name == kNone || at > name))
-      name = at;
-  }
-  if (name == kNone) name = line.rfind("Exception");
-  if (name != kNone) line.remove_prefix(line.find_last_of(". :[", name) + 1);
-  // A trace may follow on the same line, its line breaks lost or escaped.
-  for (const std::string_view end : {"], ", "\r", "\tat ", "\\n\\tat "}) {
-    line = line.substr(0, line.find(end));
-  }
-  return std::string(line);
-}
+std::string RootCause(std::string_view diagnostics) { return ReadDiagnostics(diagnostics).message; }
 
 }  // namespace tezlens

@@ -9,6 +9,7 @@
 #include "src/cli/logs.h"
 #include "src/cli/partition_count.h"
 #include "src/format/terminal.h"
+#include "src/render/failure.h"
 #include "src/render/json_spool.h"
 #include "src/share/sharer.h"
 #include "src/store/neighbours.h"
@@ -125,17 +126,26 @@ class ExplainCommand : public Command {
     JsonWriter json(std::cout);
     json.BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
     JsonSpool dags;
+    JsonSpool failures;
+    const auto add_failure = [&](const std::optional<Failure>& failure) {
+      if (failure) failures.Add([&](JsonWriter& later) { WriteFailure(later, *failure); });
+    };
     ForEach([&](const Dag& dag) {
       dags.Add([&](JsonWriter& later) { WriteDag(later, dag); });
+      add_failure(FailureOf(dag));
       for (const Vertex& vertex : dag.vertices) {
         if (context_.Shows(vertex)) WriteVertex(json, dag, vertex, context_);
       }
     });
     dags.WriteArray(json.EndArray().Key("dags"));
     json.Key("queries_without_dag").BeginArray();
-    ForEachOtherQuery([&](const Query& query) { WriteQuery(json, query); });
+    ForEachOtherQuery([&](const Query& query) {
+      WriteQuery(json, query);
+      add_failure(FailureOf(query));
+    });
     RequireMatch();
-    json.EndArray().EndObject();
+    failures.WriteArray(json.EndArray().Key("failures"));
+    json.EndObject();
   }
 
   void PrintText() {

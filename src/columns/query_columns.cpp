@@ -23,7 +23,9 @@ constexpr std::string_view kState = R"(coalesce(
 constexpr const char* kShown = R"(query_rows t
     WHERE NOT (t.error_only AND EXISTS (
       SELECT 1 FROM query_rows o
-      WHERE (o.error = t.error OR o.error_without_trace = t.error) AND o.query_id <> t.query_id
+      WHERE (o.error = t.error OR o.error_without_trace = t.error
+          OR t.state = 'KILLED' AND o.error_without_trace = t.error_without_trace)
+        AND o.query_id <> t.query_id
         AND CASE WHEN t.failed_at IS NULL THEN NOT o.error_only OR o.failed_at IS NOT NULL
             ELSE NOT o.error_only AND coalesce(o.failed_at = t.failed_at, 1) END)))";
 
@@ -65,6 +67,8 @@ const ColumnTable<QueryRow>& QueryColumns() {
           C::Computed("error_without_trace", "",
                       [](const Q& q) {
                         const std::string error = q.outcome.error.value_or("");
+                        // Beeline and HiveServer2 give a timeout's length in two ways.
+                        if (error.starts_with("Query timed out")) return std::string("timeout");
                         return RootCause(error.substr(0, error.find('\n')));
                       })
               .Only(kTable),

@@ -10,7 +10,8 @@ std::span<const TableSpec* const> AllTables() {
       &EdgeColumns(),    &PathColumns(),           &TaskSliceColumns(),   &TaskColumns(),
       &AttemptColumns(), &ContainerSliceColumns(), &ContainerColumns(),   &CounterColumns(),
       &SettingColumns(), &GroupingColumns(),       &ApplicationColumns(), &HeadroomColumns(),
-      &PruningColumns(), &CheckColumns(),          &FindingColumns(),     &SourceColumns()};
+      &PruningColumns(), &CheckColumns(),          &FailureColumns(),     &QueryFailureColumns(),
+      &FindingColumns(), &SourceColumns()};
   return kTables;
 }
 

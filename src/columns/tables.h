@@ -6,6 +6,7 @@
 
 namespace tezlens {
 
+struct Failure;
 struct Finding;
 
 /// A row that owns others may own this many of each table. They have consecutive ids, from its
@@ -61,6 +62,9 @@ const ColumnTable<YarnContainer>& ContainerColumns();
 // In query_columns.cpp.
 const ColumnTable<QueryRow>& QueryColumns();
 const ColumnTable<QueryPhase>& PhaseColumns();
+// In failure_columns.cpp. The second is for a query with no DAG, and is shown through the first.
+const ColumnTable<Failure>& FailureColumns();
+const ColumnTable<Failure>& QueryFailureColumns();
 // In audit_columns.cpp.
 const ColumnTable<FindingRow>& FindingColumns();
 const TableSpec& SourceColumns();

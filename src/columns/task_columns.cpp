@@ -122,9 +122,9 @@ const ColumnTable<Attempt>& AttemptColumns() {
                       "When it began to run, and for how long. NULL if it never started.",
                       [](const A& a) { return a.duration_ms(); }),
           C::Member<&A::termination_cause>("termination_cause", Sharing::kTezWord, ""),
-          C::Member<&A::diagnostics>(
-              "diagnostics", Sharing::kFailure,
-              "Why it failed or was killed, in Tez's words, without stack frames"),
+          C::Member<&A::diagnostics>("diagnostics", Sharing::kFailure,
+                                     "Why it failed or was killed, in Tez's words, with only the "
+                                     "frames that tell a cause"),
           C::Member<&A::allocated_at>(
               "allocated_at",
               "When it got its container, which may still have had to launch. From Tez 0.7.1.")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "parsers/text.h"
 #include "rules/path/critical_path.h"
 #include "src/derive/containers.h"
 #include "src/derive/tasks.h"
@@ -10,6 +11,22 @@
 
 namespace tezlens {
 namespace {
+
+/// The AM may know only the exit code of a container whose own log says why it died. That line is
+/// then the end of the attempt that ran in it.
+void AddExitError(Scopes& scopes, const Observation& line, Dag& dag) {
+  for (Vertex& vertex : dag.vertices) {
+    for (Task& task : vertex.task_list) {
+      for (Attempt& attempt : task.attempts) {
+        if (attempt.state != "FAILED" || attempt.container_id != line.Text(Field::kContainer) ||
+            !Contains(attempt.diagnostics, " finished with diagnostics"))
+          continue;
+        attempt.diagnostics.append("\n").append(line.Text(Field::kDiagnostics));
+        attempt.at = scopes.At(line);
+      }
+    }
+  }
+}
 
 void LoadContainers(Scopes& scopes, Dag& dag) {
   std::vector<std::string_view> used;
@@ -30,6 +47,11 @@ void LoadContainers(Scopes& scopes, Dag& dag) {
     for (YarnContainer& container : DeriveContainers(scopes, scopes.Load(key))) {
       if (std::ranges::binary_search(used, container.id))
         dag.containers.push_back(std::move(container));
+    }
+    for (const Observation& line : scopes.Load(key)) {
+      if (line.origin == Origin::kTaskLog &&
+          std::ranges::binary_search(used, line.Text(Field::kContainer)))
+        AddExitError(scopes, line, dag);
     }
     scopes.Release(key);
   }

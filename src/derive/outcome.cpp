@@ -46,9 +46,9 @@ class Account {
       case EventKind::kQueryCancelled:
         // A client may cancel a query that has ended.
         if (ended()) return;
-        cancel_ = &line;
         [[fallthrough]];
       case EventKind::kQueryInterrupted:
+        if (!line.Text(Field::kDiagnostics).empty()) Default(cancel_, &line);
         cancelled_ = true;
         return;
       default:
@@ -82,9 +82,12 @@ class Account {
     // Beeline adds the SQL state.
     if (const size_t at = text.rfind(" (state="); at != kNpos && text.ends_with(')'))
       text.resize(at);
-    // Before Hive 4 the FAILED line may name only the task.
-    if (cause_ != nullptr && text.ends_with("TezTask"))
-      text.append("\n").append(cause_->Text(Field::kDiagnostics));
+    // The FAILED line may name only the stage's task, or only the outermost exception.
+    const std::string_view cause = cause_ != nullptr ? cause_->Text(Field::kDiagnostics) : "";
+    if (!cause.empty() && cause_ != &line &&
+        (text.ends_with("Task") ||
+         (Contains(cause, "Caused by:") && !Contains(text, "Caused by:"))))
+      text.append("\n").append(cause);
     return {std::move(text), scopes.At(line)};
   }
 

@@ -1,5 +1,6 @@
 #include "src/derive/scope_rows.h"
 
+#include "rules/failures/failure.h"
 #include "src/derive/application.h"
 #include "src/derive/containers.h"
 #include "src/derive/dag.h"
@@ -18,7 +19,7 @@ void AddParts(const ColumnTable<Part>& table, const Dag& dag, std::vector<Part> 
   }
 }
 
-void AddDag(const Dag& dag, Rows& rows) {
+void AddDag(Dag dag, Rows& rows) {
   rows.Add(DagColumns(), dag);
   for (const Vertex& vertex : dag.vertices) rows.Add(VertexColumns(), vertex);
   for (const Edge& edge : dag.edges) rows.Add(EdgeColumns(), edge);
@@ -30,12 +31,15 @@ void AddDag(const Dag& dag, Rows& rows) {
   AddParts(GroupingColumns(), dag, &Vertex::groupings, rows);
   AddParts(PruningColumns(), dag, &Vertex::pruning, rows);
   AddParts(CheckColumns(), dag, &Vertex::steps, rows);
+  // Only the view knows which of a query's DAGs stands for it.
+  dag.stands_for_query = true;
+  if (const std::optional<Failure> failure = FailureOf(dag)) rows.Add(FailureColumns(), *failure);
 }
 
 /// A DAG that is still running has no path, so its tasks are not read again as each one ends.
 Dag DeriveWithPath(Scopes& scopes, const std::string& key, const SliceVisitor& visit = nullptr) {
   Dag dag = DeriveDag(scopes, key);
-  if (dag.duration_ms) LoadTasks(scopes, dag, visit);
+  if (dag.duration_ms || dag.unsuccessful()) LoadTasks(scopes, dag, visit);
   return dag;
 }
 
@@ -54,7 +58,8 @@ void AddQuery(Scopes& scopes, const std::string& key, Rows& rows) {
   rows.Add(QueryColumns(), QueryRow{log.query, log.failed_at, log.running, log.ended_by_hook,
                                     anonymous && log.query.sql.empty()});
   for (const QueryPhase& phase : log.query.phases) rows.Add(PhaseColumns(), phase);
-  for (const Dag& dag : DeriveClientDags(scopes, log)) AddDag(dag, rows);
+  if (log.query.outcome.unsuccessful()) rows.Add(QueryFailureColumns(), *FailureOf(log.query));
+  for (Dag& dag : DeriveClientDags(scopes, log)) AddDag(std::move(dag), rows);
 }
 
 void AddTasks(const std::string& key, const std::vector<Task>& tasks, Rows& rows) {

@@ -237,9 +237,15 @@ Vertex DeriveVertex(Scopes& scopes, const VertexLines& own, const Application& a
   vertex.custom_manager = !signs.manager.empty() && !Contains(signs.manager, "RootInput");
   ChooseCounts(scopes, current, signs, vertex);
 
-  // The best source first, and of each the latest line.
+  // The best source first, and of each the latest line. But the client's word that the vertex
+  // failed is final, and of its copies a later one may be cut off.
   std::ranges::reverse(current);
-  std::ranges::stable_sort(current, {}, &Observation::origin);
+  std::ranges::stable_sort(current, {}, [](const Observation* line) {
+    if (line->kind != EventKind::kVertexFailed)
+      return std::tuple(line->origin, int64_t{1}, int64_t{0});
+    return std::tuple(line->origin, -int64_t{std::ssize(line->Text(Field::kDiagnostics))},
+                      line->line);
+  });
   std::optional<int64_t> finished_at;
   for (const Observation* line : current) {
     if (!Has(line->kind, kVertexOutcome)) continue;

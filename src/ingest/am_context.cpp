@@ -38,7 +38,7 @@ void AmContext::Add(const Event& event) {
     case EventScope::kApplication:
       return AddToApplication(event);
     case EventScope::kContainer:
-      return containers_.Add(event);
+      return event.origin == Origin::kTaskLog ? AddToOwnContainer(event) : containers_.Add(event);
     case EventScope::kTask:
       if (event.kind == EventKind::kAttemptStarted) containers_.Add(event);
       return AddTask(event);
@@ -56,12 +56,28 @@ void AmContext::AddMark(const Event& event) {
       (event.kind == EventKind::kGrepFile && path == grep_path_))
     return;
   EndSegment();
-  if (event.kind == EventKind::kContainerLog) container_ = event.id;
+  if (event.kind == EventKind::kContainerLog) {
+    container_ = event.id;
+    container_id_ = event.fields.Text(Field::kContainer);
+  }
   if (event.kind == EventKind::kGrepFile) grep_path_ = path;
   StartFile(path);
 }
 
+void AmContext::AddToOwnContainer(Event event) {
+  FieldWriter fields;
+  fields.Set(Field::kContainer, container_id_);
+  fields.SetVerbatim(Field::kDiagnostics, event.fields.Text(Field::kDiagnostics));
+  event.id = TezId::Parse(container_id_).value_or(TezId());
+  event.fields = fields.fields();
+  containers_.Add(event);
+}
+
 void AmContext::StartFile(std::string_view path) {
+  if (const size_t at = path.rfind("container_"); at != kNpos) {
+    const std::string_view name = path.substr(at);
+    container_id_ = name.substr(0, name.find_first_not_of("e_0123456789", name.find('_')));
+  }
   hint_ = TezId::InPath(path);
   if (!hint_.has_application()) hint_ = container_;
   if (hint_.attempt < 0 && hint_.SameApplication(container_)) hint_.attempt = container_.attempt;

@@ -39,6 +39,8 @@ class AmContext {
   void AddToApplication(const Event& event);
   void AddToDag(const Event& event);
   void AddTask(const Event& event);
+  /// For a line of a container's own log, which does not name it.
+  void AddToOwnContainer(Event event);
   void StartFile(std::string_view path);
   void EnterApplication(const TezId& id);
   void EnterDag(const TezId& id);
@@ -52,8 +54,9 @@ class AmContext {
 
   const ObservationSink& sink_;
   ContainerContext containers_;
-  TezId container_;  ///< From the framing.
-  TezId hint_;       ///< From the path.
+  TezId container_;           ///< From the framing.
+  TezId hint_;                ///< From the path.
+  std::string container_id_;  ///< From either.
   std::string grep_path_;
   TezId at_;                ///< The application and DAG of the segment, as far as known.
   bool confirmed_ = false;  ///< `at_` has been named since the last reset.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parsers/event/diagnostics.h"
 #include "parsers/event/query_id.h"
 #include "parsers/text.h"
 
@@ -44,6 +45,9 @@ std::string_view StartOfFailure(const Event& event) {
   return text.substr(0, std::min(text.find('\n'), kEnough));
 }
 
+/// True for a line that says why a query or its DAG did not succeed.
+bool HoldsError(const Event& event) { return !event.fields.Text(Field::kDiagnostics).empty(); }
+
 /// True if `events` are of one run, and `dags`, the lines that name its DAG, come at its end. A
 /// console names a DAG only when it fails.
 bool TellOfOneRun(const std::vector<Observation>& events, const std::vector<Event>& dags) {
@@ -74,6 +78,17 @@ bool QueryContext::SendWithoutThread(const Event& event) {
   return !fetched.empty();
 }
 
+bool QueryContext::RepeatsError(const Event& event) {
+  if (IsQuotedError(event)) {
+    if (saw_query_) return true;
+    if (event.kind == EventKind::kQueryError && !last_error_.empty()) return true;
+    if (event.kind == EventKind::kQueryFailed && StartOfFailure(event) == last_error_) return true;
+  }
+  if (event.kind == EventKind::kQueryFailed || (last_error_.empty() && HoldsError(event)))
+    last_error_ = StartOfFailure(event);
+  return false;
+}
+
 QueryContext::Threads::iterator QueryContext::ThreadOf(const Event& event) {
   auto found = threads_.find(event.thread);
   if (found == threads_.end()) {
@@ -96,7 +111,7 @@ void QueryContext::Add(const Event& event) {
   if (event.open && kind == EventKind::kQueryId && AccountOf(QueryIdIn(event.fields)).empty())
     return;
   if (kind == EventKind::kStageStarted && event.time == kNoTime) return;
-  if (SendWithoutThread(event)) return;
+  if (RepeatsError(event) || SendWithoutThread(event)) return;
   const auto found = ThreadOf(event);
   Thread& thread = found->second;
   if (thread.executed && !event.thread.empty() && !FollowsExecution(event)) thread = {};
@@ -135,13 +150,17 @@ void QueryContext::Keep(Thread& thread, const Event& event) {
     }
   }
   if (kind == EventKind::kQueryFailed) thread.failure = StartOfFailure(event);
+  // Beeline's line on a timeout ends the query, whose FAILED line it may never print.
+  if (kind == EventKind::kQueryInterrupted && HoldsError(event))
+    thread.failure = "Operation cancelled";
   PutEvent(thread.waiting, event, thread.ordinals.Next(event), true);
   if (!thread.query.empty()) {
     sink_.Send(QueryKey(thread.query), thread.waiting);
   } else {
     thread.waiting_run |= Has(kind, kClientDag);
     const bool failed_to_compile = kind == EventKind::kQueryFailed && event.thread.empty() &&
-                                   (saw_query_ || IsCompilation(event));
+                                   (saw_query_ || IsCompilation(event)) &&
+                                   !Contains(event.fields.Text(Field::kDiagnostics), "vertexId=");
     if (failed_to_compile || thread.waiting.size() > kMaxUnclaimedBytes) Close(thread);
   }
 }
@@ -246,12 +265,15 @@ void QueryContext::Release(Thread& thread, AmContext* am) {
   std::string copy = blob;
 
   // A "Vertex failed" line has given the failure to its DAG.
-  const bool failed =
-      (has(EventKind::kQueryFailed) || has(EventKind::kQueryError)) && thread.waiting_dags.empty();
+  const bool has_error = std::ranges::any_of(events, HoldsError);
+  const bool failed = thread.waiting_dags.empty() &&
+                      (has(EventKind::kQueryFailed) || has(EventKind::kQueryError) ||
+                       (has_error && has(EventKind::kQueryInterrupted) && !thread.waiting_run));
   if (failed && !thread.waiting_run && (!bindable || has(EventKind::kParsing))) {
     return sink_.Send(QueryKey(AnonymousId(ContentHash(blob))), copy);
   }
-  const bool of_failed_dag = has(EventKind::kProgress) && TellOfOneRun(events, thread.waiting_dags);
+  const bool of_failed_dag =
+      (has_error || has(EventKind::kProgress)) && TellOfOneRun(events, thread.waiting_dags);
   if (of_failed_dag) sink_.Send(thread.waiting_dags.front().id.DagId(), copy);
   const bool adopted =
       of_failed_dag || (am != nullptr && am->Adopt(copy, !bindable && has(EventKind::kProgress)));

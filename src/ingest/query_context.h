@@ -39,6 +39,8 @@ class QueryContext {
 
   /// True if the event's query is known without its thread's, or cannot be known.
   bool SendWithoutThread(const Event& event);
+  /// True for a quoted error that the file has, or should have, in a line of its own.
+  bool RepeatsError(const Event& event);
   Threads::iterator ThreadOf(const Event& event);
   /// Sends the event to its thread's query, or lets it wait for one.
   void Keep(Thread& thread, const Event& event);
@@ -57,6 +59,7 @@ class QueryContext {
   Threads threads_;
   std::set<std::string, std::less<>> compiled_;  ///< Queries that have logged nothing since.
   Connections connections_;
+  std::string last_error_;  ///< Its start.
   bool saw_query_ = false;
 };
 

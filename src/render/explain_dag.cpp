@@ -16,6 +16,7 @@
 #include "src/render/explain_findings.h"
 #include "src/render/explain_next.h"
 #include "src/render/explain_time.h"
+#include "src/render/failure.h"
 #include "src/render/outcome.h"
 #include "src/render/vertex_label.h"
 
@@ -26,12 +27,6 @@ constexpr size_t kSqlWidth = 300;
 
 void Append(std::string& list, std::string_view item, std::string_view separator = ", ") {
   if (!item.empty()) list.append(list.empty() ? "" : separator).append(item);
-}
-
-void AddCause(Table& table, const Fact<std::string>& error) {
-  if (!error) return;
-  table.Add({Styled("Cause", Style::kBad),
-             Abridged(RootCause(*error), kSqlWidth) + "   " + ShortCite(error.at)});
 }
 
 void PrintHeading(std::ostream& out, const Dag& dag) {
@@ -55,17 +50,8 @@ void PrintHeading(std::ostream& out, const Dag& dag) {
   if (!dag.queue.empty()) Append(details, "queue " + Printable(dag.queue));
   if (dag.attempt > 1) Append(details, fmt::format("AM attempt {}", *dag.attempt));
   if (!details.empty()) table.Add({"Run", details});
-  bool blamed = false;
-  for (const Vertex& vertex : dag.vertices) {
-    if (vertex.state != "FAILED" || !vertex.diagnostics) continue;
-    blamed = true;
-    table.Add({Styled("Failed", Style::kBad),
-               fmt::format("{}{}: {}", VertexLabel(vertex),
-                           vertex.init_failed ? ", in its input initializer" : "",
-                           Abridged(RootCause(*vertex.diagnostics), kSqlWidth))});
-  }
-  if (!blamed) AddCause(table, dag.cause());
   table.Print(out);
+  if (const std::optional<Failure> failure = FailureOf(dag)) PrintFailure(out << '\n', *failure);
 }
 
 using Vertices = std::vector<const Vertex*>;
@@ -210,8 +196,8 @@ void PrintFailedQuery(std::ostream& out, const Query& query) {
       Styled(query.outcome.state, Style::kBad));
   Table table;
   if (!query.sql.empty()) table.Add({"Query", Abridged(query.sql, kSqlWidth)});
-  AddCause(table, query.outcome.error);
   table.Print(out);
+  if (const std::optional<Failure> failure = FailureOf(query)) PrintFailure(out << '\n', *failure);
 }
 
 }  // namespace tezlens

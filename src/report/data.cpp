@@ -7,6 +7,8 @@
 
 #include "rules/advice/waves.h"
 #include "rules/checks/answer.h"
+#include "rules/failures/diagnostics.h"
+#include "rules/failures/failure.h"
 #include "rules/task_times.h"
 #include "src/format/terminal.h"
 
@@ -38,6 +40,22 @@ void WriteCause(JsonWriter& json, const Fact<std::string>& diagnostics) {
   if (!diagnostics) return;
   json.Text("cause", Clipped(RootCause(*diagnostics), kLineBytes));
   json.Text("cause_cite", diagnostics.at.Cite());
+}
+
+void WriteFailure(JsonWriter& json, const std::optional<Failure>& failure) {
+  if (!failure) return;
+  json.Key("failure").BeginObject();
+  json.Text("cause", failure->error.cause->id)
+      .Text("summary", failure->Summary())
+      .Text("message", failure->error.message)
+      .Text("cite", failure->at.Cite())
+      .Text("task", failure->task_id)
+      .Member("attempts", failure->attempts)
+      .Text("hosts", Listed({failure->hosts.begin(), failure->hosts.end()}))
+      .Text("host_diagnosis", failure->host_diagnosis)
+      .Text("remedy", failure->remedy)
+      .Text("command", failure->log_command);
+  json.EndObject();
 }
 
 bool IsTimed(const Task& task) { return task.duration_ms() && *task.started_at >= 0; }
@@ -167,14 +185,14 @@ void WriteSummary(JsonWriter& json, const Dag& dag) {
 
 void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
   WriteSql(json, dag.sql, kQueryBytes);
-  WriteCause(json, dag.cause());
+  WriteFailure(json, FailureOf(dag));
   json.Text("tez_version", dag.tez_version);
   json.Objects("vertices", dag.vertices, [&](const Vertex& vertex) {
     json.Member("slots", vertex.available_slots)
         .Member("started_at", vertex.started_at)
         .Member("init_ms", vertex.init_ms)
         .Member("failed_attempts", vertex.failed_attempts);
-    WriteCause(json, vertex.diagnostics);
+    if (!IsBystander(vertex.diagnostics.value_or(""))) WriteCause(json, vertex.diagnostics);
     WriteInput(json, vertex);
     WriteDerivation(json, vertex);
     if (std::ssize(vertex.task_list) > max_tasks) return;
@@ -193,7 +211,7 @@ void WriteFailedQuery(JsonWriter& json, const Query& query) {
       .Member("ms", query.duration_ms)
       .Member("at", query.when());
   WriteSql(json, query.sql, kFailedQueryBytes);
-  WriteCause(json, query.outcome.error);
+  WriteFailure(json, FailureOf(query));
 }
 
 void WriteFinding(JsonWriter& json, const Finding& finding) {

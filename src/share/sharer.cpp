@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "rules/checks/check.h"
+#include "rules/failures/diagnostics.h"
 #include "rules/path/critical_path.h"
 #include "rules/shape.h"
 #include "src/share/vocabulary.h"
@@ -94,7 +95,8 @@ std::vector<QueryPhase> Sharer::Shared(const std::vector<QueryPhase>& phases) {
 Outcome Sharer::Shared(const Outcome& outcome) {
   Outcome to = Numbers(outcome, &Outcome::cancelled);
   to.state = KnownState(outcome.state);
-  if (outcome.error) to.error = {KnownFailures(*outcome.error), Shared(outcome.error.at)};
+  if (outcome.error)
+    to.error = {Shared(Sharing::kFailure, *outcome.error), Shared(outcome.error.at)};
   return to;
 }
 
@@ -245,7 +247,7 @@ std::string Sharer::Shared(Sharing sharing, const std::string& text) {
     case Sharing::kVersion:
       return KnownVersion(text);
     case Sharing::kFailure:
-      return KnownFailures(text);
+      return WithCause(KnownFailures(text), ReadDiagnostics(text));
   }
   return "";
 }

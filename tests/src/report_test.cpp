@@ -48,8 +48,9 @@ TEST(Report, ListsTheNewestDagsAndCountsTheOthers) {
 TEST(Report, TheTopFindingGetsTheFirstDetail) {
   for (const ReportLimits& limits : {ReportLimits{.detailed_dags = 1}, {.detail_bytes = 1}}) {
     const std::string html = ReportOfSamples(limits).html;
-    EXPECT_EQ(Block(html, "detailed")["ids"].dump(),
-              "[" + Block(html, "fleet")["findings"].at(0)["dag"].dump() + "]");
+    std::vector<Json> findings = Block(html, "fleet")["findings"].items();
+    std::erase_if(findings, [](const Json& f) { return !f["dag"].text().starts_with("dag_"); });
+    EXPECT_EQ(Block(html, "detailed")["ids"].dump(), "[" + findings.at(0)["dag"].dump() + "]");
   }
 }
 

@@ -25,7 +25,16 @@ function dagHeader(run, detail) {
     sql && html('pre.sql', {tabindex: 0}, sql),
     !sql && html('p.dim.small', 'For the whole text of the query, add hive.log or HiveServer2’s log as an input.'),
     cut > 0 && html('p.dim.small', `The last ${bytes(cut)} of the query are left out.`),
-    failure(detail?.cause, detail?.cause_cite));
+    detail?.failure && rootCause(detail.failure));
+}
+
+function rootCause(why) {
+  return html('div',
+    html('p.note.bad', html('strong', `${why.summary}. `), why.message, ' ', citation(why.cite)),
+    definitions('strip', [['Cause', why.cause], ['Task', why.task], ['Attempts', why.attempts], ['Hosts', why.hosts]]),
+    why.host_diagnosis && html('p', why.host_diagnosis),
+    html('p', why.remedy),
+    why.command && html('pre.sql', {tabindex: 0}, why.command));
 }
 
 function vertexTable(run, vertices, selected) {
