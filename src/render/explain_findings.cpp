@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "rules/audit/findings_of.h"
+#include "rules/path/critical_path.h"
 #include "rules/units.h"
 #include "src/columns/json_columns.h"
 #include "src/format/terminal.h"
@@ -55,6 +56,8 @@ void PrintFindings(std::ostream& out, const Dag& dag) {
   out << '\n';
   std::vector<std::string_view> ruled_out;
   for (const auto& [rule, cause] : kCauses) {
+    // A rule keeps quiet about a small loss, which the path above may still show.
+    if (rule == "retries" && PathMsOf(dag, PathSegment::kRetry) > 0) continue;
     if (std::ranges::count(audit.quiet, rule) > 0) ruled_out.push_back(cause);
   }
   if (!ruled_out.empty() && dag.state == "SUCCEEDED")

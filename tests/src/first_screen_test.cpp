@@ -96,6 +96,12 @@ TEST(FirstScreen, LeavesTheDerivationsToCounts) {
               AllOf(Not(HasSubstr("Where the time went")), HasSubstr("Recomputed")));
 }
 
+TEST(FirstScreen, DoesNotRuleOutRetriesThatItShows) {
+  EXPECT_THAT(RunCli({"explain", Sample("hive3/am-killed")}).out,
+              AllOf(HasSubstr("restarting the AM"), HasSubstr("Not the cause"),
+                    Not(HasSubstr(", retries"))));
+}
+
 TEST(FirstScreen, DerivesACountThatIsWrongUnasked) {
   const CliResult result =
       RunCli({"explain"}, Rewritten(ReadFile(Sample("join/syslog_dag_1798195067847_0003_1")),
