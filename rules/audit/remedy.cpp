@@ -14,6 +14,11 @@ namespace {
 
 void Recommend(Finding& finding, const SettingValues& set, const Prediction& prediction) {
   finding.remedy.set.assign(set.begin(), set.end());
+  if (int64_t reducers = 0; set.Read(kReducersKey, reducers) && reducers > 0) {
+    finding.advice +=
+        " A fixed count holds for the session's later queries too, so set it back to -1 "
+        "afterwards.";
+  }
   const std::optional<Estimate>& tasks = prediction.tasks;
   if (tasks && prediction.range_only) {
     finding.remedy.tasks_low = tasks->low;

@@ -78,7 +78,13 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
       if (longest == nullptr || weight(attempt) > weight(*longest)) longest = &attempt;
     }
   }
-  if (longest == nullptr) return Judgement::Quiet();
+  if (longest == nullptr) {
+    const bool retried =
+        vertex.failed_attempts > 0 || std::ranges::any_of(vertex.task_list, [](const Task& task) {
+          return task.retried && task.attempts.size() < 2;
+        });
+    return retried ? Judgement::Unknown("attempts") : Judgement::Quiet();
+  }
   if (!subject.run.has_path) return Judgement::Unknown("critical path");
   if (!Matters(subject.run, rule, waste.wall_ms)) return Judgement::Quiet();
 

@@ -116,7 +116,7 @@ TEST(TimeRules, UnderParallelJudgesByShareOfTheDag) {
     EXPECT_THAT(finding.message, HasSubstr("5 of 6 containers sat idle"));
   }
   EXPECT_THAT(Top(Reduced({{60}, {60}}), "under-parallel").advice,
-              HasSubstr("SET mapred.reduce.tasks=6;"));
+              testing::AllOf(HasSubstr("SET mapred.reduce.tasks=6;"), HasSubstr("back to -1")));
   EXPECT_THAT(Rules(Reduced({{7}})), IsEmpty());
   EXPECT_THAT(Rules(RunBuilder(kWarm)
                         .Add("Map 1", Tasks(6, {600}))
@@ -323,6 +323,13 @@ TEST(TimeRules, RetriesCountOnTheCriticalPathAlone) {
       "preempted");
   EXPECT_THAT(Rules(OneScan(With({.seconds = 10, .failures = {"APPLICATION_ERROR"}}, {25}, 5))),
               IsEmpty());
+}
+
+TEST(TimeRules, RetriesWhoseAttemptsAreNotLoggedAreNotRuledOut) {
+  Dag dag = OneScan(Tasks(6, {10}));
+  EXPECT_THAT(FindingsOf(dag).quiet, Contains("retries"));
+  dag.vertices[0].task_list[0].retried = true;
+  EXPECT_THAT(FindingsOf(dag).unjudged, Contains(testing::Key("retries")));
 }
 
 /// A scan whose tasks each have a first attempt on the host that `host_of` names, if it names one.
