@@ -10,6 +10,7 @@
 #include "src/cli/logs.h"
 #include "src/format/json.h"
 #include "src/format/terminal.h"
+#include "src/store/earlier_runs.h"
 #include "src/store/reader.h"
 
 namespace tezlens {
@@ -20,22 +21,34 @@ struct Side {
   std::string argument;  ///< An input, or with a database an id.
   std::string id;
   Logs logs;
+  Database* database = nullptr;
+  std::vector<Dag> dags;  ///< Without their tasks, of which there may be millions.
 
-  std::vector<Dag> Read(const std::string& db) {
+  void Read(const std::string& db) {
     logs.db = db;
     if (db.empty()) logs.inputs = {argument};
     const std::string& wanted = db.empty() ? id : argument;
-    std::vector<Dag> dags;
-    ForEachDag(logs.Open(), {.id = wanted, .with_tasks = false}, [&](Dag& dag) {
-      if (!dag.vertices.empty()) dags.push_back(std::move(dag));
-    });
-    if (!dags.empty()) return dags;
+    database = &logs.Open();
+    Add(wanted);
+    if (!dags.empty()) return;
     if (!wanted.empty()) {
       throw Error("nothing to compare", "no DAG with vertices has the id " + wanted, "tezlens list",
                   kExitUsage);
     }
     throw Error("nothing to compare", argument + " shows no vertex",
                 "add the AM's log: yarn logs -applicationId ID", kExitNothingFound);
+  }
+
+  void Add(const std::string& wanted) {
+    ForEachDag(*database, {.id = wanted, .with_tasks = false}, [&](Dag& dag) {
+      if (!dag.vertices.empty()) dags.push_back(std::move(dag));
+    });
+  }
+
+  Dag WithTasks(const Dag& dag) const {
+    Dag whole = dag;
+    ForEachDag(*database, {.id = dag.id}, [&](Dag& found) { whole = std::move(found); });
+    return whole;
   }
 };
 
@@ -44,11 +57,14 @@ class Diff : public Command {
   CommandSpec Describe() override {
     return {
         "diff",
-        "Show why two runs have different task counts",
+        "Show why a run was slower or faster than another",
         {"tezlens diff monday.log tuesday.log",
-         "tezlens diff --db runs.db dag_1700000000000_0001_1 dag_1700000000000_0007_1"},
+         "tezlens diff --db runs.db dag_1700000000000_0001_1 dag_1700000000000_0007_1",
+         "tezlens diff --db runs.db dag_1700000000000_0007_1"},
         {{"BEFORE", "", "The first run's logs, or with --db its id", &before_.argument, {}, true},
-         {"AFTER", "", "The second run's logs, or with --db its id", &after_.argument, {}, true},
+         {"AFTER", "",
+          "The second run's logs or id; without it, the one id is compared with its usual run",
+          &after_.argument},
          {"--db", "FILE", "Take both runs from this database", &db_},
          {"--before-id", "ID", "The DAG to take, if BEFORE has several", &before_.id},
          {"--after-id", "ID", "The DAG to take, if AFTER has several", &after_.id},
@@ -56,50 +72,100 @@ class Diff : public Command {
   }
 
   ExitCode Run() override {
-    if (db_.empty() ? before_.argument == "-" && after_.argument == "-"
-                    : !before_.id.empty() || !after_.id.empty()) {
-      throw Error("cannot understand the command line",
-                  db_.empty() ? "only one run can come from stdin"
-                              : "with --db, BEFORE and AFTER are the ids",
-                  "tezlens diff --help", kExitUsage);
-    }
-    const std::vector<Dag> before = before_.Read(db_);
-    const std::vector<Dag> after = after_.Read(db_);
-    const auto pairs = PairDags(before, after);
-    const std::string remedy =
-        db_.empty() ? "choose with --before-id and --after-id; tezlens list shows ids"
-                    : "give two DAG ids; tezlens list shows them";
-    if (pairs.empty()) {
-      throw Error("cannot tell which DAGs to compare",
-                  fmt::format("the first run has {} and the second {}, with no query in common",
-                              Counted(std::ssize(before), "DAG"), after.size()),
-                  remedy, kExitUsage);
-    }
+    CheckOptions();
+    after_.argument.empty() ? PairWithUsualRuns() : PairBothSides();
     if (format_ == "json") {
       JsonWriter json(std::cout);
-      json.BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
-      for (const auto& [a, b] : pairs) WriteDiff(json, *a, *b);
+      json.BeginObject().Member("format_version", kJsonFormatVersion);
+      WriteRuns(json, pairs_);
+      json.Key("vertices").BeginArray();
+      for (const RunPair& pair : pairs_) WriteDiff(json, *pair.before, *pair.after);
       json.EndArray().EndObject();
     } else {
-      for (const auto& [a, b] : pairs)
-        PrintDiff(std::cout << (a == pairs[0].first ? "" : "\n"), *a, *b);
+      for (const RunPair& pair : pairs_)
+        PrintDiff(std::cout << (&pair == &pairs_.front() ? "" : "\n"), pair);
     }
-    for (const auto& [a, b] : pairs) {
-      for (const std::string& unlikeness : Unlikenesses(*a, *b)) {
-        PrintNote(fmt::format("warning: {}", Printable(unlikeness)));
-      }
+    for (const RunPair& pair : pairs_) {
+      for (const std::string& unlikeness : Unlikenesses(*pair.before, *pair.after))
+        PrintNote("warning: " + unlikeness);
     }
-    if (const int64_t left = std::ssize(before) + std::ssize(after) - 2 * std::ssize(pairs)) {
-      PrintNote(fmt::format("left out {} with no counterpart; {}", Counted(left, "DAG"), remedy));
-    }
+    if (!left_out_.empty()) PrintNote(left_out_);
     return after_.logs.Finish(before_.logs.Finish());
   }
 
  private:
+  void CheckOptions() const {
+    std::string cause;
+    if (!db_.empty()) {
+      if (!before_.id.empty() || !after_.id.empty())
+        cause = "with --db, BEFORE and AFTER are the ids";
+    } else if (after_.argument.empty()) {
+      cause = "AFTER is missing; only with --db is one run compared with its usual run";
+    } else if (before_.argument == "-" && after_.argument == "-") {
+      cause = "only one run can come from stdin";
+    }
+    if (!cause.empty())
+      throw Error("cannot understand the command line", cause, "tezlens diff --help", kExitUsage);
+  }
+
+  void AddPair(const Dag& before, const Dag& after, size_t earlier_runs = 0) {
+    pairs_.push_back({&before, &after, RunDiff(before_.WithTasks(before), after_.WithTasks(after)),
+                      earlier_runs});
+  }
+
+  void PairBothSides() {
+    before_.Read(db_);
+    after_.Read(db_);
+    for (const auto& [a, b] : PairDags(before_.dags, after_.dags)) AddPair(*a, *b);
+    const std::string remedy =
+        db_.empty() ? "choose with --before-id and --after-id; tezlens list shows ids"
+                    : "give two DAG ids; tezlens list shows them";
+    if (pairs_.empty()) {
+      throw Error("cannot tell which DAGs to compare",
+                  fmt::format("the first run has {} and the second {}, with no query in common",
+                              Counted(std::ssize(before_.dags), "DAG"), after_.dags.size()),
+                  remedy, kExitUsage);
+    }
+    const int64_t left =
+        std::ssize(before_.dags) + std::ssize(after_.dags) - 2 * std::ssize(pairs_);
+    if (left > 0)
+      left_out_ = fmt::format("left out {} with no counterpart; {}", Counted(left, "DAG"), remedy);
+  }
+
+  void PairWithUsualRuns() {
+    std::swap(before_.argument, after_.argument);
+    after_.Read(db_);
+    before_.database = after_.database;
+    // The pairs point into it.
+    before_.dags.reserve(after_.dags.size());
+    for (const Dag& dag : after_.dags) {
+      const std::vector<TimedRun> earlier = EarlierRuns(*after_.database, dag);
+      if (earlier.empty()) continue;
+      before_.Add(FindUsualRun(earlier, TimedRun(dag)).run->dag_id);
+      if (before_.dags.size() > pairs_.size()) AddPair(before_.dags.back(), dag, earlier.size());
+    }
+    if (pairs_.empty()) throw NoUsualRun(after_.dags.front());
+    if (const int64_t left = std::ssize(after_.dags) - std::ssize(pairs_); left > 0)
+      left_out_ = fmt::format("left out {} with no earlier run", Counted(left, "DAG"));
+  }
+
+  Error NoUsualRun(const Dag& dag) const {
+    const std::string what = "cannot tell the usual run of " + after_.argument;
+    const std::string otherwise = ", or name the run to compare it with";
+    if (RecurringId(dag) == 0 || !dag.when()) {
+      return {what, dag.when() ? "its logs lack the query's text" : "its logs lack its start time",
+              "ingest its hive.log or its Tez history" + otherwise, kExitNothingFound};
+    }
+    return {what, "too few runs: the database has no earlier run of this query that succeeded",
+            "ingest the logs of earlier runs" + otherwise, kExitNothingFound};
+  }
+
   Side before_;
   Side after_;
   std::string db_;
   std::string format_;
+  std::vector<RunPair> pairs_;
+  std::string left_out_;
 };
 
 const RegisterCommand<Diff> kDiff;

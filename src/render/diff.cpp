@@ -11,7 +11,6 @@
 #include "src/format/json.h"
 #include "src/format/table.h"
 #include "src/format/terminal.h"
-#include "src/render/outcome.h"
 #include "src/render/vertex_label.h"
 
 namespace tezlens {
@@ -52,20 +51,21 @@ void PrintRemainder(std::ostream& out, const Comparison& comparison, int64_t tas
   out << "\n";
 }
 
+bool HaveOneCount(const VertexPair& pair) {
+  return Tasks(pair.first) && Tasks(pair.first) == Tasks(pair.second);
+}
+
 void PrintPair(std::ostream& out, const Vertex& before, const Vertex& after) {
   const std::string title =
       Title(before) == Title(after) ? Title(after) : Title(before) + " → " + Title(after);
-  const bool same = before.tasks && Tasks(&before) == Tasks(&after);
-  out << Styled(title, Style::kBold) << "   "
-      << (same ? Counted(before.tasks.value_or(0), "task") + " in both"
-               : Count(before) + " → " + Count(after) + " tasks");
+  out << Styled(title, Style::kBold) << "   " << Count(before) << " → " << Count(after) << " tasks";
   if (before.limited_by != after.limited_by && before.limited_by != Limit::kUnknown &&
       after.limited_by != Limit::kUnknown) {
     out << "   limited by " << Name(before.limited_by) << ", then by " << Name(after.limited_by);
   }
   out << "\n";
   if (LacksAmLog(before) || LacksAmLog(after)) {
-    if (!same) out << "  Cannot tell why without the AM's log.\n";
+    out << "  Cannot tell why without the AM's log.\n";
     return;
   }
   const Comparison comparison = Compare(before, after);
@@ -79,12 +79,25 @@ void PrintPair(std::ostream& out, const Vertex& before, const Vertex& after) {
     table.Add({std::string(cause.input), cause.Values(), "did not decide"});
   }
   table.Print(out, "  ");
-  if (!same) PrintRemainder(out, comparison, after.tasks.value_or(0));
+  PrintRemainder(out, comparison, after.tasks.value_or(0));
 }
 
 void PrintHowToFetch(std::ostream& out, const Dag& dag, std::string_view run) {
   out << fmt::format("For the {} run's AM log:  yarn logs -applicationId {}\n", run,
                      dag.application_id.empty() ? "ID" : Printable(dag.application_id));
+}
+
+void PrintUnchanged(std::ostream& out, const std::vector<VertexPair>& pairs) {
+  constexpr int64_t kMostNamed = 6;
+  std::string names;
+  int64_t unchanged = 0;
+  for (const VertexPair& pair : pairs) {
+    if (!HaveOneCount(pair) || ++unchanged > kMostNamed) continue;
+    names += fmt::format("{}{} ({})", names.empty() ? "" : ", ", VertexLabel(*pair.second),
+                         Count(*pair.second));
+  }
+  if (unchanged > kMostNamed) names += fmt::format(" and {} more", Commas(unchanged - kMostNamed));
+  if (unchanged > 0) out << "The same task count in both runs: " << names << ".\n";
 }
 
 /// A number or a flag, with the bounds beside it if the log gives only those.
@@ -113,34 +126,31 @@ void WriteCauses(JsonWriter& json, std::string_view key, const std::vector<Cause
 
 }  // namespace
 
-void PrintDiff(std::ostream& out, const Dag& before, const Dag& after) {
-  if (!before.anonymous && !after.anonymous) {
-    out << Printable(before.id) << " → " << Printable(after.id) << "\n\n";
-  }
-  for (const Dag* dag : {&before, &after}) {
-    if (!dag->unsuccessful() && !dag->outcome.unsuccessful()) continue;
-    out << fmt::format(
-        "The {} run: {}\n\n", dag == &before ? "first" : "second",
-        Styled(OutcomeLabel(dag->outcome.state, dag->state.value_or("")), Style::kBad));
-  }
+void PrintDiff(std::ostream& out, const RunPair& pair) {
+  const Dag& before = *pair.before;
+  const Dag& after = *pair.after;
+  PrintRuns(out, pair);
+  out << "\n";
   bool first_lacks = false;
   bool second_lacks = false;
-  for (const auto& [a, b] : PairVertices(before, after)) {
+  const std::vector<VertexPair> vertices = PairVertices(before, after);
+  for (const auto& [a, b] : vertices) {
+    if (HaveOneCount({a, b})) continue;
     if (a != nullptr && b != nullptr) {
       PrintPair(out, *a, *b);
-      if (a->tasks && Tasks(a) == Tasks(b)) continue;
       first_lacks = first_lacks || LacksAmLog(*a);
       second_lacks = second_lacks || LacksAmLog(*b);
     } else {
       const Vertex& only = a != nullptr ? *a : *b;
       out << Styled(Title(only), Style::kBold) << "   "
           << (only.tasks ? Counted(*only.tasks, "task") + ", " : "") << "only in the "
-          << (a != nullptr ? "first" : "second") << " run\n";
+          << pair.NameOf(a != nullptr ? before : after) << " run\n";
     }
   }
+  PrintUnchanged(out, vertices);
   if (first_lacks || second_lacks) out << "\n";
-  if (first_lacks) PrintHowToFetch(out, before, "first");
-  if (second_lacks) PrintHowToFetch(out, after, "second");
+  if (first_lacks) PrintHowToFetch(out, before, pair.NameOf(before));
+  if (second_lacks) PrintHowToFetch(out, after, pair.NameOf(after));
 }
 
 void WriteDiff(JsonWriter& json, const Dag& before, const Dag& after) {

@@ -3,12 +3,11 @@
 #include <iosfwd>
 
 #include "rules/facts.h"
+#include "src/render/diff_runs.h"
 
 namespace tezlens {
 
-class JsonWriter;
-
-void PrintDiff(std::ostream& out, const Dag& before, const Dag& after);
+void PrintDiff(std::ostream& out, const RunPair& pair);
 
 /// An object for each pair of vertices, into an open array.
 void WriteDiff(JsonWriter& json, const Dag& before, const Dag& after);

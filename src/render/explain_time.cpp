@@ -10,6 +10,7 @@
 #include <ostream>
 
 #include "rules/advice/waves.h"
+#include "rules/path/activity.h"
 #include "rules/path/summary.h"
 #include "rules/path/timeline.h"
 #include "rules/task_times.h"
@@ -148,21 +149,7 @@ std::string Detail(const Dag& dag, const PathPart& part, const ExplainContext& c
   return Work(*part.vertex) + KeptWaiting(part);
 }
 
-std::string Label(const OuterPhase& phase) {
-  static const std::map<std::string_view, std::string_view> kLabels = {
-      {"compile_wait", "waiting to compile"},
-      {"compile", "compiling"},
-      {"locks", "getting locks"},
-      {"prepare", "getting locks and preparing the plan"},
-      {kAmWait, "waiting for YARN to start an AM"},
-      {kAmStart, "starting the AM"},
-      {"session", "getting a session and submitting the DAG"},
-      {"move", "moving files"},
-      {"stats", "updating statistics"}};
-  const auto label = kLabels.find(phase.name);
-  return label == kLabels.end() ? fmt::format("running Hive's {} stage", Printable(phase.name))
-                                : std::string(label->second);
-}
+std::string Label(const OuterPhase& phase) { return Printable(Activity(phase.name)); }
 
 std::string Capitalized(std::string text) {
   if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') text[0] += 'A' - 'a';
@@ -181,8 +168,8 @@ std::string AtOnce(const Dag& dag, const Vertex& vertex) {
   return room < 2 * waves->tasks ? "" : fmt::format(", where there was room for {}", Commas(room));
 }
 
-std::string WhatTookLongest(const Dag& dag, const std::vector<PathPart>& parts, const OuterTime& around,
-                  const ExplainContext& context) {
+std::string WhatTookLongest(const Dag& dag, const std::vector<PathPart>& parts,
+                            const OuterTime& around, const ExplainContext& context) {
   const auto part = std::ranges::max_element(parts, {}, &PathPart::duration_ms);
   const auto phase = std::ranges::max_element(around.phases, {}, &OuterPhase::duration_ms);
   const int64_t whole = dag.duration_ms.value_or(0);

@@ -1,0 +1,30 @@
+#include "src/store/earlier_runs.h"
+
+#include "rules/shape.h"
+#include "src/store/reader.h"
+
+namespace tezlens {
+
+std::vector<TimedRun> EarlierRuns(Database& database, const Dag& dag) {
+  std::vector<TimedRun> runs;
+  const std::string shape = ShapeOf(dag);
+  const uint64_t wanted = RecurringId(dag);
+  Statement select(database, R"(
+    SELECT dag_id, name, sql FROM dag_rows
+    WHERE time <= ?1 AND (time < ?1 OR dag_id < ?2) AND state = 'SUCCEEDED'
+    ORDER BY time DESC, dag_id DESC)");
+  for (select.With(dag.when(), dag.id); runs.size() < kRecentRuns && select.Step();) {
+    // The shape of a DAG that has only a name goes on with its vertices.
+    const std::string start =
+        ShapeOf({.name = std::string(select.Text(1)), .sql = std::string(select.Text(2))});
+    if (start.empty() || !shape.starts_with(start)) continue;
+    ForEachDag(
+        database, {.id = std::string(select.Text(0)), .with_tasks = false}, [&](const Dag& other) {
+          if (IsTimedSuccess(other) && !other.vertices.empty() && RecurringId(other) == wanted)
+            runs.emplace_back(other);
+        });
+  }
+  return runs;
+}
+
+}  // namespace tezlens

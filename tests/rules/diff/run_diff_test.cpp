@@ -1,0 +1,103 @@
+// How two runs' times are compared.
+
+#include "rules/diff/run_diff.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "rules/path/critical_path.h"
+#include "tests/rules/audit/fixture.h"
+
+namespace tezlens::test::run_diff_test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// Run `number` of a query whose scans start together and take these times.
+Dag RunOf(int number, const std::vector<int64_t>& scans_ms) {
+  Dag dag = DagOf({}, number);
+  for (const int64_t milliseconds : scans_ms) {
+    Vertex& scan = dag.vertices.emplace_back(Scan());
+    scan.name = "Map " + std::to_string(dag.vertices.size());
+    scan.inputs.front().table = scan.name;
+    scan.counters.bytes_read = At(kGiB);
+    RunTasks(scan, {milliseconds, milliseconds});
+    for (Task& task : scan.task_list) {
+      for (auto* time : {&task.scheduled_at, &task.started_at, &task.finished_at}) **time += number;
+    }
+  }
+  dag.state = {"SUCCEEDED"};
+  dag.stands_for_query = true;
+  dag.started_at = kEpoch + number;
+  dag.duration_ms = std::ranges::max(scans_ms);
+  TraceDag(dag);
+  return dag;
+}
+
+TEST(RunDiff, NamesTheVertexAndWhatDifferedInIt) {
+  const Dag before = RunOf(1, {20'000});
+  Dag after = RunOf(2, {50'000});
+  EXPECT_EQ(RunDiff(before, after).Why(), "Map 1 took 30.0 s longer on as much data");
+
+  after.vertices[0].counters.bytes_read = At(3 * kGiB);
+  EXPECT_EQ(RunDiff(before, after).Why(),
+            "Map 1 took 30.0 s longer on more data (1.0 GiB → 3.0 GiB)");
+  EXPECT_EQ(RunDiff(after, before).Why(),
+            "Map 1 took 30.0 s less on less data (3.0 GiB → 1.0 GiB)");
+}
+
+TEST(RunDiff, AVertexThatTakesOverThePathCountsOnlyForItsOwnChange) {
+  const RunDiff diff(RunOf(1, {60'000, 59'000}), RunOf(2, {60'000, 70'000}));
+
+  EXPECT_EQ(diff.time.parts.at(0).change(), 70'000);
+  EXPECT_THAT(diff.Why(), testing::StartsWith("Map 2 took 10.0 s longer"));
+}
+
+TEST(RunDiff, APhaseCountsOnlyIfBothRunsLogsWouldShowIt) {
+  Dag before = RunOf(1, {20'000});
+  Dag after = RunOf(2, {20'000});
+  after.query_phases = {{"compile", kEpoch, 1000}, {"locks", kEpoch, 40'000}};
+  before.query_phases = {{"compile", std::nullopt, 900}};
+  const TimeChange partial = CompareTimes(before, after);
+  EXPECT_EQ(partial.change(), 100);
+  EXPECT_THAT(partial.phases_left_out, ElementsAre("locks"));
+
+  before.query_phases[0].clock_time = kEpoch;
+  EXPECT_EQ(RunDiff(before, after).Why(), "getting locks took 40.0 s longer");
+}
+
+TEST(RunDiff, BlamesNothingWhereOneRunHasOnlyATotal) {
+  Dag before = RunOf(1, {20'000});
+  before.critical_path.clear();
+
+  EXPECT_THAT(RunDiff(before, RunOf(2, {50'000})).Why(), HasSubstr("the logs do not show"));
+}
+
+TEST(RunDiff, ThePartsAddUpAndTheLargestChangeIsFirst) {
+  std::mt19937 random(1);
+  const auto draw = [&](int number) {
+    std::vector<int64_t> scans(1 + random() % 4);
+    for (int64_t& milliseconds : scans) milliseconds = 1 + random() % 90'000;
+    Dag dag = RunOf(number, scans);
+    if (random() % 2 == 0) dag.query_phases = {{"compile", kEpoch, scans[0] / 2}};
+    if (random() % 4 == 0) dag.critical_path.clear();
+    return dag;
+  };
+  for (int round = 0; round < 200; ++round) {
+    const TimeChange time = CompareTimes(draw(1), draw(2));
+    TimePart sum;
+    for (const TimePart& part : time.parts) {
+      sum.ms_before += part.ms_before;
+      sum.ms_after += part.ms_after;
+    }
+    EXPECT_EQ(sum.ms_before, time.ms_before);
+    EXPECT_EQ(sum.ms_after, time.ms_after);
+    EXPECT_TRUE(std::ranges::is_sorted(time.parts, std::greater(),
+                                       [](const TimePart& p) { return std::abs(p.change()); }));
+  }
+}
+
+}  // namespace
+}  // namespace tezlens::test::run_diff_test
