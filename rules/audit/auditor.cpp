@@ -46,6 +46,12 @@ Auditor::Auditor(Sink sink, const std::vector<Rule>& rules) : sink_(std::move(si
   }
 }
 
+void Auditor::Recall(const Dag& dag) {
+  for (RuleCoverage& run : runs_) {
+    if (run.tracker) run.tracker->Recall(dag);
+  }
+}
+
 void Auditor::Add(const Dag& dag) {
   ++dags_;
   vertices_ += std::ssize(dag.vertices);

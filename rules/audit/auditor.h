@@ -24,6 +24,8 @@ class Auditor {
 
   explicit Auditor(Sink sink, const std::vector<Rule>& rules = AuditRules());
 
+  /// Shows the rules that compare DAGs one from before those that are audited, oldest first.
+  void Recall(const Dag& dag);
   /// Gives the sink the findings about `dag` alone. It must be checked, and have its tasks.
   void Add(const Dag& dag);
   /// The same for a query that has no DAG.

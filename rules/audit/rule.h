@@ -73,6 +73,8 @@ class Tracker {
   using Report = std::function<void(Finding, uint64_t identity)>;
 
   virtual ~Tracker() = default;
+  /// Takes a DAG from before those that are audited, without its tasks. It is not to be judged.
+  virtual void Recall(const Dag& /*dag*/) {}
   virtual void Observe(const Subject& subject, Coverage& coverage) = 0;
   virtual void Finish(const DagLookup& lookup, Coverage& coverage, const Report& report) = 0;
 };

@@ -13,6 +13,7 @@
 #include "src/cli/logs.h"
 #include "src/format/terminal.h"
 #include "src/format/time.h"
+#include "src/store/earlier_runs.h"
 #include "src/store/open.h"
 #include "src/store/reader.h"
 
@@ -60,12 +61,16 @@ class AuditCommand : public Command {
           if (!baseline.Hide(finding)) spool.Add(finding);
         },
         rules);
+    if (std::ranges::count(rules, "regression", &Rule::id) > 0)
+      ForEachDagBefore(database, selection_, [&](const Dag& dag) { auditor.Recall(dag); });
     ForEachDag(database, selection_, [&](const Dag& dag) { auditor.Add(dag); });
     ForEachQueryWithoutDag(database, selection_, [&](const Query& query) { auditor.Add(query); });
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
       ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);
     };
-    auditor.Finish(lookup);
+    auditor.Finish([&](const std::string& dag_id, const auto& visit) {
+      ForEachDag(database, {.id = dag_id}, visit);
+    });
     spool.Rank();
     const bool all = spool.questions() <= kAnswers;
     spool.ReviseQuestions(all ? spool.groups() : std::max(kAnswers, top_.value_or(0)), all,

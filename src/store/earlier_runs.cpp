@@ -1,7 +1,7 @@
 #include "src/store/earlier_runs.h"
 
+#include "rules/model/java.h"
 #include "rules/shape.h"
-#include "src/store/reader.h"
 
 namespace tezlens {
 
@@ -25,6 +25,26 @@ std::vector<TimedRun> EarlierRuns(Database& database, const Dag& dag) {
         });
   }
   return runs;
+}
+
+void ForEachDagBefore(Database& database, const Selection& selection,
+                      const std::function<void(Dag&)>& visit) {
+  constexpr int64_t kFiveWeeksMs = int64_t{35} * 24 * 3600 * 1000;
+  std::optional<int64_t> start = selection.since;
+  if (!selection.id.empty()) {
+    Selection first = selection;
+    first.limit = 1;
+    first.with_tasks = false;
+    ForEachDag(database, first, [&](const Dag& dag) { start = dag.when(); });
+  }
+  if (!start) return;
+  ForEachDag(database,
+             {.since = java::Add(*start, -kFiveWeeksMs),
+              .until = start,
+              .user = selection.user,
+              .queue = selection.queue,
+              .with_tasks = false},
+             visit);
 }
 
 }  // namespace tezlens

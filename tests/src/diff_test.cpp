@@ -1,4 +1,4 @@
-// `diff` on time and settings, and the usual run.
+// `diff` on time and settings, the usual run, and what `audit` makes of many runs.
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -116,6 +116,23 @@ TEST_F(DailyRuns, TooFewEarlierRunsAreSaidToBe) {
   EXPECT_THAT(Run({"diff", DagId(3)}).out,
               testing::AllOf(HasSubstr("Only 2 earlier runs"), Not(HasSubstr("than usual"))));
   EXPECT_EQ(RunCli({"diff", dir_.path("logs/4.log")}).status, 2);
+}
+
+TEST_F(DailyRuns, AuditFindsTheSlowRunEvenIfItSelectsNoEarlierOne) {
+  for (std::vector<std::string> options : std::vector<std::vector<std::string>>{
+           {}, {"--since", "2026-01-04"}, {"--since", "2026-01-02"}, {"--id", DagId(4)}}) {
+    options.insert(options.begin(), {"audit", "--rule", "regression", "--format", "json"});
+    const std::vector<Json> findings = Json::Parse(Run(options).out)["findings"].items();
+
+    ASSERT_EQ(findings.size(), 1) << options.back();
+    EXPECT_EQ(findings[0]["dag_id"].text(), DagId(4));
+    EXPECT_EQ(findings[0]["wasted_ms"].integer(), 42'000);
+    EXPECT_THAT(findings[0]["message"].text(),
+                testing::AllOf(HasSubstr("waiting for containers took 40.0 s longer"),
+                               HasSubstr("tez.am.container.reuse.enabled")));
+  }
+  EXPECT_THAT(Run({"audit", "--rule", "regression", "--since", "2026-01-05"}).err,
+              HasSubstr("0 findings"));
 }
 
 std::vector<std::string> ChangedKeys(const Json& json) {

@@ -50,7 +50,7 @@ Vertex Timed(Vertex vertex, const Durations& durations, int64_t wait_ms = 0) {
 }
 
 TEST(AuditRules, AreAllRegisteredAndLeaveAHealthyDagAlone) {
-  EXPECT_EQ(AuditRules().size(), 35);
+  EXPECT_EQ(AuditRules().size(), 36);
   const Dag dag = DagOf({Timed(Scan(), Durations(180, 40'000)), Reducer(20, 10)});
   for (const Rule& rule : AuditRules())
     EXPECT_TRUE(Audit(rule.id, {dag}).findings.empty()) << rule.id;

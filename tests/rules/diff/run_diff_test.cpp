@@ -1,4 +1,4 @@
-// How two runs' times are compared.
+// How two runs' times are compared, and which runs the rule `regression` reports.
 
 #include "rules/diff/run_diff.h"
 
@@ -14,6 +14,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
 /// Run `number` of a query whose scans start together and take these times.
 Dag RunOf(int number, const std::vector<int64_t>& scans_ms) {
@@ -97,6 +98,70 @@ TEST(RunDiff, ThePartsAddUpAndTheLargestChangeIsFirst) {
     EXPECT_TRUE(std::ranges::is_sorted(time.parts, std::greater(),
                                        [](const TimePart& p) { return std::abs(p.change()); }));
   }
+}
+
+std::vector<Dag> RunsOf(const std::vector<int64_t>& seconds) {
+  std::vector<Dag> runs;
+  runs.reserve(seconds.size());
+  for (const int64_t each : seconds)
+    runs.push_back(RunOf(static_cast<int>(runs.size()) + 1, {each * 1000}));
+  return runs;
+}
+
+/// The time lost, by DAG.
+std::map<std::string, int64_t> Regressions(const std::vector<Dag>& runs) {
+  std::map<std::string, int64_t> lost;
+  for (const Finding& finding : Audit("regression", runs).findings)
+    lost[finding.dag_id] = finding.wasted_ms.value_or(-1);
+  return lost;
+}
+
+TEST(Regression, FiresAQuarterAboveTheMedianOfThreeRuns) {
+  const std::vector<Dag> runs = RunsOf({100, 400, 90, 125});
+  const std::vector<Finding> findings = Audit("regression", runs).findings;
+
+  ASSERT_EQ(findings.size(), 1);
+  EXPECT_EQ(findings[0].dag_id, runs[3].id);
+  EXPECT_EQ(findings[0].wasted_ms, 25'000);
+  EXPECT_THAT(findings[0].message, HasSubstr("Map 1 took 25.0 s longer"));
+  EXPECT_THAT(findings[0].advice, HasSubstr(runs[0].id + " " + runs[3].id));
+  EXPECT_THAT(Regressions(RunsOf({100, 400, 90, 124})), IsEmpty());
+  EXPECT_THAT(Regressions(RunsOf({4, 4, 4, 8})), IsEmpty());
+  EXPECT_EQ(Audit("regression", RunsOf({100, 100, 900})).coverage.unjudged(), 3);
+}
+
+TEST(Regression, ComparesOnlyLikeDagsThatSucceeded) {
+  const std::vector<std::function<void(Dag&)>> changes = {
+      [](Dag& dag) { dag.sql = "select 1 from other"; },
+      [](Dag& dag) { dag.name = "select 1 from t (Stage-4)"; },
+      [](Dag& dag) { dag.stands_for_query = false; }, [](Dag& dag) { dag.state = {"KILLED"}; },
+      [](Dag& dag) { dag.outcome.state = "FAILED"; }};
+  for (const auto& change : changes) {
+    for (const size_t which : {0, 3}) {
+      std::vector<Dag> runs = RunsOf({100, 100, 100, 200});
+      change(runs[which]);
+      EXPECT_THAT(Regressions(runs), IsEmpty());
+    }
+  }
+}
+
+TEST(Regression, AgreesWithTheDefinitionInEitherOrder) {
+  std::mt19937 random(2);
+  std::vector<int64_t> seconds(120);
+  for (int64_t& each : seconds) each = 60 + random() % 100;
+  std::vector<Dag> runs = RunsOf(seconds);
+  std::map<std::string, int64_t> expected;
+  for (int64_t i = 3; i < std::ssize(seconds); ++i) {
+    std::vector earlier(seconds.begin() + std::max<int64_t>(i - 15, 0), seconds.begin() + i);
+    std::ranges::sort(earlier);
+    const int64_t usual = earlier[earlier.size() / 2];
+    if (seconds[i] * 4 >= usual * 5) expected[runs[i].id] = (seconds[i] - usual) * 1000;
+  }
+
+  ASSERT_GT(expected.size(), 10);
+  EXPECT_EQ(Regressions(runs), expected);
+  std::ranges::reverse(runs);
+  EXPECT_EQ(Regressions(runs), expected);
 }
 
 }  // namespace
