@@ -13,6 +13,7 @@
 #include "src/cli/logs.h"
 #include "src/format/terminal.h"
 #include "src/format/time.h"
+#include "src/render/workload_metrics.h"
 #include "src/store/earlier_runs.h"
 #include "src/store/open.h"
 #include "src/store/reader.h"
@@ -63,8 +64,12 @@ class AuditCommand : public Command {
         rules);
     if (std::ranges::count(rules, "regression", &Rule::id) > 0)
       ForEachDagBefore(database, selection_, [&](const Dag& dag) { auditor.Recall(dag); });
-    ForEachDag(database, selection_, [&](const Dag& dag) { auditor.Add(dag); });
-    ForEachQueryWithoutDag(database, selection_, [&](const Query& query) { auditor.Add(query); });
+    const auto add = [&](const auto& run) {
+      auditor.Add(run);
+      if (format_ == "prometheus") workload_.Add(run);
+    };
+    ForEachDag(database, selection_, add);
+    ForEachQueryWithoutDag(database, selection_, add);
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
       ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);
     };
@@ -126,7 +131,10 @@ class AuditCommand : public Command {
   void Print(const AuditResult& result) const {
     if (format_ == "json") PrintAuditJson(std::cout, result);
     if (format_ == "csv") PrintAuditCsv(std::cout, result);
-    if (format_ == "prometheus") PrintAuditPrometheus(std::cout, result);
+    if (format_ == "prometheus") {
+      PrintAuditPrometheus(std::cout, result);
+      workload_.Print(std::cout);
+    }
     if (format_ == "text") PrintAuditText(std::cout, result);
     std::cout.flush();
     // CSV alone has no place for them.
@@ -151,6 +159,7 @@ class AuditCommand : public Command {
   std::string fail_on_;
   std::optional<int64_t> top_;
   std::string format_;
+  WorkloadMetrics workload_;
 };
 
 const RegisterCommand<AuditCommand> kAuditCommand;

@@ -2,37 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <iomanip>
 #include <ostream>
-#include <sstream>
 
 #include "src/columns/csv_columns.h"
 #include "src/columns/json_columns.h"
+#include "src/format/prometheus.h"
 #include "src/format/terminal.h"
 #include "src/render/audit.h"
 
 namespace tezlens {
-namespace {
-
-/// A label's value. Prometheus escapes as std::quoted does, and Printable leaves no line break.
-std::string Label(std::string_view text) {
-  std::ostringstream quoted;
-  quoted << std::quoted(Printable(text));
-  return quoted.str();
-}
-
-std::string Seconds(int64_t milliseconds) {
-  return fmt::format("{:.3f}", static_cast<double>(milliseconds) / 1000);
-}
-
-/// Opens a metric, and returns its whole name.
-std::string Gauge(std::ostream& out, std::string_view name, std::string_view help) {
-  std::string metric = fmt::format("tezlens_audit_{}", name);
-  out << fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", metric, help);
-  return metric;
-}
-
-}  // namespace
 
 void PrintAuditJson(std::ostream& out, const AuditResult& result) {
   JsonWriter json(out);
@@ -71,6 +49,9 @@ void PrintAuditCsv(std::ostream& out, const AuditResult& result) {
 }
 
 void PrintAuditPrometheus(std::ostream& out, const AuditResult& result) {
+  using prometheus::Gauge;
+  using prometheus::Label;
+  using prometheus::Seconds;
   const auto whole = [&](std::string_view name, std::string_view help, int64_t value) {
     const std::string metric = Gauge(out, name, help);
     out << metric << ' ' << value << '\n';

@@ -5,6 +5,7 @@
 
 #include "tests/support/cli.h"
 #include "tests/support/files.h"
+#include "tests/support/hive_log.h"
 #include "tests/support/json.h"
 
 namespace tezlens::test::diff_test {
@@ -133,6 +134,24 @@ TEST_F(DailyRuns, AuditFindsTheSlowRunEvenIfItSelectsNoEarlierOne) {
   }
   EXPECT_THAT(Run({"audit", "--rule", "regression", "--since", "2026-01-05"}).err,
               HasSubstr("0 findings"));
+}
+
+TEST_F(DailyRuns, PrometheusHasTheWorkload) {
+  ServerLog failed;
+  failed.Compile(1).Line("FAILED: SemanticException [Error 10001]: Line 1:14 Table not found 'x'",
+                         ServerLog::kHandler);
+  ASSERT_EQ(RunCli({"ingest", "--db", db_}, failed.text()).status, 0);
+  const std::string out = Run({"audit", "--format", "prometheus"}).out;
+
+  for (const char* line :
+       {R"(queries{state="SUCCEEDED",cause=""} 5)", R"(queries{state="FAILED",cause="compile"} 1)",
+        R"(dag_seconds{user="",queue="etl"} 261.000)", R"(dag_duration_seconds_bucket{le="60"} 0)",
+        R"(dag_duration_seconds_bucket{le="300"} 5)", "dag_duration_seconds_sum 366.000",
+        // 2 GiB for 64 s.
+        R"(container_memory_byte_seconds{user="",queue="ad\"hoc\\"} 137438953472)",
+        "newest_dag_timestamp_seconds 1767614400.000"}) {
+    EXPECT_THAT(out, HasSubstr(fmt::format("\ntezlens_audit_{}\n", line)));
+  }
 }
 
 std::vector<std::string> ChangedKeys(const Json& json) {
