@@ -2,6 +2,7 @@
 
 extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
   tezlens::test::WriteSeeds(
+      // NOLINTNEXTLINE(bugprone-suspicious-missing-comma)
       {R"({"entity":"tez_application_1_0007","otherinfo":{"user":"u","tezVersion":{"version":"1"},)"
        R"("config":{"tez.grouping.min-size":"5"}}})",
        R"({"dag":{"entitytype":"TEZ_DAG_ID","entity":"dag_1_0007_1","primaryfilters":{"user":["u"]},)"

@@ -66,6 +66,7 @@ TEST(Counters, AValueThatIsNoLongEndsTheList) {
 TEST(Settings, TwoConfigurationsThatDifferInOneKeyShareAllOtherLists) {
   std::vector<std::string> keys(1200);
   std::vector<SettingText> settings;
+  settings.reserve(keys.size());
   for (std::string& key : keys)
     settings.emplace_back(key = fmt::format("a.b{}", settings.size()), "1");
   PairLists lists;
