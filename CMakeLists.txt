@@ -56,7 +56,6 @@ target_link_libraries(tezlens_libraries INTERFACE fmt::fmt PkgConfig::PARSING Pk
 # two files of a folder cannot give one name to different things.
 function(tezlens_compile_by_folder target size)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "/rules/audit/rules/")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})

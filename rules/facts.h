@@ -375,10 +375,6 @@ struct Dag {
   /// The time that sorts and filters DAGs.
   std::optional<int64_t> when() const { return started_at ? started_at : clock_time; }
   bool unsuccessful() const { return state && IsUnsuccessful(*state); }
-  /// Why it failed, or else why its query did.
-  const Fact<std::string>& cause() const {
-    return diagnostics && state != "SUCCEEDED" ? diagnostics : outcome.error;
-  }
 };
 
 /// The public names of these values, as JSON and SQL show them. Empty for unknown.

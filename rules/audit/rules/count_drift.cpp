@@ -9,7 +9,7 @@
 #include "rules/model/java.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::count_drift_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -194,4 +194,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::count_drift_rule

@@ -4,7 +4,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::empty_files_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -71,4 +71,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::empty_files_rule

@@ -7,7 +7,7 @@
 #include "rules/shape.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::failing_host_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -166,4 +166,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::failing_host_rule

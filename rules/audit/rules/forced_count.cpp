@@ -7,7 +7,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::forced_count_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -60,4 +60,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::forced_count_rule

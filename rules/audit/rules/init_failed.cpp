@@ -8,7 +8,7 @@
 #include "rules/checks/answer.h"
 #include "rules/model/settings.h"
 
-namespace tezlens {
+namespace tezlens::init_failed_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -114,4 +114,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::init_failed_rule

@@ -5,7 +5,7 @@
 #include "rules/audit/measures.h"
 #include "rules/audit/remedy.h"
 
-namespace tezlens {
+namespace tezlens::long_tasks_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -56,4 +56,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::long_tasks_rule

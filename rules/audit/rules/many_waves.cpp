@@ -8,7 +8,7 @@
 #include "rules/model/java.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::many_waves_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -57,4 +57,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::many_waves_rule

@@ -7,7 +7,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::min_size_ignored_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -61,4 +61,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::min_size_ignored_rule

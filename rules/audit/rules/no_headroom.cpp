@@ -5,7 +5,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::no_headroom_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -68,4 +68,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::no_headroom_rule

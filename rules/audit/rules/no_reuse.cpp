@@ -3,7 +3,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::no_reuse_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -77,4 +77,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::no_reuse_rule

@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::oversized_container_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -81,4 +81,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::oversized_container_rule

@@ -7,7 +7,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::oversized_split_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -209,4 +209,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::oversized_split_rule

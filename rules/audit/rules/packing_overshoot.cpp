@@ -4,7 +4,7 @@
 #include "rules/audit/remedy.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::packing_overshoot_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -67,4 +67,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::packing_overshoot_rule

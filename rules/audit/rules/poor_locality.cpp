@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::poor_locality_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -109,4 +109,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::poor_locality_rule

@@ -1,7 +1,7 @@
 #include "rules/audit/rule.h"
 #include "rules/failures/failure.h"
 
-namespace tezlens {
+namespace tezlens::query_failed_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -68,4 +68,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::query_failed_rule

@@ -1,6 +1,6 @@
 #include "rules/audit/rule.h"
 
-namespace tezlens {
+namespace tezlens::query_killed_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -43,4 +43,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::query_killed_rule

@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::queue_wait_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -116,4 +116,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::queue_wait_rule

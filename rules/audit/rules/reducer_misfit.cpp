@@ -9,7 +9,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::reducer_misfit_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -139,4 +139,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::reducer_misfit_rule

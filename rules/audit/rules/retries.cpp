@@ -6,7 +6,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::retries_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -118,4 +118,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::retries_rule

@@ -6,7 +6,7 @@
 #include "rules/shape.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::slow_host_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -188,4 +188,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::slow_host_rule

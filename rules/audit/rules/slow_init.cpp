@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::slow_init_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -122,4 +122,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::slow_init_rule

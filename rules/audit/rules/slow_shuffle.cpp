@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::slow_shuffle_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -75,4 +75,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::slow_shuffle_rule

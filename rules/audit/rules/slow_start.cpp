@@ -6,7 +6,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::slow_start_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -137,7 +137,7 @@ Judgement Judge(const Dag& dag, const Rule& rule) {
   if (prewarm_ms > 0 && finding.kind == "session")
     finding.message += fmt::format(" Prewarming took {} of that.", HumanDuration(prewarm_ms));
   finding.told_twice = IsPrewarm(dag);
-  if (!finding.told_twice) finding.wasted_ms = *ms;
+  if (!finding.told_twice) finding.wasted_ms = ms;
   return Judgement::Fired(std::move(finding));
 }
 
@@ -155,4 +155,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::slow_start_rule

@@ -7,7 +7,7 @@
 #include "rules/model/settings.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::small_files_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -108,4 +108,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::small_files_rule

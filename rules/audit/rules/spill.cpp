@@ -7,7 +7,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::spill_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -143,4 +143,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::spill_rule

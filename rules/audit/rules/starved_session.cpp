@@ -6,7 +6,7 @@
 #include "rules/shape.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::starved_session_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -134,4 +134,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::starved_session_rule

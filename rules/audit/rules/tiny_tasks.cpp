@@ -6,7 +6,7 @@
 #include "rules/audit/remedy.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::tiny_tasks_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -56,4 +56,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::tiny_tasks_rule

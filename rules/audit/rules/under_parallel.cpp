@@ -4,7 +4,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::under_parallel_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -71,4 +71,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::under_parallel_rule

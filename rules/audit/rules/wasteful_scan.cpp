@@ -5,7 +5,7 @@
 #include "rules/audit/waste.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::wasteful_scan_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -99,4 +99,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::wasteful_scan_rule

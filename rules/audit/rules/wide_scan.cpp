@@ -3,7 +3,7 @@
 #include "rules/audit/measures.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::wide_scan_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -77,4 +77,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::wide_scan_rule

@@ -52,6 +52,7 @@ class PathTest : public testing::Test {
     dag_.state = {state};
     TraceDag(dag_);
     std::vector<std::string> parts;
+    parts.reserve(dag_.critical_path.size());
     for (const PathSegment& s : dag_.critical_path) {
       parts.push_back(fmt::format("{} {}{}{} {}", Name(s.phase), s.vertex,
                                   s.attempt ? fmt::format("/{}", s.attempt.task) : "",
