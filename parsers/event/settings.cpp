@@ -31,10 +31,13 @@ bool IsOfOneRun(std::string_view value) {
   return false;
 }
 
-/// These repeat the query, URL-encoded or cut, where no rule would find a credential in it.
+/// These repeat the query or its literals, encoded or cut, where no rule would find a credential in
+/// them. A key that is a path holds the plan that Hive would otherwise have written there.
 bool QuotesQuery(std::string_view key) {
   return key == "hive.query.string" || key == "mapreduce.workflow.name" ||
-         key == "mapreduce.job.name" || key == "mapred.job.name";
+         key == "mapreduce.job.name" || key == "mapred.job.name" || key == "sarg.pushdown" ||
+         key.starts_with("hive.io.filter.") || key.starts_with("parquet.private.read.filter.") ||
+         (key.ends_with(".xml") && Contains(key, "/"));
 }
 
 /// Its key says what a value is, but a credential may also stand inside any other.

@@ -84,6 +84,9 @@ TEST(Settings, HoldNoCredentialAndNoQuery) {
       {"fs.s3a.secret.key", "Zq9a"},
       {"javax.jdo.option.ConnectionURL", "jdbc:mysql://h/db?password=Zq9b"},
       {"hive.query.string", "set+password%3DZq9c"},
+      {"/tmp/hive/etl/-mr-10004/map.xml", "WnE5ZA=="},
+      {"hive.io.filter.expr.serialized", "WnE5ZQ=="},
+      {"sarg.pushdown", "WnE5Zg=="},
       {"tez.runtime.io.sort.mb", "100"}};
   PairLists lists;
   FieldWriter fields;

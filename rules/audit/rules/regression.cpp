@@ -11,7 +11,7 @@
 #include "rules/diff/usual.h"
 #include "rules/units.h"
 
-namespace tezlens {
+namespace tezlens::regression_rule {
 namespace {
 
 constexpr std::string_view kDoc = R"(
@@ -212,4 +212,4 @@ const RegisterRule kRule{{
 }};
 
 }  // namespace
-}  // namespace tezlens
+}  // namespace tezlens::regression_rule
