@@ -344,7 +344,8 @@ std::vector<FailureCause> OfTheQuery() {
       {.id = "user-code",
        .summary = "A function or a script of the query threw an error",
        .remedy = "Fix the UDF or the script, or filter out the rows that it cannot take. The "
-                 "container's log has the whole trace, and its stderr has a script's output.",
+                 "whole trace is in the log of what ran it: a container, or HiveServer2 if no task "
+                 "did. A script's output is in the container's stderr.",
        .wordings =
            {{R"(your custom script|Unable to initialize custom script|Script failed with code)",
              "[Error 20003]: An error occurred when trying to close the Operator running your "

@@ -22,7 +22,7 @@ std::string Activity(std::string_view phase) {
       {"start", "starting the DAG"},
       {"splits", "making splits"},
       {"container_wait", "waiting for containers"},
-      {"launch", "launching containers"},
+      {"launch", "launching tasks"},
       {"run", "running tasks"},
       {"retry", "running attempts that were lost"},
       {"commit", "committing"},

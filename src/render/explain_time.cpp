@@ -71,7 +71,7 @@ std::string Label(const Dag& dag, const PathPart& part) {
     case kContainerWait:
       return OnLlap(dag) ? "waiting for executors" : "waiting for containers";
     case kLaunch:
-      return OnLlap(dag) ? "sending tasks to LLAP" : "launching containers";
+      return OnLlap(dag) ? "sending tasks to LLAP" : "launching tasks";
     case kRun:
       return part.vertex == nullptr ? "running tasks" : vertex;
     case kRetry:

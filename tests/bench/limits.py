@@ -67,9 +67,11 @@ def files(folder, _):
 
 def attempts(folder, _):
     """The first task of a sample, with its counters, stands for each of a vertex's tasks."""
-    lines = am_log("join").splitlines(keepends=True)
+    sample = next((SAMPLES / "hive4/bucket-map-join/yarn-logs").iterdir())
+    lines = gzip.decompress(sample.read_bytes()).splitlines(keepends=True)
     task = re.search(rb"task(_\d+_\d+_\d+_\d+_)000000", b"".join(lines))[1]
     of_task = [line for line in lines if b"[Event:TASK" in line and task + b"000000" in line]
+    dags = sum(b"[Event:DAG_FINISHED]" in line for line in lines)
     start = lines.index(of_task[0])
     text = b"".join(of_task)
     with open(folder / "log", "wb") as log:
@@ -78,7 +80,7 @@ def attempts(folder, _):
             copy = text.replace(task + b"000000", task + b"%06d" % number)
             log.write(re.sub(rb"(container\w+_)\d+", rb"\g<1>%06d" % (number // 4), copy))
         log.writelines(lines[start:])
-    held = row("A vertex of 200,000 attempts", *ingest(folder, folder / "log", 0, 1))
+    held = row("A vertex of 200,000 attempts", *ingest(folder, folder / "log", 0, dags))
     if query(folder / "runs.db", "SELECT count(*) FROM attempts")[0][0] < 200_000:
         sys.exit("attempts are missing")
     for name, arguments in (("explain", ["explain", folder / "log"]),
