@@ -43,6 +43,7 @@ Json VertexNamed(const Json& explained, std::string_view name, std::string_view 
 std::string WithoutPositions(const Json& json) {
   std::string text = json.dump();
   RE2::GlobalReplace(&text, R"re(,"source":(?:null|"[^"]*"),"line":(?:null|\d+))re", "");
+  RE2::GlobalReplace(&text, R"re(,"at":"[^"]*:\d+")re", "");
   RE2::GlobalReplace(&text, ",\"", ",\n\"");
   return text;
 }
