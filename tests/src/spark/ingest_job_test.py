@@ -119,7 +119,7 @@ class IngestJob(unittest.TestCase):
         self.assertEqual(job.returncode, 3, job.stdout)
         self.assertIn(f"{log.name}' is damaged", job.stdout)
         merged, local = self.merged_and_local(self.folder / "lake/shards")
-        for row in local["sources"] + local["checks"]:
+        for row in local["sources"] + local["checks"] + local["failures"]:
             row["source"] = row["source"] and row["source"].replace(f"{self.folder}/", "s3a://")
         self.assertEqual(merged, local)
 
