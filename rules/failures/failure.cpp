@@ -194,7 +194,7 @@ std::string LogCommand(const Dag& dag, const Failure& failure) {
   std::string id = Captured(dag.application_id, kApplication);
   if (id.empty()) id = Captured(failure.task_id + " " + failure.error.message, kApplication);
   if (id.empty()) return "";
-  const std::string command = "yarn logs -applicationId application" + id;
+  std::string command = "yarn logs -applicationId application" + id;
   // LLAP numbers its tasks as containers of a made-up cluster.
   if (Captured(failure.container_id, kOfContainer) == id)
     return command + " -containerId " + failure.container_id;
