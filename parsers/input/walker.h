@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,6 +25,8 @@ struct InputFile {
   std::string skipped;
   /// It was skipped although it may be, or hold, a log.
   bool lost = false;
+  /// Set for a file on a server, whose `path` is a URL. Call it once at most.
+  std::function<std::unique_ptr<Stream>()> open_remote;
 };
 
 /// Where inputs are kept: what lists them, and opens each.

@@ -219,7 +219,7 @@ class Pipeline {
 
 std::string SourceName(const IngestOptions& options, const InputFile& file) {
   if (file.path == "-") return options.stdin_name;
-  if (!options.absolute_names) return file.path;
+  if (!options.absolute_names || file.open_remote) return file.path;
   if (file.path.starts_with('/') && file.path.find("/.") == std::string::npos &&
       file.path.find("//") == std::string::npos)
     return file.path;
