@@ -44,9 +44,12 @@ def parser() -> argparse.ArgumentParser:
     checker.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
     checker.add_argument("--form", action="append", choices=[*check.WHOLE, *check.PARTIAL],
                          help="read only these files of each")
+    paths = commands.add_parser("critical-path", help="compare tezlens with Tez's own analyzer")
+    paths.add_argument("recordings", nargs="+", type=Path, metavar="DIR")
+    paths.add_argument("--analyzer", metavar="CLASSPATH",
+                       help="tez-job-analyzer and tez-history-parser, if not from Maven Central")
     for name, about in {
             "diagnose": "score tezlens's diagnosis of the planted statements of recordings",
-            "critical-path": "compare tezlens's critical paths with Tez's history of recordings",
             "sample": "keep recordings in samples/, for the tests"}.items():
         commands.add_parser(name, help=about).add_argument("recordings", nargs="+", type=Path,
                                                            metavar="DIR")
@@ -111,7 +114,7 @@ def main(words: list[str]) -> bool:
         case "diagnose":
             return diagnose.score(options.recordings)
         case "critical-path":
-            return critical_path.score(options.recordings)
+            return critical_path.score(options.recordings, options.analyzer)
         case "check":
             return all([report(folder, check.faults(folder, options.form), "right")
                         for folder in options.recordings])

@@ -9,6 +9,8 @@ from .errors import LabError
 from .install import HERE
 from .truth import Facts
 
+TEZLENS = os.environ.get("TEZLENS", HERE.parents[1] / "build/tezlens")
+
 # Each of these sets of files holds all that is needed to explain every count.
 WHOLE = {
     "yarn-logs": ("hiveserver2.log*", "yarn-logs"),
@@ -31,8 +33,7 @@ KILLED_AM_NOTE = "as it does when an AM was killed"
 
 def explain(files: list[Path]) -> tuple[Facts | None, list[str]]:
     """The document, if there is one, and the complaints."""
-    program = os.environ.get("TEZLENS", HERE.parents[1] / "build/tezlens")
-    done = subprocess.run([program, "explain", "--format", "json", *files],
+    done = subprocess.run([TEZLENS, "explain", "--format", "json", *files],
                           capture_output=True, text=True)
     complaints = done.stderr.splitlines()
     if done.returncode != 0:

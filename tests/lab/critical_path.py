@@ -1,77 +1,33 @@
-"""Holds tezlens's critical path against the dependencies that Tez wrote into its JSON history.
-
-The reference takes each step back as Tez's CriticalPathAnalyzer does. It is not that program.
-"""
+"""Holds tezlens's critical paths, and its speed, against Tez's CriticalPathAnalyzer."""
 import json
-from collections import defaultdict
-from collections.abc import Iterator
+import statistics
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from .check import explain, truth_of
+from .check import TEZLENS, explain, truth_of
 from .errors import LabError
+from .tez_analyzer import Analyzer, Answer, Attempt, run
 from .truth import Facts
+
+SEPARATOR = b"\x01\n"
+TIMED_DAGS = 20
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Dag:
     id: str
-    state: str
-    container: str | None
-    created: int
-    started: int
-    finished: int
-    caused_by: str | None = None  # The attempt that it replaces, or that found its output lost.
-    inputs: tuple[tuple[int, str], ...] = ()  # When its last input came, and from which attempt.
+    recording: Path
+    history: Path
+    path: list[str]  # The attempts of tezlens's critical path.
 
 
-Attempts = dict[str, Attempt]
-
-
-def records_of(files: list[Path]) -> Iterator[Facts]:
-    for file in files:
-        # What follows the last separator is nothing, or a record that a killed AM left cut.
-        yield from map(json.loads, file.read_bytes().split(b"\x01\n")[:-1])
-
-
-def read_history(files: list[Path]) -> dict[str, Attempts]:
-    """The attempts that ended, for each DAG."""
-    facts: dict[str, Facts] = defaultdict(dict)
-    for record in records_of(files):
-        if record["entitytype"] == "TEZ_TASK_ATTEMPT_ID":
-            facts[record["entity"]] |= record["otherinfo"] | {
-                each["entitytype"]: each["entity"] for each in record.get("relatedEntities", [])}
-    dags: dict[str, Attempts] = defaultdict(dict)
-    for name, each in facts.items():
-        if "endTime" in each:
-            inputs = each.get("lastDataEvents", {}).get("lastDataEvents", [])
-            dags["_".join(["dag", *name.split("_")[1:4]])][name] = Attempt(
-                name, each["status"], each.get("containerId"), each["creationTime"],
-                each["startTime"], each["endTime"], each.get("creationCausalAttempt") or None,
-                tuple((event["ts"], event.get("TEZ_TASK_ATTEMPT_ID", "")) for event in inputs))
-    return dags
-
-
-def last_attempts(attempts: Attempts) -> list[Attempt]:
-    """More than one only if they ended in the same millisecond."""
-    ended = [each for each in attempts.values() if each.state in ("SUCCEEDED", "FAILED")]
-    end = max((each.finished for each in ended), default=None)
-    return [each for each in ended if each.finished == end]
-
-
-def awaited(attempt: Attempt, until: int, attempts: Attempts) -> tuple[str | None, int]:
-    """The attempt that this one depended on before the time `until`, and when that wait ended."""
-    arrived, producer = max((each for each in attempt.inputs if each[0] < until), default=(0, ""))
-    if attempt.caused_by and arrived <= attempt.created:
-        earlier = attempts.get(attempt.caused_by)
-        if earlier and earlier.id.rpartition("_")[0] == attempt.id.rpartition("_")[0]:
-            return earlier.id, earlier.finished
-        return attempt.caused_by, attempt.created
-    return (producer, arrived) if producer else (None, attempt.created)
-
-
-def held_container(holder: Attempt, attempt: Attempt, ready: int, attempts: Attempts) -> bool:
+def held_container(holder: Attempt, attempt: Attempt, ready: int,
+                   attempts: dict[str, Attempt]) -> bool:
     """Whether `attempt`, whose input was there at `ready`, had to wait for the end of `holder`."""
     if attempt.started < ready or not attempt.created < holder.finished <= attempt.started:
         return False
@@ -80,27 +36,27 @@ def held_container(holder: Attempt, attempt: Attempt, ready: int, attempts: Atte
     if before:
         return holder == max(before, key=lambda each: each.started)
     # A new container takes the room of one that was given back.
-    return holder.container is not None and not any(
+    return bool(holder.container) and not any(
         each.container == holder.container and each.started > holder.started
         for each in attempts.values())
 
 
-def compare(path: list[str], attempts: Attempts) -> tuple[str | None, int]:
-    """The first fault from the path's end, and how many waits for a container it followed."""
+def compare(path: list[str], answer: Answer) -> tuple[str | None, int]:
+    """The first difference from the path's end, and how many waits for a container it followed."""
+    attempts, steps, waits = answer.attempts, list(answer.steps), 0
     for unknown in sorted(set(path) - set(attempts)):
-        return f"the history has no {unknown}", 0
-    last = last_attempts(attempts)
-    if not path or attempts[path[-1]] not in last:
-        return f"it ends with {path[-1] if path else 'no attempt'}, not {last[0].id}", 0
-    until, waits = last[0].finished, 0
+        return f"the analyzer knows no {unknown}", 0
+    if not path or path[-1] != steps[-1].attempt:
+        return f"it ends with {path[-1] if path else 'no attempt'}, not {steps[-1].attempt}", 0
     for name, before in zip(reversed(path), [*reversed(path[:-1]), None]):
-        expected, until = awaited(attempts[name], until, attempts)
+        ready = steps.pop().since
+        expected = steps[-1].attempt if steps else None
         if before == expected:
             continue
-        if not before or not held_container(attempts[before], attempts[name], until, attempts):
+        if not before or not held_container(attempts[before], attempts[name], ready, attempts):
             return (f"before {name} it has {before or 'no attempt'}, "
                     f"not {expected or 'the splits'}"), waits
-        until, waits = attempts[before].finished, waits + 1
+        steps, waits = list(attempts[before].steps), waits + 1
     return None, waits
 
 
@@ -109,29 +65,82 @@ def attempts_on(segments: list[Facts]) -> list[str]:
     return [name for name, _ in groupby(names)]
 
 
-def score(recordings: list[Path]) -> bool:
-    results = []
-    for recording in recordings:
-        truth_of(recording)
-        files = sorted(recording.glob("tez-json/*"))
-        if not files:
-            raise LabError(f"{recording} has no tez-json; name what `run` saved")
-        said, complaints = explain(files)
-        print(recording, *complaints, sep="\n  ")
-        paths = {dag["dag_id"]: attempts_on(dag.get("critical_path") or [])
-                 for dag in (said or {}).get("dags", [])}
-        ended = {each["entity"] for each in records_of(files)
-                 if "endTime" in each.get("otherinfo", {})}
-        for dag_id, attempts in read_history(files).items():
-            if dag_id not in ended:
-                print(f"  no end {dag_id}: the history stops before it does")
-            elif last_attempts(attempts):
-                path = paths.get(dag_id, [])
-                fault, waits = compare(path, attempts)
-                results.append(not fault)
-                print(f"  WRONG  {dag_id}: {fault}" if fault else
-                      f"  right  {dag_id}: {len(path)} attempts, {waits} by their container")
-    if not results:
-        raise LabError("no attempt succeeded or failed in these recordings")
-    print(f"{sum(results)} of {len(results)} DAGs right")
-    return all(results)
+def whole_records(files: list[Path]) -> list[bytes]:
+    # What follows the last separator is nothing, or a record that a killed AM left cut.
+    return [record for file in files for record in file.read_bytes().split(SEPARATOR)[:-1]]
+
+
+def dags_of(recording: Path, scratch: Path) -> Iterator[Dag]:
+    truth_of(recording)
+    files = sorted(recording.glob("tez-json/*"))
+    if not files:
+        raise LabError(f"{recording} has no tez-json; name what `run` saved")
+    said, complaints = explain(files)
+    for complaint in complaints:
+        print(f"{recording}: {complaint}")
+    paths = {dag["dag_id"]: attempts_on(dag.get("critical_path") or [])
+             for dag in (said or {}).get("dags", [])}
+    # The analyzer reads one file, and no cut record. Each attempt of an AM writes its own.
+    for application, parts in groupby(files, lambda file: file.name.rpartition("_")[0]):
+        records = whole_records(list(parts))
+        history = Path(tempfile.mkdtemp(dir=scratch)) / f"{application}_000001"
+        history.write_bytes(b"".join(record + SEPARATOR for record in records))
+        events = [each for each in map(json.loads, records) if each["entitytype"] == "TEZ_DAG_ID"]
+        ended = {each["entity"] for each in events if "endTime" in each.get("otherinfo", {})}
+        for dag_id in dict.fromkeys(each["entity"] for each in events):
+            if dag_id in ended:
+                yield Dag(dag_id, recording, history, paths.get(dag_id, []))
+            else:
+                print(f"{recording}: the history stops before {dag_id} does")
+
+
+def judge(dag: Dag, answer: Answer) -> tuple[str, str]:
+    """The verdict, and its reason."""
+    if answer.error or not answer.steps:
+        return "no answer", answer.error or "the analyzer finds no attempt that succeeded or failed"
+    difference, waits = compare(dag.path, answer)
+    if difference:
+        return "DIFFERENT", difference
+    return ("container" if waits else "same",
+            f"{len(dag.path)} attempts, {waits} by their container")
+
+
+def milliseconds(work: Callable[..., None], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return 1000 * (time.perf_counter() - start)
+
+
+def report_speed(dags: list[Dag], analyzer: Analyzer) -> None:
+    count = min(TIMED_DAGS, len(dags))
+    times = [(milliseconds(analyzer.run_alone, dag.history, dag.id),
+              milliseconds(run, TEZLENS, "explain", "--id", dag.id, dag.history))
+             for dag in (dags[number * len(dags) // count] for number in range(count))]
+    theirs = statistics.median(analyzer_ms for analyzer_ms, _ in times)
+    ours = statistics.median(tezlens_ms for _, tezlens_ms in times)
+    ratios = [analyzer_ms / tezlens_ms for analyzer_ms, tezlens_ms in times]
+    print(f"Medians of {count} DAGs: the analyzer {theirs:.0f} ms, tezlens {ours:.1f} ms, "
+          f"{theirs / ours:.0f} times as fast (one DAG: {min(ratios):.0f} to {max(ratios):.0f})")
+
+
+def score(recordings: list[Path], classpath: str | None) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        dags = [dag for recording in recordings for dag in dags_of(recording, Path(scratch))]
+        analyzer = Analyzer(classpath, Path(scratch))
+        answers = analyzer.answers([(dag.history, dag.id) for dag in dags])
+        verdicts: Counter[str] = Counter()
+        compared = []
+        for dag, answer in zip(dags, answers, strict=True):
+            verdict, reason = judge(dag, answer)
+            print(f"{verdict:9}  {dag.recording}  {dag.id}: {reason}")
+            verdicts[verdict] += 1
+            if answer.steps:
+                compared.append(dag)
+        if not compared:
+            raise LabError("the analyzer finds no path in these recordings")
+        print(f"Of {len(compared)} DAGs, {verdicts['same']} have the same attempts, "
+              f"{verdicts['container']} differ only by waits for a container, and "
+              f"{verdicts['DIFFERENT']} differ otherwise. "
+              f"The analyzer has no answer for {verdicts['no answer']} more.", flush=True)
+        report_speed(compared, analyzer)
+    return not verdicts["DIFFERENT"]

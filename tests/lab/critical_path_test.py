@@ -1,29 +1,31 @@
-"""The comparison of critical paths, on a made-up DAG. It needs no Java."""
+"""The comparison of critical paths, on a made-up answer of the analyzer. It needs no Java."""
 import dataclasses
 import json
 import pathlib
 import tempfile
 import unittest
 
-from lab.critical_path import Attempt, attempts_on, compare, read_history
+from lab.critical_path import Dag, attempts_on, compare, judge, whole_records
+from lab.tez_analyzer import Answer, Attempt, Step, read_answer
 
 
 class Comparison(unittest.TestCase):
     def setUp(self):
         """Three mappers share two containers, and the reducer waits for the third."""
+        self.steps = [Step("m2_0", 1), Step("r0_0", 19)]
         self.attempts = {each.id: each for each in [
-            Attempt("m0_0", "SUCCEEDED", "a", 1, 2, 10),
-            Attempt("m1_0", "SUCCEEDED", "b", 1, 2, 9),
-            Attempt("m2_0", "SUCCEEDED", "a", 1, 11, 20),
-            Attempt("r0_0", "SUCCEEDED", "b", 8, 12, 30, inputs=((19, "m2_0"),))]}
+            Attempt("m0_0", "a", 1, 2, 10, [Step("m0_0", 1)]),
+            Attempt("m1_0", "b", 1, 2, 9, [Step("m1_0", 1)]),
+            Attempt("m2_0", "a", 1, 11, 20, [Step("m2_0", 1)]),
+            Attempt("r0_0", "b", 8, 12, 30, self.steps)]}
 
     def change(self, name, **fields):
         self.attempts[name] = dataclasses.replace(self.attempts[name], **fields)
 
     def compare(self, path):
-        return compare(path.split(), self.attempts)
+        return compare(path.split(), Answer(self.steps, self.attempts))
 
-    def test_allows_the_path_of_the_data(self):
+    def test_allows_the_path_of_the_analyzer(self):
         self.assertEqual(self.compare("m2_0 r0_0"), (None, 0))
 
     def test_allows_the_attempt_that_held_the_container(self):
@@ -31,7 +33,7 @@ class Comparison(unittest.TestCase):
 
     def test_refuses_all_else(self):
         for path, fault in {
-                "": "ends with no attempt", "m2_0": "ends with m2_0", "x r0_0": "has no x",
+                "": "ends with no attempt", "m2_0": "ends with m2_0", "x r0_0": "knows no x",
                 "r0_0": "no attempt, not m2_0", "m0_0 r0_0": "m0_0, not m2_0",
                 "m1_0 m2_0 r0_0": "m1_0, not the splits",  # It held another container.
                 "m1_0 r0_0": "m1_0, not m2_0",  # It held this one, but the input came later.
@@ -48,12 +50,22 @@ class Comparison(unittest.TestCase):
         self.assertEqual(self.compare("m0_0 m2_0 r0_0"), (None, 1))
         self.assertIn("before m2_0", self.compare("m1_0 m2_0 r0_0")[0])
 
-    def test_a_retry_follows_the_attempt_that_failed(self):
-        self.change("r0_0", state="FAILED")
-        self.attempts["r0_1"] = Attempt("r0_1", "SUCCEEDED", "c", 31, 33, 40, "r0_0",
-                                        ((19, "m2_0"),))
-        self.assertEqual(self.compare("m2_0 r0_0 r0_1"), (None, 0))
-        self.assertIn("m2_0, not r0_0", self.compare("m2_0 r0_1")[0])
+    def test_the_analyzer_also_decides_what_comes_before_a_holder(self):
+        self.attempts["d0_0"] = Attempt("d0_0", "c", 1, 1, 3, [Step("d0_0", 1)])
+        self.change("m0_0", steps=[Step("d0_0", 1), Step("m0_0", 3)])
+        self.assertEqual(self.compare("d0_0 m0_0 m2_0 r0_0"), (None, 1))
+        self.assertIn("no attempt, not d0_0", self.compare("m0_0 m2_0 r0_0")[0])
+
+    def test_verdicts(self):
+        found = Answer(self.steps, self.attempts)
+        for path, answer, verdict in [
+                ("m2_0 r0_0", found, "same"), ("m0_0 m2_0 r0_0", found, "container"),
+                ("r0_0", found, "DIFFERENT"), ("", found, "DIFFERENT"),
+                ("r0_0", Answer([], self.attempts), "no answer"),
+                ("r0_0", read_answer('{"error": "TezException"}'), "no answer")]:
+            with self.subTest(path=path, verdict=verdict):
+                dag = Dag("dag", pathlib.Path(), pathlib.Path(), path.split())
+                self.assertEqual(judge(dag, answer)[0], verdict)
 
 
 class Reading(unittest.TestCase):
@@ -62,18 +74,18 @@ class Reading(unittest.TestCase):
         self.assertEqual(attempts_on(segments), ["a", "b"])
 
     def test_a_history_that_was_cut_gives_its_whole_records(self):
-        name = "attempt_1_0002_3_01_000000_0"
-        records = [
-            {"otherinfo": {}, "relatedEntities": [{"entitytype": "containerId", "entity": "c"}]},
-            {"otherinfo": {"creationTime": 1, "startTime": 2, "endTime": 4, "status": "FAILED",
-                           "lastDataEvents": {"lastDataEvents": [
-                               {"TEZ_TASK_ATTEMPT_ID": "m", "ts": 3}]}}}]
-        file = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory())) / "history.txt"
-        file.write_text("".join(
-            json.dumps({"entity": name, "entitytype": "TEZ_TASK_ATTEMPT_ID", **each}) + "\x01\n"
-            for each in records) + '{"entity": "att')
-        self.assertEqual(read_history([file]), {
-            "dag_1_0002_3": {name: Attempt(name, "FAILED", "c", 1, 2, 4, None, ((3, "m"),))}})
+        folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "1").write_bytes(b'{"a": 1}\x01\n{"b')
+        (folder / "2").write_bytes(b'{"c": 3}\x01\n')
+        self.assertEqual(whole_records([folder / "1", folder / "2"]), [b'{"a": 1}', b'{"c": 3}'])
+
+    def test_an_answer_has_the_steps_to_each_attempt(self):
+        answer = read_answer(json.dumps({"steps": [["m", 1]], "attempts": [
+            {"id": "m", "container": "c", "created": 1, "started": 2, "finished": 4,
+             "steps": [["m", 1]]}]}))
+        self.assertEqual(answer.steps[0].attempt, "m")
+        self.assertEqual(answer.attempts["m"].steps[0].since, 1)
+        self.assertEqual(answer.attempts["m"].finished, 4)
 
 
 if __name__ == "__main__":

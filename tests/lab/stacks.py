@@ -65,6 +65,9 @@ class Stack:
     jdk: int = 8
 
 
+TEZ_ANALYZER = Jars("tez-analyzer-0.10.4", apache("tez", "0.10.4", "job-analyzer history-parser"),
+                    ("*:*",))
+
 STACKS = {
     "hive3": Stack(
         # Hive 3 logs through the disruptor, which otherwise comes with HBase.

@@ -1,6 +1,5 @@
 """Scores `tezlens whatif --target-tasks`: runs queries, pastes its advice, and runs them again."""
 import json
-import os
 import re
 import statistics
 import subprocess
@@ -8,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import configuration, record
+from .check import TEZLENS
 from .cluster import Lab
 from .errors import LabError
-from .install import HERE
 from .scenario import Scenario, Session, Table
 from .truth import Facts
 
@@ -113,9 +112,8 @@ def ask(recording: Path, dag: Facts, case: Case, target: int) -> Advice:
     """whatif gets the logs alone: no listing and no site file."""
     def whatif(*more: str) -> str:
         done = subprocess.run(
-            [os.environ.get("TEZLENS", HERE.parents[1] / "build/tezlens"), "whatif",
-             recording / "hiveserver2.log", recording / "yarn-logs", "--id", dag["id"],
-             "--vertex", case.vertex, "--target-tasks", str(target), *more],
+            [TEZLENS, "whatif", recording / "hiveserver2.log", recording / "yarn-logs",
+             "--id", dag["id"], "--vertex", case.vertex, "--target-tasks", str(target), *more],
             capture_output=True, text=True)
         if not done.stdout:
             raise LabError(f"whatif has no answer for {case.name}:\n{done.stderr}")
