@@ -42,7 +42,7 @@ bool QuotesQuery(std::string_view key) {
 
 /// Its key says what a value is, but a credential may also stand inside any other.
 std::string SafeValue(std::string_view key, std::string_view value) {
-  if (IsSecretValue(SecrecyOfSetting(key), value)) return std::string(kRedacted);
+  if (IsSecretSetting(key, value)) return std::string(kRedacted);
   return WithoutSecrets(value.substr(0, 2 * kLongestValue)).substr(0, kLongestValue);
 }
 

@@ -214,9 +214,9 @@ void FindAssignedSecrets(std::string_view text, size_t names_end, Context contex
     for (at = start; at < text.size() && IsInName(text[at]);) ++at;
     // The hex digits of an escape, as in %26sig%3D, are no part of the name.
     if (start > 0 && text[start - 1] == '%' && IsDigit(text[start]) && start + 2 < at) start += 2;
-    const Found found =
-        ValueAt({text.substr(0, start), text.substr(start, at - start), text.substr(at), context});
-    if (!found) continue;
+    const std::string_view name = text.substr(start, at - start);
+    const Found found = ValueAt({text.substr(0, start), name, text.substr(at), context});
+    if (!found || DescribesSecret(name, *found)) continue;
     secrets.push_back(*found);
     at = found->data() + found->size() - text.data();
   }

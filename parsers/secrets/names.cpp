@@ -112,4 +112,18 @@ bool IsSecretValue(Secrecy secrecy, std::string_view value) {
   return secrecy == Secrecy::kCertain || !RE2::FullMatch(value, kOrdinary);
 }
 
+bool IsSecretSetting(std::string_view name, std::string_view value) {
+  return IsSecretValue(SecrecyOfSetting(name), value) && !DescribesSecret(name, value);
+}
+
+bool DescribesSecret(std::string_view name, std::string_view value) {
+  static const RE2 kQuantity(
+      "[._](?:bits|bytes|period|duration|validity|window|delay|age|skew|millis|secs?|minutes|hours|"
+      "attempts|retries|iterations|rounds|index|threads|capacity|limit|port)\\.$");
+  static const RE2 kAmount(R"(-?(?:\d{1,5}|\d{1,6}0{2,6})(?:ms|s|sec|m|min|h|d)?)");
+  static const RE2 kPlainPath(R"((?:/[a-z][a-z_-]{0,23}){1,4})");
+  if (RE2::FullMatch(value, kAmount)) return RE2::PartialMatch(Words(name), kQuantity);
+  return name.ends_with("znode") && RE2::FullMatch(value, kPlainPath);
+}
+
 }  // namespace tezlens

@@ -21,4 +21,11 @@ bool IsSecretColumn(std::string_view name);
 /// True if `value`, given to a setting of this secrecy, must not be kept.
 bool IsSecretValue(Secrecy secrecy, std::string_view value);
 
+/// The same for a setting of this name.
+bool IsSecretSetting(std::string_view name, std::string_view value);
+
+/// True for a number or a ZooKeeper path that only describes a credential, as the 256 of
+/// `secret.bits` does. Any other value of such a name is judged as usual.
+bool DescribesSecret(std::string_view name, std::string_view value);
+
 }  // namespace tezlens

@@ -102,7 +102,7 @@ class Patterns {
          at = groups[0].end() - text.data()) {
       const std::optional<Quoted> quoted = QuotedAt(groups[last]);
       const std::string_view value = quoted ? quoted->value : std::string_view(groups[last]);
-      if (IsSecretValue(last == 1 ? Secrecy::kCertain : SecrecyOfSetting(groups[1]), value))
+      if (last == 1 ? IsSecretValue(Secrecy::kCertain, value) : IsSecretSetting(groups[1], value))
         secrets.push_back(value);
     }
   }
@@ -178,7 +178,7 @@ void FindSecretArguments(std::string_view text, Secrets& secrets) {
     for (size_t i = 0; i + 1 < arguments.size(); i += 2) {
       const std::optional<Quoted> name = QuotedAt(arguments[i]);
       const std::optional<Quoted> value = QuotedAt(arguments[i + 1]);
-      if (name && value && IsSecretValue(SecrecyOfSetting(name->value), value->value))
+      if (name && value && IsSecretSetting(name->value, value->value))
         secrets.push_back(value->value);
     }
   });
@@ -187,8 +187,7 @@ void FindSecretArguments(std::string_view text, Secrets& secrets) {
     for (re2::StringPiece option : options) {
       const auto value =
           RE2::Consume(&option, kOptionName, &name) ? QuotedAt(option) : std::nullopt;
-      if (value && IsSecretValue(SecrecyOfSetting(name), value->value))
-        secrets.push_back(value->value);
+      if (value && IsSecretSetting(name, value->value)) secrets.push_back(value->value);
     }
   });
   ForEachCall(text, kInsert, [&](const Arguments& columns, std::string_view rest) {

@@ -87,6 +87,23 @@ TEST(Secrets, OrdinaryStatementsAndSettingsStay) {
   EXPECT_EQ(Rows(dir.path("db"), "SELECT error FROM queries WHERE error LIKE '%***%'"), "");
 }
 
+TEST(Secrets, ANumberThatDescribesOneStaysAmongTheSettings) {
+  const TempDir dir;
+  const std::string history = dir.Write(
+      "history.txt",
+      R"({"entity":"tez_application_1700000000000_0001","entitytype":"TEZ_APPLICATION",)"
+      R"("otherinfo":{"user":"ana","config":{"fs.azure.sas.expiry.period":"90d",)"
+      R"("hive.spark.client.secret.bits":"256","a.password":"256","b.secret.bits":"8374619253",)"
+      R"("yarn.resourcemanager.delegation-token-renewer.thread-retry-max-attempts":"10"}}})"
+      "\x01\n"
+      R"({"entity":"dag_1700000000000_0001_1","entitytype":"TEZ_DAG_ID",)"
+      R"("events":[{"ts":1700000000001,"eventtype":"DAG_STARTED"}]})"
+      "\x01\n");
+  ASSERT_EQ(RunCli({"ingest", "--db", dir.path("db"), history}).status, 0);
+  EXPECT_EQ(Rows(dir.path("db"), "SELECT value FROM settings ORDER BY key"),
+            "***\n***\n90d\n256\n10\n");
+}
+
 TEST(Secrets, OnlyTheValueGoes) {
   EXPECT_EQ(
       WithoutSecrets(Field::kSql, "alter table t set tblproperties('a.password'='x', 'b'='c')"),
