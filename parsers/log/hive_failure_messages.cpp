@@ -151,6 +151,32 @@ size_t ParseKill(Hit& hit) {
   return hit.line.size();
 }
 
+/// The JDBC driver's own words for a query that was stopped, in Beeline or in a Java exception.
+size_t ParseStopped(Hit& hit) {
+  const std::string_view text = hit.line.substr(hit.line.find("Query "));
+  const std::string_view lead(hit.line.data() - hit.before.size(),
+                              hit.before.size() + hit.line.size() - text.size());
+  if (!lead.ends_with("java.sql.SQLException: ") &&
+      !lead.ends_with("java.sql.SQLTimeoutException: ") && Trimmed(lead) != "Error:")
+    return kOtherText;
+  EmitError(hit, EventKind::kQueryInterrupted, text.substr(0, text.rfind(" (state=")), false);
+  return hit.line.size();
+}
+
+/// Hive tries again after this, so it is the query's error only if nothing shows that a DAG ran.
+size_t ParseSubmitFailed(Hit& hit) {
+  constexpr size_t kNear = 32 << 10;
+  const std::string_view next = hit.text.substr(0, kNear);
+  const size_t failed = next.find("FAILED: ");
+  if (Contains(next.substr(0, failed), "Status: Running")) return kOtherText;
+  const std::string_view error = ErrorAt(hit);
+  // A log has "Failed to execute tez graph" after a second failure. The Hive CLI's console has not.
+  const bool confirmed = hit.event.time == kNoTime && failed != kNpos;
+  EmitError(hit, EventKind::kQueryError, error.substr(0, error.find(" stack trace: [")),
+            !confirmed);
+  return error.size();
+}
+
 Message Parsed(EventKind kind, std::string_view literal, size_t (*parse)(Hit&),
                Message::Sample sample, std::string_view lead = {}) {
   return {.kind = kind,
@@ -198,6 +224,12 @@ const RegisterMessages kHiveFailureMessages({
             R"(Error: (?P<diagnostics>Query timed out after \d+ seconds))", Message::kLine,
             {"Error: Query timed out after 0 seconds (state=,code=0)",
              {{"diagnostics", "Query timed out after 0 seconds"}}}),
+    Parsed(EventKind::kQueryInterrupted, "Exception: Query timed out after", ParseStopped,
+           {"java.sql.SQLTimeoutException: Query timed out after 9 seconds",
+            {{"diagnostics", "Query timed out after 9 seconds"}}}),
+    Parsed(EventKind::kQueryInterrupted, "Query was cancelled", ParseStopped,
+           {"Error: Query was cancelled (state=01000,code=0)",
+            {{"diagnostics", "Query was cancelled"}}}),
 
     // Fetching the rows: the Hive CLI, Beeline, and ThriftCLIService before Hive 4 and in it.
     Matched(EventKind::kQueryFailed, "Failed with exception ",
@@ -232,6 +264,9 @@ const RegisterMessages kHiveFailureMessages({
             R"((?P<diagnostics>Failed to execute tez graph.*))", Message::kStackTrace,
             {"Failed to execute tez graph.\na.NoQueueException: etl",
              {{"diagnostics", "Failed to execute tez graph.\na.NoQueueException: etl"}}}),
+    Parsed(EventKind::kQueryError, "Dag submit failed due to ", ParseSubmitFailed,
+           {"Dag submit failed due to no queue stack trace: [a.B.c(B.java:1)] retrying...",
+            {{"diagnostics", "Dag submit failed due to no queue"}}}),
     Matched(EventKind::kQueryError, "Commit failed for output: ",
             R"((?P<diagnostics>Commit failed for output: .*))", Message::kStackTrace,
             {"Commit failed for output: outputName:out_Map 1",

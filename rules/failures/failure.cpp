@@ -209,6 +209,10 @@ std::string Remedy(const Dag& dag, const Failure& failure) {
     return dag.unsuccessful() ? "Add the AM's log, which has the error."
                               : "Add hive.log or HiveServer2's log, which has the error.";
   }
+  static const RE2 kOnlyStage(R"(Execution Error, return code -?\d+ from \S+)", RE2::Latin1);
+  if (!error.known() && RE2::FullMatch(error.message, kOnlyStage))
+    return "This names only the stage that failed. hive.log or HiveServer2's log has the error, "
+           "just before the same line.";
   if (!error.known() && error.message.find("exitCode") != std::string::npos)
     return "The container ended without an exception. Add its log: its stderr may say why.";
   if (error.cause->id == "heap" && !IsOfVertex(failure) && !dag.unsuccessful() &&

@@ -84,6 +84,39 @@ TEST(PastedFailure, ATimeoutStandsAloneOrJoinsItsQuery) {
             ServerLog::QueryId(1));
 }
 
+TEST(PastedFailure, TheDriversOwnWordsStandAlone) {
+  for (const auto& [text, cause] :
+       {std::pair("Error: Query was cancelled (state=01000,code=0)", "killed"),
+        {"java.sql.SQLException: Query was cancelled\n\tat a.B.c(B.java:1)", "killed"},
+        {"Caused by: java.sql.SQLTimeoutException: Query timed out after 9 seconds", "timeout"}}) {
+    EXPECT_EQ(OnlyFailure(ExplainText(std::string(text) + "\n"))["cause"].text(), cause) << text;
+  }
+}
+
+TEST(PastedFailure, AFailedSubmitCountsUnlessTheNextTryRan) {
+  const std::string submit =
+      "Dag submit failed due to Invalid/conflicting GC options found stack trace: "
+      "[a.B.c(B.java:1), a.B.d(B.java:2)] retrying...\n";
+  const std::string query = "Query ID = " + ServerLog::QueryId(1) + "\n";
+  const std::string failed = "FAILED: Execution Error, return code 1 from a.TezTask\n";
+  for (const std::string& text :
+       {submit, "INFO  : " + submit, submit + failed, query + submit + failed})
+    EXPECT_EQ(OnlyFailure(ExplainText(text))["cause"].text(), "bad-settings") << text;
+
+  const std::string ran =
+      "Status: Running (Executing on YARN cluster with App id application_1700000000000_0007)\n"
+      "Map 1: 0(+1)/4\n";
+  EXPECT_THAT(ExplainText(submit + ran)["failures"].items(), SizeIs(0));
+  EXPECT_EQ(OnlyFailure(ExplainText(query + submit + ran + failed))["cause"].text(), "unknown");
+}
+
+TEST(PastedFailure, AReturnCodeAloneSendsToHivesLog) {
+  const Json failure =
+      OnlyFailure(ExplainText("FAILED: Execution Error, return code 1 from a.TezTask\n"));
+  EXPECT_EQ(failure["cause"].text(), "unknown");
+  EXPECT_THAT(failure["remedy"].text(), HasSubstr("HiveServer2's log has the error"));
+}
+
 TEST(PastedFailure, EachRunOfAQueryKeepsItsOwnAndACutCopyChangesNothing) {
   ServerLog log;
   const std::string table =
