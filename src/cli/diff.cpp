@@ -139,8 +139,10 @@ class Diff : public Command {
     // The pairs point into it.
     before_.dags.reserve(after_.dags.size());
     for (const Dag& dag : after_.dags) {
-      const std::vector<TimedRun> earlier = EarlierRuns(*after_.database, dag);
+      std::vector<TimedRun> earlier = EarlierRuns(*after_.database, dag);
       if (earlier.empty()) continue;
+      if (auto like = LikeRuns(earlier, TimedRun(dag)); like.size() >= kFewestRuns)
+        earlier = std::move(like);
       before_.Add(FindUsualRun(earlier, TimedRun(dag)).run->dag_id);
       if (before_.dags.size() > pairs_.size()) AddPair(before_.dags.back(), dag, earlier.size());
     }

@@ -10,6 +10,7 @@
 #include "src/report/data.h"
 #include "src/report/page.h"
 #include "src/share/sharer.h"
+#include "src/store/earlier_runs.h"
 
 namespace tezlens {
 namespace {
@@ -61,21 +62,16 @@ class ReportMaker {
   }
 
  private:
-  struct Listed {
-    std::string stored_id;  ///< The page's id may be a pseudonym.
-    int64_t findings = 0;
-  };
-
   /// Nothing below sees a DAG that has not passed through here.
   void Show(const Dag& dag, const std::function<void(const Dag&)>& visit) {
     options_.share ? visit(sharer_.Shared(dag)) : visit(dag);
   }
 
   void ReadAgain(const std::string& id, const std::function<void(const Dag&)>& visit) {
-    const auto found = listed_.find(id);
-    if (found == listed_.end()) return;
-    ForEachDag(database_, {.id = found->second.stored_id}, [&](const Dag& dag) {
-      if (dag.id == found->second.stored_id) Show(dag, visit);
+    const auto found = stored_ids_.find(id);
+    if (found == stored_ids_.end()) return;
+    ForEachDag(database_, {.id = found->second}, [&](const Dag& dag) {
+      if (dag.id == found->second) Show(dag, visit);
     });
   }
 
@@ -87,7 +83,7 @@ class ReportMaker {
 
   void Keep(const Finding& finding) {
     spool_.Add(finding);
-    if (finding.kind != kExplained) ++listed_[finding.run_id()].findings;
+    if (finding.kind != kExplained) ++findings_by_run_[finding.run_id()];
   }
 
   void ListDags(JsonWriter& json) {
@@ -98,7 +94,7 @@ class ReportMaker {
     json.Member("dags_found", report_.dags_found).Key("dags").BeginArray();
     ForEachDag(database_, selection, [&](const Dag& stored) {
       Show(stored, [&](const Dag& dag) {
-        listed_[dag.id].stored_id = stored.id;
+        stored_ids_[dag.id] = stored.id;
         newest_.push_back(dag.id);
         const bool failed = dag.unsuccessful() || dag.outcome.unsuccessful();
         if (failed && failed_.size() < kTurns) failed_.push_back(dag.id);
@@ -109,6 +105,13 @@ class ReportMaker {
     });
     json.EndArray();
     report_.dags_listed = std::ssize(newest_);
+    if (std::ranges::count(options_.rules, "regression", &Rule::id) == 0) return;
+    ForEachDagBefore(database_, selection, [&](const Dag& stored) {
+      Show(stored, [&](const Dag& dag) {
+        stored_ids_[dag.id] = stored.id;
+        auditor_.Recall(dag);
+      });
+    });
   }
 
   void ListFailedQueries(JsonWriter& json) {
@@ -143,9 +146,7 @@ class ReportMaker {
       json.Member("wasted_ms", group.wasted_ms).EndObject();
     });
     json.EndArray().Key("findings_by_dag").BeginObject();
-    for (const auto& [id, dag] : listed_) {
-      if (dag.findings > 0) json.Member(id, dag.findings);
-    }
+    for (const auto& [id, findings] : findings_by_run_) json.Member(id, findings);
     json.EndObject();
   }
 
@@ -216,7 +217,9 @@ class ReportMaker {
   int detail_answers_ = kAnswers;
   Report report_;
 
-  std::map<std::string, Listed> listed_;
+  /// By the id on the page, which may be a pseudonym.
+  std::map<std::string, std::string> stored_ids_;
+  std::map<std::string, int64_t> findings_by_run_;
   // Ids, in the order that they get detail.
   std::vector<std::string> flagged_;
   std::vector<std::string> failed_;

@@ -34,6 +34,7 @@ void ForEachDagBefore(Database& database, const Selection& selection,
   if (!selection.id.empty()) {
     Selection first = selection;
     first.limit = 1;
+    first.newest_first = false;
     first.with_tasks = false;
     ForEachDag(database, first, [&](const Dag& dag) { start = dag.when(); });
   }
@@ -43,6 +44,7 @@ void ForEachDagBefore(Database& database, const Selection& selection,
               .until = start,
               .user = selection.user,
               .queue = selection.queue,
+              .newest_first = selection.newest_first,
               .with_tasks = false},
              visit);
 }

@@ -11,8 +11,8 @@ namespace tezlens {
 /// median of. Newest first.
 std::vector<TimedRun> EarlierRuns(Database& database, const Dag& dag);
 
-/// Calls `visit`, oldest first and without tasks, with the DAGs of the five weeks before a
-/// selection that has a start or an id. A weekly job has its usual run among them.
+/// Calls `visit`, in the selection's order and without tasks, with the DAGs of the five weeks
+/// before a selection that has a start or an id. A weekly job has its usual run among them.
 void ForEachDagBefore(Database& database, const Selection& selection,
                       const std::function<void(Dag&)>& visit);
 

@@ -136,6 +136,17 @@ TEST_F(DailyRuns, AuditFindsTheSlowRunEvenIfItSelectsNoEarlierOne) {
               HasSubstr("0 findings"));
 }
 
+TEST_F(DailyRuns, TheReportLooksBackForTheUsualRunToo) {
+  const auto reports = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), {"report", "-o", "-"});
+    return Run(options).out.find("instead of the usual 1 min 3 s") != std::string::npos;
+  };
+  EXPECT_TRUE(reports({"--since", "2026-01-04"}));
+  EXPECT_TRUE(reports({"--since", "2026-01-02", "--share"}));
+  EXPECT_TRUE(reports({"--id", DagId(4)}));
+  EXPECT_FALSE(reports({"--since", "2026-01-05"}));
+}
+
 TEST_F(DailyRuns, PrometheusHasTheWorkload) {
   ServerLog failed;
   failed.Compile(1).Line("FAILED: SemanticException [Error 10001]: Line 1:14 Table not found 'x'",

@@ -18,9 +18,13 @@ constexpr std::string_view kDoc = R"(
 ### When it fires
 
 A query that succeeded took `share` longer than its usual run, and at least `min_seconds` longer.
-The usual run is the median, by time, of the last 15 runs of the same shape that succeeded before
-it. There must be `min_runs` of them. With `audit --since` or `--id`, runs from the five weeks before the
+The usual run is the median, by time, of the comparable runs among the last 15 of the same shape that succeeded
+before it. There must be `min_runs` of them. With `--since` or `--id`, runs from the five weeks before the
 selection count as earlier runs too.
+
+Two runs are not comparable if one read more than `data_ratio` times as much as the other, if their tables are in
+other databases, or if only one ran on LLAP. So a month's backfill is not held against a day's load. Any other
+change of settings is a possible cause, and is named.
 
 The time is the DAG's. Where `hive.log` tells of all these runs, it includes compiling, locks,
 getting a session and moving files. An audit reports the 2,000 runs that lost most time.
@@ -93,6 +97,7 @@ class RecentRuns : public Tracker {
   explicit RecentRuns(const Rule& rule)
       : share_(rule["share"]),
         min_ms_(rule["min_seconds"] * kSecond),
+        data_ratio_(rule["data_ratio"]),
         min_runs_(std::clamp<double>(rule["min_runs"], 1, kRecentRuns)) {}
 
   void Recall(const Dag& dag) override {
@@ -171,16 +176,18 @@ class RecentRuns : public Tracker {
   void Judge(Window& window, size_t at) {
     if (!window.open[at]) return;
     window.open[at] = false;
-    if (at < min_runs_) {
+    const std::vector<TimedRun> like =
+        LikeRuns(std::span(window.runs).first(at), window.runs[at], data_ratio_);
+    if (like.size() < min_runs_) {
       ++too_early_;
       return;
     }
     ++judged_;
-    const UsualRun usual = FindUsualRun(std::span(window.runs).first(at), window.runs[at]);
+    const UsualRun usual = FindUsualRun(like, window.runs[at]);
     if (!IsSlow(usual.usual_ms, usual.later_ms)) return;
-    slow_.emplace(usual.later_ms - usual.usual_ms,
-                  SlowRun{window.runs[at].dag_id, usual.run->dag_id, window.recurring_id,
-                          static_cast<int64_t>(at)});
+    slow_.emplace(
+        usual.later_ms - usual.usual_ms,
+        SlowRun{window.runs[at].dag_id, usual.run->dag_id, window.recurring_id, std::ssize(like)});
     if (slow_.size() <= kMostFindings) return;
     slow_.erase(slow_.begin());
     ++dropped_;
@@ -188,6 +195,7 @@ class RecentRuns : public Tracker {
 
   double share_;
   double min_ms_;
+  double data_ratio_;
   size_t min_runs_;
   std::list<Window> windows_;  ///< The one that was added to last is last.
   std::unordered_map<uint64_t, std::list<Window>::iterator> by_id_;
@@ -207,7 +215,9 @@ const RegisterRule kRule{{
     .doc = kDoc,
     .thresholds = {{"share", 0.25, "How much longer than the usual run fires"},
                    {"min_seconds", 5, "The least loss of time that fires"},
-                   {"min_runs", kFewestRuns, "The fewest earlier runs that show what is usual"}},
+                   {"min_runs", kFewestRuns, "The fewest earlier runs that show what is usual"},
+                   {"data_ratio", kLikeData,
+                    "The largest ratio of data read between runs that are compared"}},
     .track = Track,
 }};
 

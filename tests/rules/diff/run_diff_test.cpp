@@ -145,6 +145,32 @@ TEST(Regression, ComparesOnlyLikeDagsThatSucceeded) {
   }
 }
 
+TEST(Regression, ARunOnOtherDataIsAnotherJob) {
+  const auto runs_of = [](const std::vector<int64_t>& seconds, int64_t last_bytes,
+                          const std::string& last_path) {
+    std::vector<Dag> runs = RunsOf(seconds);
+    for (Dag& run : runs) {
+      const bool last = &run == &runs.back();
+      run.counters.bytes_read = At(last ? last_bytes : kGiB);
+      run.vertices[0].inputs = {{.table = "t", .paths = {last ? last_path : "/sales.db/t/dt=1"}}};
+    }
+    return runs;
+  };
+  const std::vector<int64_t> slow = {100, 100, 100, 200};
+  EXPECT_EQ(Regressions(runs_of(slow, 3 * kGiB, "/sales.db/t/dt=2")).size(), 1);
+  EXPECT_THAT(Regressions(runs_of(slow, 30 * kGiB, "/sales.db/t/dt=2")), IsEmpty());
+  EXPECT_THAT(Regressions(runs_of(slow, kGiB, "/test.db/t/dt=1")), IsEmpty());
+
+  std::vector<Dag> runs = runs_of(slow, kGiB, "/sales.db/t");
+  for (int i = 0; i < 3; ++i) runs[i].vertices[0].llap = true;
+  EXPECT_THAT(Regressions(runs), IsEmpty());
+
+  // Backfills do not hide a slow run of one day.
+  runs = runs_of({100, 900, 900, 100, 900, 900, 100, 200}, kGiB, "/sales.db/t");
+  for (const int i : {1, 2, 4, 5}) runs[i].counters.bytes_read = At(30 * kGiB);
+  EXPECT_THAT(Regressions(runs), ElementsAre(testing::Pair(runs.back().id, 100'000)));
+}
+
 TEST(Regression, AgreesWithTheDefinitionInEitherOrder) {
   std::mt19937 random(2);
   std::vector<int64_t> seconds(120);
