@@ -399,7 +399,7 @@ TEST(Cookbook, EachQueryGivesRowsWithTezlensAndWithPlainSqlite) {
       EXPECT_EQ(rows[row][column].dump(), plain_rows[row][column].dump());
     }
   }
-  EXPECT_EQ(queries, 10);
+  EXPECT_EQ(queries, 11);
 }
 
 }  // namespace
