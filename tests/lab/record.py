@@ -22,6 +22,8 @@ from .scenario import Scenario, Session
 RECORDING = RUN / "recording"
 YARN_CLI = "org.apache.hadoop.yarn.client.cli.ApplicationCLI"
 DFS_ADMIN = "org.apache.hadoop.hdfs.tools.DFSAdmin"
+PAUSED_WORKER = "worker2.lab.test"
+PAUSE_SECONDS = 16
 
 
 class Recorder:
@@ -65,6 +67,19 @@ class Recorder:
         output_of(self.lab.java_command(YARN_CLI, "application", "-kill",
                                         max(applications).decode(), seconds=60))
 
+    def pause_nodemanager(self) -> None:
+        """Its containers run on, but nothing can fetch their output meanwhile."""
+        pid = next((pid for pid, words in self.lab.namespace.processes().items()
+                    if f"-Dyarn.nodemanager.hostname={PAUSED_WORKER}" in words
+                    and words[0].endswith("/java")), None)
+        if pid is None:
+            raise LabError(f"{self.scenario.name}: {PAUSED_WORKER} had no NodeManager to pause")
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            time.sleep(PAUSE_SECONDS)
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
     def keep_operation_logs(self) -> None:
         """HiveServer2 deletes each when its statement is closed. A link keeps all of it."""
         for folder, _, names in os.walk(RUN / "operation_logs"):
@@ -87,7 +102,8 @@ class Recorder:
                     break
                 if actions and self.has_logged(actions[0].after):
                     {"kill-am": self.kill_newest_am,
-                     "kill-application": self.kill_newest_application}[actions.pop(0).do]()
+                     "kill-application": self.kill_newest_application,
+                     "pause-nodemanager": self.pause_nodemanager}[actions.pop(0).do]()
                 self.keep_operation_logs()
                 time.sleep(0.05)
         (RECORDING / "hiveserver2.log").write_bytes(self.server_log)

@@ -11,6 +11,7 @@ from .stacks import STACKS
 
 SCENARIOS = Path(__file__).resolve().parent / "scenarios"
 MARK = re.compile(r"^[ \t]*--[ \t]*planted:(.*)\n?", re.M)
+ACTIONS = ("kill-am", "kill-application", "pause-nodemanager")
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ class Action:
     after: str
 
     def __post_init__(self) -> None:
-        if self.do not in ("kill-am", "kill-application"):
-            raise ValueError(f"the actions are kill-am and kill-application, not {self.do}")
+        if self.do not in ACTIONS:
+            raise ValueError(f"the actions are {', '.join(ACTIONS)}, not {self.do}")
 
 
 @dataclass(frozen=True)
