@@ -365,6 +365,8 @@ struct Dag {
   std::vector<Edge> edges;
   /// Those that its attempts ran in, by id. Loaded with the tasks.
   std::vector<YarnContainer> containers;
+  /// Those that its session held when it began, that it never used, and whose end is logged.
+  std::vector<YarnContainer> unused_containers;
   std::vector<Vertex> vertices;  ///< In natural order of name: Map 2 before Map 10.
 
   // Concluded by rules/path, when the tasks are loaded.

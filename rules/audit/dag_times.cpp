@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "rules/path/critical_path.h"
+#include "rules/path/idle_containers.h"
 #include "rules/path/timeline.h"
 
 namespace tezlens {
@@ -25,6 +27,15 @@ void StandInForPath(VertexTimes& timing, bool has_path) {
   const TimedTask& first = *std::ranges::min_element(tasks, {}, &TimedTask::from);
   if (!has_path) timing.path.run_ms = static_cast<double>(last.end() - first.from);
   timing.path.run_ms_by_task[last.task->index] = timing.path.run_ms;
+}
+
+/// A restarted AM also runs again what had not ended, and what it cannot recover.
+bool IsOfRestart(const Dag& dag, const PathSegment& retry, const Vertex* vertex) {
+  if (dag.attempt.value_or(1) <= 1) return false;
+  if (vertex == nullptr) return true;
+  const std::vector<Task>& tasks = vertex->task_list;
+  const auto task = std::ranges::lower_bound(tasks, int64_t{retry.attempt.task}, {}, &Task::index);
+  return task != tasks.end() && std::ranges::none_of(task->attempts, CameToNothing);
 }
 
 bool MostlyLags(const HostTally& tally) { return 3 * tally.lagging >= 2 * tally.compared; }
@@ -125,11 +136,21 @@ void DagTimes::DividePath() {
     for (const TimedTask& timed : timing.times.tasks)
       first_end = std::min(first_end.value_or(timed.end()), timed.end());
   }
+  // Most DAGs hardly wait, and their attempts need not be sorted for it.
+  constexpr int64_t kBriefMs = 1000;
+  std::optional<IdleContainers> idle;
+  if (PathMsOf(dag, kContainerWait) >= kBriefMs) idle.emplace(dag);
   for (const PathSegment& segment : dag.critical_path) {
     const auto found = by_name.find(segment.vertex);
-    if (segment.vertex.empty() || found == by_name.end()) continue;
-    PathTime& path = found->second->path;
+    const bool named = !segment.vertex.empty() && found != by_name.end();
     const auto time = static_cast<double>(segment.duration_ms);
+    if (segment.phase == kRetry &&
+        IsOfRestart(dag, segment, named ? found->second->vertex : nullptr)) {
+      restart_ms += time;
+      continue;
+    }
+    if (!named) continue;
+    PathTime& path = found->second->path;
     const bool after_first = first_end && segment.started_at >= first_end;
     has_path |= segment.phase != kUnknown;
     if (segment.phase == kSplits) {
@@ -139,6 +160,10 @@ void DagTimes::DividePath() {
     } else if (segment.phase == kRun) {
       path.run_ms += time;
       if (segment.attempt) path.run_ms_by_task[segment.attempt.task] += time;
+    } else if (idle && idle->During(segment)) {
+      idle_wait_ms += time;
+      if (longest_idle_wait == nullptr || segment.duration_ms > longest_idle_wait->duration_ms)
+        longest_idle_wait = &segment;
     } else if (segment.phase == kContainerWait && time >= kAllocationMs) {
       path.queue_ms += WaitedForYarn(segment, *found->second) ? time : 0;
     } else if (after_first && (segment.phase == kContainerWait || segment.phase == kLaunch)) {
@@ -208,6 +233,10 @@ double DagTimes::MeanBusy(int64_t from, int64_t to) const {
       busy += std::max<int64_t>(std::min(to, timed.end()) - std::max(from, timed.from), 0);
   }
   return busy / static_cast<double>(std::max<int64_t>(to - from, 1));
+}
+
+bool CameToNothing(const Attempt& attempt) {
+  return IsUnsuccessful(attempt.state) && attempt.termination_cause != "TERMINATED_AT_RECOVERY";
 }
 
 bool IsPrewarm(const Dag& dag) {

@@ -31,7 +31,7 @@ struct PathTime {
   double splits_ms = 0;
   double queue_ms = 0;  ///< Waits for YARN that took kAllocationMs or more.
   double run_ms = 0;
-  double retry_ms = 0;
+  double retry_ms = 0;  ///< Without the attempts that were lost with the AM.
   /// Waits for new containers and their launches, after the DAG's first task had ended.
   double relaunch_ms = 0;
   int64_t relaunches = 0;
@@ -86,6 +86,11 @@ class DagTimes {
   int64_t new_containers = 0;  ///< Those launched for this DAG.
   /// What a new JVM adds to its first task: no more than the shortest such task took.
   int64_t warm_up_ms = 0;
+  /// The critical path's waits for a container while the session held an idle one.
+  double idle_wait_ms = 0;
+  const PathSegment* longest_idle_wait = nullptr;
+  /// The part of the path that went on a restart of the AM, and on the attempts lost with it.
+  double restart_ms = 0;
   std::vector<VertexTimes> vertices;  ///< In the order of the DAG's.
   std::map<std::string_view, HostTally> hosts;
 
@@ -95,6 +100,9 @@ class DagTimes {
   void DividePath();
   bool WaitedForYarn(const PathSegment& wait, const VertexTimes& timing) const;
 };
+
+/// True for an attempt that failed or was killed, but not by a restart of the AM.
+bool CameToNothing(const Attempt& attempt);
 
 /// True for the DAG that starts a new session's containers, which is no query.
 bool IsPrewarm(const Dag& dag);

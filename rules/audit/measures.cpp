@@ -81,8 +81,20 @@ bool WeighsEmptyFiles(const Vertex& vertex, const std::optional<Evidence>& real)
   return real && total >= kEmptySplitWeight && total - kEmptySplitWeight >= real->value;
 }
 
+Evidence WholeTime(std::string name, const Task& task) {
+  const Attempt* attempt = task.FinalAttempt();
+  const std::optional<int64_t> ms = attempt == nullptr ? std::nullopt : attempt->duration_ms();
+  if (ms && attempt->at.source)
+    return Logged(std::move(name), {*ms, attempt->at}, Evidence::kMilliseconds);
+  return Recomputed(std::move(name), task.duration_ms().value_or(0), Evidence::kMilliseconds,
+                    task.at);
+}
+
 Evidence MedianTime(const TaskTimes& times) {
-  return Recomputed("median task", times.median_ms, Evidence::kMilliseconds, times.median->at);
+  // No line has a time without the wait for input.
+  return times.median->duration_ms() == times.median_ms
+             ? WholeTime("median task", *times.median)
+             : Recomputed("median task", times.median_ms, Evidence::kMilliseconds);
 }
 
 std::string TaskTimeText(const TaskTimes& times, int64_t milliseconds) {

@@ -42,6 +42,9 @@ std::optional<Evidence> ShuffledBytes(const Vertex& vertex);
 /// True if the grouper's total exceeds these real bytes by what an empty file weighs, or more.
 bool WeighsEmptyFiles(const Vertex& vertex, const std::optional<Evidence>& real);
 
+/// From the start of the task's final attempt to its end. That attempt's line is cited, since the
+/// task's own counts from when it was scheduled.
+Evidence WholeTime(std::string name, const Task& task);
 /// The times must be known.
 Evidence MedianTime(const TaskTimes& times);
 /// A task's time in words, which say so if waiting is left out.

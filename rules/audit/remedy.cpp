@@ -95,6 +95,18 @@ SettingValues Advised(const Finding& finding) {
   return set;
 }
 
+void AnswerCountWith(Finding& finding, const Vertex& vertex) {
+  const SettingValues set = Advised(finding);
+  const Prediction prediction = Predict(vertex, {set});
+  if (!prediction.tasks || prediction.range_only || vertex.tasks != prediction.tasks->best)
+    return Recommend(finding, set, prediction);
+  finding.advice += fmt::format(
+      " With {}={} this input would still get about {}, so that matters only if the input changes, "
+      "or to the session's other scans.",
+      set.begin()->first, set.begin()->second, Counted(prediction.tasks->best, "task"));
+  finding.remedy = {};
+}
+
 }  // namespace
 
 void AdviseTasks(Finding& finding, int64_t target) {
@@ -157,7 +169,7 @@ void Answer(Finding& finding, const DagLookup& lookup) {
     finding.advice = finding.advice.substr(0, finding.advice.rfind('\n'));
     if (question.kind == OpenQuestion::kSettingsFor)
       return AnswerSettingsFor(finding, vertex, question.number);
-    Recommend(finding, Advised(finding), Predict(vertex, {Advised(finding)}));
+    AnswerCountWith(finding, vertex);
   });
   if (!first) return;
   WithVertex(lookup, question.name, name, [&](const Vertex& second) {

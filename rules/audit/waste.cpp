@@ -120,6 +120,13 @@ Evidence TimeEvidence(std::string name, double milliseconds, const Position& at)
                     at);
 }
 
+void AddTaskTime(Finding& finding, const std::string& name, const TimedTask& timed) {
+  const bool waited = timed.task->duration_ms() > timed.ms;
+  if (waited) finding.evidence.push_back(TimeEvidence(name, timed.ms));
+  finding.evidence.push_back(
+      WholeTime(waited ? name + ", with its wait for input" : name, *timed.task));
+}
+
 Evidence CounterOf(std::string name, const TimedTask& timed, std::string_view counter,
                    Evidence::Unit unit) {
   return Logged(std::move(name), {timed.Counter(counter).value_or(0), timed.task->at}, unit);

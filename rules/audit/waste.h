@@ -61,8 +61,11 @@ Spread IfSpread(const Subject& subject, int64_t containers, int64_t span_ms, dou
 /// Sets the finding's `wasted_ms` and `wasted_mb_seconds`.
 void Charge(Finding& finding, const VertexTimes& timing, const Waste& waste);
 
-/// A time as evidence, cited by a task's line.
+/// A time that was worked out from the line at `at`.
 Evidence TimeEvidence(std::string name, double milliseconds, const Position& at = {});
+/// Adds the time in which the task could work. If it also waited for its input, its line states
+/// another time, so that one is added too and is the one that cites the line.
+void AddTaskTime(Finding& finding, const std::string& name, const TimedTask& timed);
 /// A counter of the task's final attempt. The task must have counters.
 Evidence CounterOf(std::string name, const TimedTask& timed, std::string_view counter,
                    Evidence::Unit unit = Evidence::kCount);

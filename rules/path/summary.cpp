@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "rules/path/idle_containers.h"
 #include "rules/task_times.h"
 
 namespace tezlens {
@@ -56,6 +57,7 @@ void AddAmTimes(const Dag& dag, std::vector<OuterPhase>& phases) {
 
 std::vector<PathPart> PartsOfPath(const Dag& dag) {
   std::vector<PathPart> parts;
+  const IdleContainers idle(dag);
   const Vertex* vertex = nullptr;
   for (const PathSegment& segment : dag.critical_path) {
     if (vertex == nullptr || vertex->name != segment.vertex) {
@@ -65,9 +67,11 @@ std::vector<PathPart> PartsOfPath(const Dag& dag) {
     const bool shared =
         segment.phase == PathSegment::kContainerWait || segment.phase == PathSegment::kLaunch;
     const Vertex* own = shared ? nullptr : vertex;
-    auto part = std::ranges::find_if(
-        parts, [&](const PathPart& p) { return p.phase == segment.phase && p.vertex == own; });
-    if (part == parts.end()) part = parts.insert(part, {segment.phase, own});
+    const bool beside_idle = idle.During(segment);
+    auto part = std::ranges::find_if(parts, [&](const PathPart& p) {
+      return p.phase == segment.phase && p.vertex == own && p.beside_idle == beside_idle;
+    });
+    if (part == parts.end()) part = parts.insert(part, {segment.phase, own, beside_idle});
     part->duration_ms += segment.duration_ms;
     part->segments.push_back(&segment);
   }

@@ -10,9 +10,11 @@
 namespace tezlens {
 
 /// All segments of one phase. Split generation, runs and retries are told apart by vertex.
+/// So are the waits for a container in which the session held an idle one.
 struct PathPart {
   PathSegment::Phase phase = PathSegment::kUnknown;
   const Vertex* vertex = nullptr;
+  bool beside_idle = false;
   int64_t duration_ms = 0;
   std::vector<const PathSegment*> segments;
 };

@@ -11,11 +11,13 @@
 
 #include "rules/advice/waves.h"
 #include "rules/path/activity.h"
+#include "rules/path/idle_containers.h"
 #include "rules/path/summary.h"
 #include "rules/path/timeline.h"
 #include "rules/task_times.h"
 #include "rules/units.h"
 #include "src/format/table.h"
+#include "src/format/wrap.h"
 
 #include "src/render/vertex_label.h"
 
@@ -63,25 +65,15 @@ std::string Bar(const Dag& dag, const std::vector<const PathSegment*>& segments)
 
 std::string Label(const Dag& dag, const PathPart& part) {
   const std::string vertex = part.vertex == nullptr ? "" : VertexLabel(*part.vertex);
-  switch (part.phase) {
-    case kStart:
-      return "starting the DAG";
-    case kSplits:
-      return "making splits" + (vertex.empty() ? "" : " for " + vertex);
-    case kContainerWait:
-      return OnLlap(dag) ? "waiting for executors" : "waiting for containers";
-    case kLaunch:
-      return OnLlap(dag) ? "sending tasks to LLAP" : "launching tasks";
-    case kRun:
-      return part.vertex == nullptr ? "running tasks" : vertex;
-    case kRetry:
-      return vertex.empty() ? "restarting the AM" : "lost attempts of " + vertex;
-    case kCommit:
-      return dag.unsuccessful() ? "stopping the DAG" : "committing";
-    case kUnknown:
-      break;
-  }
-  return "not in these logs";
+  if (part.beside_idle) return "waiting for Tez's scheduler";
+  if (part.phase == kContainerWait && OnLlap(dag)) return "waiting for executors";
+  if (part.phase == kLaunch && OnLlap(dag)) return "sending tasks to LLAP";
+  if (part.phase == kCommit && dag.unsuccessful()) return "stopping the DAG";
+  if (part.phase == kRetry)
+    return vertex.empty() ? "restarting the AM" : "lost attempts of " + vertex;
+  if (part.phase == kRun && !vertex.empty()) return vertex;
+  const std::string activity = Activity(Name(part.phase));
+  return part.phase == kSplits && !vertex.empty() ? activity + " for " + vertex : activity;
 }
 
 /// "39 tasks read 18.8 GiB of store_sales".
@@ -139,6 +131,7 @@ std::string KeptWaiting(const PathPart& part) {
 }
 
 std::string Detail(const Dag& dag, const PathPart& part, const ExplainContext& context) {
+  if (part.beside_idle) return "the session held idle containers";
   if (part.phase == kContainerWait) return WhoHeldContainers(dag, part, context);
   if (part.phase == kRetry) return Retried(part);
   if (part.phase == kLaunch && !OnLlap(dag) && !dag.containers.empty())
@@ -168,13 +161,19 @@ std::string AtOnce(const Dag& dag, const Vertex& vertex) {
   return room < 2 * waves->tasks ? "" : fmt::format(", where there was room for {}", Commas(room));
 }
 
+/// The longest phase of the DAG's own query, if it took more than `ms`.
+const OuterPhase* LongerPhase(const OuterTime& around, int64_t ms) {
+  const auto phase = std::ranges::max_element(around.phases, {}, &OuterPhase::duration_ms);
+  const bool longer = !around.shared && phase != around.phases.end() && phase->duration_ms > ms;
+  return longer ? &*phase : nullptr;
+}
+
 std::string WhatTookLongest(const Dag& dag, const std::vector<PathPart>& parts,
                             const OuterTime& around, const ExplainContext& context) {
   const auto part = std::ranges::max_element(parts, {}, &PathPart::duration_ms);
-  const auto phase = std::ranges::max_element(around.phases, {}, &OuterPhase::duration_ms);
   const int64_t whole = dag.duration_ms.value_or(0);
-  if (!around.shared && phase != around.phases.end() && dag.duration_ms &&
-      phase->duration_ms > (part == parts.end() ? whole : part->duration_ms)) {
+  const OuterPhase* phase = LongerPhase(around, part == parts.end() ? whole : part->duration_ms);
+  if (phase != nullptr && dag.duration_ms) {
     const std::string others =
         phase->name == kAmWait
             ? RanMeanwhile(dag, context, dag.am_launched_at.value_or(0) - phase->duration_ms / 2)
@@ -193,6 +192,17 @@ std::string WhatTookLongest(const Dag& dag, const std::vector<PathPart>& parts,
                                  : Detail(dag, *part, context);
   return fmt::format("{} took {} of the DAG's time{}.", Capitalized(Label(dag, *part)), percent,
                      detail.empty() ? "" : ": " + detail);
+}
+
+/// If that wait took longest, but is too short for a finding, which would say the same.
+void PrintWhyIdle(std::ostream& out, const Dag& dag, const std::vector<PathPart>& parts,
+                  const OuterTime& around) {
+  const auto part = std::ranges::max_element(parts, {}, &PathPart::duration_ms);
+  if (part == parts.end() || !part->beside_idle || part->duration_ms >= kLongWaitMs ||
+      LongerPhase(around, part->duration_ms) != nullptr)
+    return;
+  const IdleCause cause = WhyIdle(dag, Longest(*part));
+  PrintWrapped(out, cause.reason + " " + cause.advice, "");
 }
 
 void PrintParts(std::ostream& out, const Dag& dag, const std::vector<PathPart>& parts,
@@ -311,6 +321,7 @@ void PrintWhereTimeWent(std::ostream& out, const Dag& dag, const ExplainContext&
   if (!dag.unsuccessful() && !dag.outcome.unsuccessful()) {
     if (const std::string cause = WhatTookLongest(dag, parts, around, context); !cause.empty())
       out << '\n' << cause << '\n';
+    PrintWhyIdle(out, dag, parts, around);
   }
   if (!dag.duration_ms) PrintProgress(out, dag);
   const std::string below = Around(dag, around);

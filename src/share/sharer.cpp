@@ -71,6 +71,9 @@ Dag Sharer::Shared(const Dag& dag) {
     to.containers.push_back(Columns(ContainerColumns(), container, &YarnContainer::stopped_at));
     to.containers.back().at = Shared(container.at);
   }
+  for (const YarnContainer& container : dag.unused_containers)
+    to.unused_containers.push_back(
+        Columns(ContainerColumns(), container, &YarnContainer::stopped_at));
   CheckDag(to);
   if (!dag.critical_path.empty()) TraceDag(to);
   return to;

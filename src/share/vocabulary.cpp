@@ -46,10 +46,12 @@ bool IsHiveVertexName(std::string_view name) {
 
 bool IsPlainSetting(std::string_view key, std::string_view value) {
   static const RE2 plain(R"((?i)-?\d+(?:\.\d+)?[fl]?|true|false)");
-  return IsOneOf(key, {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey,
-                       kByCountKey, kContainerSizeKey, kReducersKey, kBytesPerReducerKey,
-                       kMaxReducersKey, kAutoReduceKey, kMinFactorKey, kMaxFactorKey,
-                       "tez.am.container.reuse.enabled"}) &&
+  return IsOneOf(key,
+                 {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey, kByCountKey,
+                  kContainerSizeKey, kReducersKey, kBytesPerReducerKey, kMaxReducersKey,
+                  kAutoReduceKey, kMinFactorKey, kMaxFactorKey, "tez.am.container.reuse.enabled",
+                  "tez.am.container.reuse.locality.delay-allocation-millis",
+                  "tez.runtime.io.sort.mb"}) &&
          RE2::FullMatch(value, plain);
 }
 

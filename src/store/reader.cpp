@@ -6,6 +6,7 @@
 
 #include "src/derive/dag.h"
 #include "src/derive/dag_tasks.h"
+#include "src/derive/unused_containers.h"
 #include "src/observation/scope_key.h"
 #include "src/store/stored_scopes.h"
 #include "src/store/workers.h"
@@ -62,6 +63,7 @@ void Derive(SharedReader& reader, bool with_tasks, Wanted& wanted) {
   if (wanted.query_id.empty()) {
     wanted.dag = DeriveDag(scopes, wanted.id);
     if (with_tasks) LoadTasks(scopes, *wanted.dag);
+    if (with_tasks) LoadUnusedContainers(scopes, *wanted.dag);
     return;
   }
   for (Dag& dag : DeriveClientDags(scopes, DeriveQuery(scopes, wanted.query_id))) {

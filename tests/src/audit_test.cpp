@@ -365,7 +365,7 @@ TEST(RulesCommand, DocumentsEveryRule) {
   const std::string list = RunCli({"rules"}).out;
   const std::vector<Json> rules =
       Json::Parse(RunCli({"rules", "--format", "json"}).out)["rules"].items();
-  EXPECT_EQ(rules.size(), 36);
+  EXPECT_EQ(rules.size(), 37);
   for (const Json& rule : rules) {
     EXPECT_THAT(list, HasSubstr(rule["rule"].text()));
     EXPECT_THAT(RunCli({"rules", rule["rule"].text()}).out, HasSubstr("### What to change"));

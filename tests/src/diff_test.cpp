@@ -110,6 +110,24 @@ TEST_F(DailyRuns, OneIdIsComparedWithTheMedianOfTheEarlierRuns) {
   EXPECT_TRUE(MatchesSnapshot(Run({"diff", DagId(4)}).out, "diff/usual_run.txt"));
 }
 
+TEST(IdleContainers, OneThatAnEarlierDagLeftExplainsAWaitUntilItIsReleased) {
+  const auto top_rule = [](int64_t released_after_seconds) {
+    constexpr int64_t kStart = 1'767'268'800'000;
+    const std::string log =
+        DailyRun{1, 60, 40}.Log() +
+        fmt::format(
+            "{0}LAUNCHED]: containerId={1}, launchTime={2}\n"
+            "{0}STOPPED]: containerId={1}, stoppedTime={3}, exitStatus=0\n",
+            "2026-01-01 12:00:01,000 [INFO] [main] |a.B|: [HISTORY][DAG:N/A][Event:CONTAINER_",
+            "container_1700000000000_0001_01_000009", kStart - 9000,
+            kStart + released_after_seconds * 1000);
+    const Json json = Json::Parse(RunCli({"explain", "--format", "json"}, log).out);
+    return json["dags"].at(0)["findings"].at(0)["rule"].text();
+  };
+  EXPECT_EQ(top_rule(39), "idle-containers");
+  EXPECT_EQ(top_rule(5), "queue-wait");
+}
+
 TEST_F(DailyRuns, TooFewEarlierRunsAreSaidToBe) {
   const CliResult none = Run({"diff", DagId(1)});
   EXPECT_EQ(none.status, 4);

@@ -102,6 +102,26 @@ TEST(FirstScreen, DoesNotRuleOutRetriesThatItShows) {
                     Not(HasSubstr(", retries"))));
 }
 
+TEST(FirstScreen, NamesARestartOfTheAmAsWhatToChange) {
+  const Json dag = Explain({Sample("hive3/am-killed")})["dags"].at(0);
+  const Json top = dag["findings"].at(0);
+  EXPECT_EQ(top["rule"].text(), "retries");
+  EXPECT_EQ(top["wasted_ms"].integer(), MsIn(dag, "retry"));
+  EXPECT_THAT(top["advice"].text(), HasSubstr(" -am 1"));
+}
+
+TEST(FirstScreen, TellsAWaitBesideIdleContainersFromAFullQueue) {
+  const auto screen = [](const char* sample, const char* id) {
+    return RunCli({"explain", Sample(sample), "--id", id}).out;
+  };
+  EXPECT_THAT(
+      screen("hive3/acid-deltas", "dag_1798601540868_0001_4"),
+      AllOf(HasSubstr("Waiting for Tez's scheduler took"), HasSubstr("held idle containers"),
+            HasSubstr("locality.delay-allocation-millis")));
+  EXPECT_THAT(screen("hive4/two-sessions", "dag_1798603764509_0013_1"),
+              AllOf(HasSubstr("Waiting for containers took"), HasSubstr("queue-wait")));
+}
+
 TEST(FirstScreen, DerivesACountThatIsWrongUnasked) {
   const CliResult result =
       RunCli({"explain"}, Rewritten(ReadFile(Sample("join/syslog_dag_1798195067847_0003_1")),

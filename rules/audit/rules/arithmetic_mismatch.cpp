@@ -25,7 +25,8 @@ Run `tezlens explain` on the DAG to see the step that fails. Collect the whole l
 
 Judgement Judge(const Subject& subject, const Rule&) {
   const Vertex& vertex = subject.vertex;
-  if (vertex.verdict == Verdict::kIncomplete) return Judgement::Unknown("whole derivation");
+  if (vertex.verdict == Verdict::kIncomplete)
+    return Judgement::Unknown("lines for each step of the count");
   if (vertex.verdict == Verdict::kConsistent) return Judgement::Quiet();
 
   Finding finding{.message = "The logged numbers contradict each other."};
@@ -43,7 +44,7 @@ Judgement Judge(const Subject& subject, const Rule&) {
     if (step.high) finding.evidence.push_back(Recomputed(name + ", at most", *step.high));
   }
   finding.advice = fmt::format(
-      "See the whole derivation with `tezlens explain --id {}`. Check that the log is unedited "
+      "See each step with `tezlens explain --id {}`. Check that the log is unedited "
       "and from one application.",
       subject.dag.id);
   return Judgement::Fired(std::move(finding));

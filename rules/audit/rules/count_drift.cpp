@@ -15,12 +15,9 @@ namespace {
 constexpr std::string_view kDoc = R"(
 ### When it fires
 
-A vertex of one query shape has `min_runs` or more whose inputs are within `input_share` of the
+A vertex of one query shape has `min_runs` or more whose inputs are within about `input_share` of the
 smallest, and whose counts are `ratio` times apart. There is one finding for each vertex, about the
 run with the fewest tasks; it names what differed from the run with the most.
-
-Runs are remembered in size classes an eighth of `input_share` wide. A run in a class that reaches
-past the limit is not compared.
 
 ### Why it matters
 
@@ -140,6 +137,7 @@ class History : public Tracker {
   /// A query shape and a vertex's name.
   using Series = std::pair<uint64_t, std::string_view>;
 
+  /// Classes are an eighth of `input_share` wide. One that reaches past the limit is not compared.
   int64_t SizeClass(int64_t bytes) const {
     constexpr int kClassesInWindow = 8;
     if (like_size_ == 1) return bytes;
@@ -162,8 +160,7 @@ class History : public Tracker {
             window.Spread() >= ratio_ && window.most.tasks - window.fewest.tasks >= min_difference_;
         if (drifts && window.Spread() > worst.Spread()) worst = window;
       }
-      (first < compared_end ? coverage.judged
-                            : coverage.missing["comparison: too few like runs"]) +=
+      (first < compared_end ? coverage.judged : coverage.missing["other runs on as much data"]) +=
           by_size[first]->count;
     }
     return worst;

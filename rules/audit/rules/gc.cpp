@@ -45,7 +45,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
                       HumanDuration(whole)),
       .evidence = {CounterOf("garbage collection", worst, "GC_TIME_MILLIS",
                              Evidence::kMilliseconds),
-                   TimeEvidence("task time", whole, worst.task->at)},
+                   WholeTime("task time", *worst.task)},
       .advice =
           "Raise hive.tez.container.size, and any -Xmx in hive.tez.java.opts to 80% of it. Or hold "
           "less in memory: smaller map joins, or a lower hive.map.aggr.hash.percentmemory."};

@@ -76,10 +76,11 @@ std::optional<Finding> Idle(const Subject& subject) {
           "took {}.",
           timed.task->index, Where(timed.host()), TaskTimeText(subject.times, timed.ms),
           HumanDuration(timed.Counter("CPU_MILLISECONDS").value_or(0)), HumanDuration(peer.ms)),
-      .evidence = {TimeEvidence("slowest task", timed.ms, timed.task->at),
-                   CounterOf("its CPU time", timed, "CPU_MILLISECONDS", Evidence::kMilliseconds),
-                   TimeEvidence("like task", peer.ms, peer.task->at)},
       .advice = kAdvice};
+  AddTaskTime(finding, "slowest task", timed);
+  finding.evidence.push_back(
+      CounterOf("its CPU time", timed, "CPU_MILLISECONDS", Evidence::kMilliseconds));
+  AddTaskTime(finding, "like task", peer);
   Charge(finding, subject.timing, WasteOfSlowTasks(subject.timing, slow, false));
   return finding;
 }

@@ -118,13 +118,13 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
                     " of its own"),
       .evidence = {Recomputed("broadcast", bytes, Evidence::kBytes, at),
                    Recomputed("broadcast rows", rows, Evidence::kCount, at),
-                   Recomputed("tasks that loaded it", std::ssize(loading)),
-                   TimeEvidence("such a task", sample.ms, sample.task->at)},
+                   Recomputed("tasks that loaded it", std::ssize(loading))},
       .advice = fmt::format(
           "Have {} send fewer rows or columns. Or have Hive shuffle this join: refresh the "
           "statistics, and lower hive.auto.convert.join.noconditionaltask.size until EXPLAIN no "
           "longer shows that BROADCAST_EDGE.",
           broadcast.largest->name)};
+  AddTaskTime(finding, "such a task", sample);
   Charge(finding, subject.timing, waste);
   return Judgement::Fired(std::move(finding));
 }

@@ -34,7 +34,9 @@ Judgement JudgeRun(const DagTimes& run, const Rule& rule) {
   if (!run.has_path || run.peak == 0) return Judgement::Unknown(kNoTaskTimes);
   const Fact<std::string> reuse = dag.session_settings["tez.am.container.reuse.enabled"];
   const bool off = reuse == "false";
-  if (!off && run.new_containers < 2 * run.peak) return Judgement::Quiet();
+  // Each AM launches containers of its own.
+  const double ams = run.restart_ms > 0 ? dag.attempt.value_or(1) : 1;
+  if (!off && run.new_containers < 2 * ams * run.peak) return Judgement::Quiet();
 
   double wall_ms = 0;
   int64_t launches = 0;

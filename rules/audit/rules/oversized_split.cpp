@@ -143,9 +143,10 @@ std::optional<Finding> HeldUp(const Subject& subject) {
               : " It is not splittable, or mapreduce.input.fileinputformat.split.minsize is that "
                 "large."),
       .evidence = {Logged(fmt::format("split of task {}", longest->task->index),
-                          {bytes, longest->task->at}, Evidence::kBytes),
-                   TimeEvidence("its task", longest->ms, longest->task->at), *containers},
+                          {bytes, longest->task->at}, Evidence::kBytes)},
       .advice = kAdvice};
+  AddTaskTime(finding, "its task", *longest);
+  finding.evidence.push_back(*containers);
   Charge(finding, subject.timing, {std::min<double>(spread.wall_ms, longest->end() - others_end)});
   return finding;
 }

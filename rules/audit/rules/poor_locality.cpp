@@ -71,7 +71,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
   };
   const auto best = std::ranges::max_element(by_start, {}, comparable);
   if (best == by_start.end() || comparable(*best) < kFewest)
-    return Judgement::Unknown("like tasks beside their data");
+    return Judgement::Unknown("data-local tasks to compare with");
   const double local_pace = Median(best->second.local);
   const double ratio = local_pace > 0 ? Median(best->second.remote) / local_pace : 0;
   if (ratio <= 1 || ratio < rule["ratio"]) return Judgement::Quiet();

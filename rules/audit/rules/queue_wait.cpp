@@ -14,8 +14,9 @@ constexpr std::string_view kDoc = R"(
 The query lost `seconds` and `dag_share` to a queue without room, in one of three ways:
 
 - A vertex's tasks on the critical path waited for containers that this DAG's own tasks did not hold. A
-  wait of under 3 s is YARN's heartbeat, and does not count. Nor does one for a container that the session
-  already had. Where attempts are not logged, a wait includes the launch, and must take 30 s.
+  wait of under 3 s is YARN's heartbeat, and does not count. Nor does one in which the session had an
+  idle container, which is for `idle-containers`. Where attempts are not logged, a wait includes the launch,
+  and must take 30 s.
 - The tasks took turns in at most half of the slots that the session had counted on.
 - YARN took `am_seconds` to launch the AM of the session, for its first DAG (kind `am`).
 

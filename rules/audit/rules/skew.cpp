@@ -86,9 +86,9 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
       .message = fmt::format("{} held up the vertex: task {} of {} took {}, and the usual one {}.",
                              slow.size() == 1 ? "One task" : Counted(std::ssize(slow), "task"),
                              timed.task->index, Commas(times.timed), TaskTimeText(times, timed.ms),
-                             HumanDuration(times.usual_ms)),
-      .evidence = {TimeEvidence("slowest task", timed.ms, timed.task->at),
-                   TimeEvidence("usual task", times.usual_ms)}};
+                             HumanDuration(times.usual_ms))};
+  AddTaskTime(finding, "slowest task", timed);
+  finding.evidence.push_back(TimeEvidence("usual task", times.usual_ms));
   if (slowest.work >= 2) {
     BlameData(finding, vertex, slowest);
   } else {

@@ -91,18 +91,19 @@ Judgement JudgeRun(const DagTimes& run, const Rule& rule) {
   Finding finding{
       .cause = std::string(host),
       .message = fmt::format(
-          "Host {} {} slow: task {} of {} took {} there, and one with like input took {} "
+          "Host {} {} slow: task {} of {} took {} there{}, and one with like input took {} "
           "elsewhere. {}",
           host, delay.tasks > 1 ? "is" : "may be", delay.worst->task->index,
           delay.timing->vertex->name, HumanDuration(delay.worst->ms),
+          delay.worst->task->duration_ms() > delay.worst->ms ? " once its input was ready" : "",
           HumanDuration(sample.peer->ms),
           delay.tasks > 1 ? fmt::format("{} were slow there.", Counted(delay.tasks, "task"))
                           : "No other task shows the host's speed."),
-      .evidence = {TimeEvidence("task on that host", delay.worst->ms, delay.worst->task->at),
-                   TimeEvidence("like task elsewhere", sample.peer->ms, sample.peer->task->at),
-                   Recomputed("slow tasks on that host", delay.tasks)},
       .advice = kAdvice,
       .spans_queries = true};
+  AddTaskTime(finding, "task on that host", *delay.worst);
+  AddTaskTime(finding, "like task elsewhere", *sample.peer);
+  finding.evidence.push_back(Recomputed("slow tasks on that host", delay.tasks));
   Charge(finding, *delay.timing, {delay.wall_ms});
   if (delay.mb_seconds > 0) finding.wasted_mb_seconds = java::Cast<int64_t>(delay.mb_seconds);
   return Judgement::Fired(std::move(finding));

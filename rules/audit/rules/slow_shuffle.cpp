@@ -27,6 +27,20 @@ have fewer upstream tasks or raise `tez.runtime.shuffle.parallel.copies`. For li
 slowly, look for fetch errors in the task's log, and at the NodeManagers that serve it.
 )";
 
+std::string AdviceOn(const TimedTask& timed, double fetch_ms) {
+  // Any working network and NodeManager do better than these.
+  constexpr double kBytesPerMs = kMebibyte / kSecond;
+  constexpr double kMsForAPiece = 50;
+  const double explained_ms = timed.Counter("SHUFFLE_BYTES").value_or(0) / kBytesPerMs +
+                              timed.Counter("NUM_SHUFFLED_INPUTS").value_or(0) * kMsForAPiece;
+  if (2 * explained_ms < fetch_ms) {
+    return "So little data does not explain it, and sending less will not help. Look in the task's "
+           "log for the host that it waited for, and at that host's NodeManager and network.";
+  }
+  return "Send less, with fewer columns or tez.runtime.compress=true, or raise "
+         "tez.runtime.shuffle.parallel.copies. Also look for fetch errors in the task's log.";
+}
+
 Judgement Judge(const Subject& subject, const Rule& rule) {
   if (auto answer = Dismissed(subject, rule)) return std::move(*answer);
   if (!HasTaskCounters(subject)) return Judgement::Unknown(kNoTaskCounters);
@@ -54,10 +68,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
       .evidence = {TimeEvidence("fetching", fetch_ms(worst), worst.task->at),
                    CounterOf("bytes fetched", worst, "SHUFFLE_BYTES", Evidence::kBytes),
                    CounterOf("pieces fetched", worst, "NUM_SHUFFLED_INPUTS")},
-      .advice =
-          "Send less, with fewer columns or tez.runtime.compress=true, or raise "
-          "tez.runtime.shuffle.parallel.copies. If the data is small, look for fetch errors in the "
-          "task's log, and at the NodeManagers that serve it."};
+      .advice = AdviceOn(worst, fetch_ms(worst))};
   Charge(finding, subject.timing, waste);
   return Judgement::Fired(std::move(finding));
 }

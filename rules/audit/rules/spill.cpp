@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
 #include "rules/audit/remedy.h"
 #include "rules/audit/waste.h"
@@ -28,8 +29,9 @@ Each pass writes, reads, compares and perhaps compresses the same rows again.
 ### What to change
 
 For `sort`, raise `tez.runtime.io.sort.mb`. The finding gives a value only if it fits well within the heap
-that the tasks had, since a buffer larger than the heap fails the query. For `merge`, use more reducers or
-larger containers. Sending fewer columns helps both.
+that the tasks had, since a buffer larger than the heap fails the query. If the logs show that the
+buffer was large enough already, Tez had shrunk it to share the heap, and the container must grow. For
+`merge`, use more reducers or larger containers. Sending fewer columns helps both.
 )";
 
 double Count(const TimedTask& timed, std::string_view counter) {
@@ -52,8 +54,15 @@ double SortMs(const TimedTask& timed) {
                   extra * Count(timed, "OUTPUT_BYTES") / kSlowestBytesPerMs);
 }
 
-/// A sort buffer that holds every task's output, if the heap clearly has room for it.
-std::optional<int64_t> SafeBufferMb(const TaskTimes& times) {
+constexpr std::string_view kSortKey = "tez.runtime.io.sort.mb";
+
+struct BufferSizes {
+  double needed_mb = 0;  ///< To hold every task's output.
+  /// A round size of at least that, if the heap clearly has room for it.
+  std::optional<int64_t> safe_mb;
+};
+
+BufferSizes SizeBuffer(const TaskTimes& times) {
   constexpr double kBytesForEachRow = 16;
   constexpr double kFillsTo = 0.8;
   constexpr double kShareOfHeap = 0.4;
@@ -67,11 +76,55 @@ std::optional<int64_t> SafeBufferMb(const TaskTimes& times) {
   }
   const double needed_mb = needed / kFillsTo / kMebibyte + 1;
   const double room_mb = std::min(kShareOfHeap * heap / kMebibyte, kLargestBufferMb);
-  if (needed_mb > room_mb) return std::nullopt;
+  if (needed_mb > room_mb) return {needed_mb};
   // The setting holds for every vertex, so it must not fall below Tez's default without need.
   constexpr uint64_t kDefaultMb = 100;
   const uint64_t round = std::max(std::bit_ceil(static_cast<uint64_t>(needed_mb)), kDefaultMb);
-  return static_cast<int64_t>(std::min<double>(round, room_mb));
+  return {needed_mb, static_cast<int64_t>(std::min<double>(round, room_mb))};
+}
+
+Number BufferMb(const Configuration& settings) {
+  const Fact<std::string> text = settings[kSortKey];
+  int64_t megabytes = 0;
+  if (text) std::from_chars(text->data(), text->data() + text->size(), megabytes);
+  return megabytes > 0 ? Number{megabytes, text.at} : Number();
+}
+
+void AdviseOnBuffer(Finding& finding, const Subject& subject) {
+  const Dag& dag = subject.dag;
+  const Number own = BufferMb(dag.query_settings);
+  const Number set = own ? own : BufferMb(dag.session_settings);
+  // Without the query's own settings, a SET may have replaced the session's value unseen.
+  const bool in_force = set && (own || dag.query_settings.whole);
+  if (set) {
+    finding.evidence.push_back(
+        Logged(in_force ? "sort buffer" : "sort buffer of the session", set, Evidence::kMegabytes));
+  }
+  const BufferSizes sizes = SizeBuffer(subject.times);
+  if (set && *set >= sizes.needed_mb && in_force) {
+    finding.advice = fmt::format(
+        "{} is {} already, which would hold a task's output, but Tez shrinks the buffer to share "
+        "the heap with the task's other inputs and outputs. Raise hive.tez.container.size.",
+        kSortKey, *set);
+  } else if (set && *set >= sizes.needed_mb) {
+    finding.advice = fmt::format(
+        "The session began with {}={}, which would hold a task's output. If the query set it "
+        "lower, undo that. If not, Tez shrank the buffer to share the heap, so raise "
+        "hive.tez.container.size.",
+        kSortKey, *set);
+  } else if (sizes.safe_mb) {
+    finding.advice =
+        in_force
+            ? fmt::format("The buffer had {} MB. Give the sort one that holds a task's output:",
+                          Commas(*set))
+            : "Unless it is that large already, give the sort a buffer that holds a task's "
+              "output:";
+    AdviseStatement(finding, kSortKey, std::to_string(*sizes.safe_mb));
+  } else {
+    finding.advice =
+        "Give each task less output, with more tasks or fewer columns. Or raise "
+        "hive.tez.container.size, and tez.runtime.io.sort.mb to 40% of the heap.";
+  }
 }
 
 Finding Sorting(const Subject& subject, const TimedTask& worst) {
@@ -85,15 +138,8 @@ Finding Sorting(const Subject& subject, const TimedTask& worst) {
           ExtraWrites(worst) + 1, HumanBytes(worst.Counter("OUTPUT_BYTES").value_or(0))),
       .evidence = {CounterOf("extra spills", worst, "ADDITIONAL_SPILL_COUNT"),
                    CounterOf("rows spilled", worst, "SPILLED_RECORDS"),
-                   CounterOf("rows of output", worst, "OUTPUT_RECORDS")},
-      .advice =
-          "Give each task less output, with more tasks or fewer columns. Or raise "
-          "hive.tez.container.size, and tez.runtime.io.sort.mb to 40% of the heap."};
-  if (const std::optional<int64_t> buffer_mb = SafeBufferMb(subject.times)) {
-    finding.advice =
-        "Unless it is that large already, give the sort a buffer that holds a task's output:";
-    AdviseStatement(finding, "tez.runtime.io.sort.mb", std::to_string(*buffer_mb));
-  }
+                   CounterOf("rows of output", worst, "OUTPUT_RECORDS")}};
+  AdviseOnBuffer(finding, subject);
   return finding;
 }
 

@@ -82,7 +82,7 @@ class Sessions : public Tracker {
       if (std::ssize(readings[{ClusterOf(am.first), queue}]) < min_ams_) queue = "";
       const std::vector<int64_t>& peers = readings[{ClusterOf(am.first), queue}];
       if (std::ssize(peers) < min_ams_) {
-        coverage.missing["median: too few AMs"] += session.vertices;
+        coverage.missing["usual headroom yet"] += session.vertices;
         continue;
       }
       coverage.judged += session.vertices;

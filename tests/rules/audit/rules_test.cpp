@@ -50,7 +50,7 @@ Vertex Timed(Vertex vertex, const Durations& durations, int64_t wait_ms = 0) {
 }
 
 TEST(AuditRules, AreAllRegisteredAndLeaveAHealthyDagAlone) {
-  EXPECT_EQ(AuditRules().size(), 36);
+  EXPECT_EQ(AuditRules().size(), 37);
   const Dag dag = DagOf({Timed(Scan(), Durations(180, 40'000)), Reducer(20, 10)});
   for (const Rule& rule : AuditRules())
     EXPECT_TRUE(Audit(rule.id, {dag}).findings.empty()) << rule.id;
@@ -311,6 +311,11 @@ TEST(AuditRules, ForcedCount) {
   EXPECT_EQ(finding.severity, Severity::kInfo);
   EXPECT_THAT(finding.advice, HasSubstr("SET tez.grouping.split-count=0;"));
   EXPECT_NEAR(finding.remedy.tasks.value_or(0), 180, 20);
+
+  scan.tasks = At(finding.remedy.tasks.value_or(0));
+  const Finding same = Fired(Audit("forced-count", scan));
+  EXPECT_THAT(same.advice, HasSubstr("would still get about"));
+  EXPECT_TRUE(same.remedy.set.empty());
 }
 
 Audited AuditInit(int64_t init_ms, std::optional<int64_t> dag_ms, int64_t pruning_ms = 0) {

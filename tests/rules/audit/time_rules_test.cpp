@@ -274,6 +274,10 @@ TEST(TimeRules, ShuffleAndMergeTimesIncludeTheWaitForTheInput) {
   };
   EXPECT_THAT(Rules(reduce(30'000, 31'000, 32'000)), IsEmpty());
   EXPECT_EQ(Top(reduce(100, 30'100, 31'000), "slow-shuffle").wasted_ms, 30'000);
+  EXPECT_THAT(Top(reduce(100, 30'100, 31'000), "slow-shuffle").advice,
+              HasSubstr("sending less will not help"));
+  const TaskSpec large{40, kGiB, {{"SHUFFLE_PHASE_TIME", 30'000}, {"SHUFFLE_BYTES", kGiB}}};
+  EXPECT_THAT(Top(Reduced(Tasks(6, large)), "slow-shuffle").advice, HasSubstr("Send less"));
   EXPECT_EQ(Top(reduce(100, 1000, 21'000), "spill").kind, "merge");
 }
 
@@ -386,8 +390,6 @@ TEST(TimeRules, QueueWaitExcusesLaterWavesAndTheDagsOwnTasks) {
   EXPECT_EQ(Top(OneScan(Tasks(6, {5}), {.first_wait = 20, .launch = 1}), "queue-wait").wasted_ms,
             20'000);
   EXPECT_THAT(Rules(OneScan(Tasks(6, {300}), {.first_wait = 20, .launch = 1})), IsEmpty());
-  // The session had these containers all along.
-  EXPECT_THAT(Rules(OneScan(Tasks(6, {5}), {.first_wait = 20})), IsEmpty());
   EXPECT_THAT(
       Rules(RunBuilder(kWarm).Add("Map 1", Tasks(30, {50})).Add("Map 2", Tasks(6, {1})).Build()),
       IsEmpty());
@@ -395,6 +397,73 @@ TEST(TimeRules, QueueWaitExcusesLaterWavesAndTheDagsOwnTasks) {
   RunBuilder run({.containers = 2});
   run.Add("Map 1", Tasks(8, {10})).last().available_slots = At(8);
   EXPECT_EQ(Top(run.Build(), "queue-wait").wasted_ms, 30'000);
+}
+
+Configuration SettingsOf(TextPairs settings, bool whole = true) {
+  return {{{1, std::make_shared<const TextPairs>(std::move(settings)), At(0, 7).at}}, whole};
+}
+
+TEST(TimeRules, AWaitBesideIdleContainersIsNotTheQueues) {
+  // The session had these containers all along.
+  Dag dag = OneScan(Tasks(6, {5}), {.first_wait = 20});
+  EXPECT_THAT(Rules(dag), ElementsAre("idle-containers"));
+  EXPECT_EQ(Top(dag, "idle-containers").wasted_ms, 20'000);
+  EXPECT_EQ(Top(dag, "idle-containers").kind, "unknown");
+
+  dag.tez_version = "0.10.4";
+  EXPECT_EQ(Top(dag, "idle-containers").kind, "idle-timeout");
+  dag.session_settings =
+      SettingsOf({{"tez.am.yarn.scheduler.class", "a.YarnTaskSchedulerService"}});
+  EXPECT_EQ(Top(dag, "idle-containers").kind, "unknown");
+  dag.session_settings =
+      SettingsOf({{"tez.am.container.reuse.locality.delay-allocation-millis", "10000"}});
+  EXPECT_EQ(Top(dag, "idle-containers").kind, "locality-delay");
+
+  // A task that is not logged may have run in them.
+  dag.vertices[0].tasks = At(7);
+  EXPECT_THAT(Rules(dag), Not(Contains("idle-containers")));
+}
+
+TEST(TimeRules, SpillGoesByTheBufferThatIsLogged) {
+  Dag dag = OneScan(Tasks(6, {60,
+                              100 * kMiB,
+                              {{"OUTPUT_RECORDS", 1000},
+                               {"OUTPUT_BYTES", 150 * kMiB},
+                               {"SPILLED_RECORDS", 4000},
+                               {"ADDITIONAL_SPILL_COUNT", 9},
+                               {"COMMITTED_HEAP_BYTES", 2 * kGiB}}}));
+  dag.session_settings = SettingsOf({{"tez.runtime.io.sort.mb", "512"}});
+  EXPECT_THAT(Top(dag, "spill").advice, HasSubstr("began with tez.runtime.io.sort.mb=512"));
+  EXPECT_THAT(Top(dag, "spill").remedy.set, IsEmpty());
+  dag.query_settings = SettingsOf({});
+  EXPECT_THAT(Top(dag, "spill").advice, HasSubstr("is 512 already"));
+  EXPECT_THAT(Top(dag, "spill").remedy.set, IsEmpty());
+  dag.query_settings = SettingsOf({{"tez.runtime.io.sort.mb", "16"}});
+  EXPECT_THAT(Top(dag, "spill").advice,
+              testing::AllOf(HasSubstr("had 16 MB"), HasSubstr("sort.mb=256;")));
+}
+
+TEST(TimeRules, ACitedTaskTimeIsTheOneOnItsLine) {
+  constexpr int64_t kFirstLine = 1'000'000;
+  std::set<std::string> rules;
+  for (Dag dag : {Reduced(Tasks(6, {10}), {.slowdown = {{1, 4}}}), Reduced(With({62, 3 * kGiB})),
+                  Reduced(With({90, 100 * kMiB, {{"CPU_MILLISECONDS", 2100}}})),
+                  Reduced(Tasks(6, {50, kMiB, {{"GC_TIME_MILLIS", 25'000}}})), Reduced({{60}})}) {
+    // Each reducer waited 1 ms for its input, and its line's number gives away its time.
+    for (Task& task : dag.vertices.back().task_list) {
+      Attempt& attempt = task.attempts.back();
+      attempt.started_at = task.started_at = task.started_at.value_or(0) - 1;
+      attempt.at = At(0, kFirstLine + attempt.duration_ms().value_or(0)).at;
+    }
+    for (const Finding& finding : FindingsOf(dag).findings) {
+      for (const Evidence& evidence : finding.evidence) {
+        if (evidence.unit != Evidence::kMilliseconds || !evidence.at.source) continue;
+        EXPECT_EQ(evidence.at.line, kFirstLine + evidence.value) << evidence.name;
+        rules.insert(finding.rule);
+      }
+    }
+  }
+  EXPECT_THAT(rules, testing::IsSupersetOf({"slow-host", "skew", "hung-task", "gc"}));
 }
 
 TEST(TimeRules, SlowStartNamesTheLongestStep) {
