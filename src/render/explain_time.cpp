@@ -64,7 +64,7 @@ std::string Bar(const Dag& dag, const std::vector<const PathSegment*>& segments)
 }
 
 std::string Label(const Dag& dag, const PathPart& part) {
-  const std::string vertex = part.vertex == nullptr ? "" : VertexLabel(*part.vertex);
+  std::string vertex = part.vertex == nullptr ? "" : VertexLabel(*part.vertex);
   if (part.beside_idle) return "waiting for Tez's scheduler";
   if (part.phase == kContainerWait && OnLlap(dag)) return "waiting for executors";
   if (part.phase == kLaunch && OnLlap(dag)) return "sending tasks to LLAP";

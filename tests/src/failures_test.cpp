@@ -99,8 +99,8 @@ TEST(PastedFailure, AFailedSubmitCountsUnlessTheNextTryRan) {
       "[a.B.c(B.java:1), a.B.d(B.java:2)] retrying...\n";
   const std::string query = "Query ID = " + ServerLog::QueryId(1) + "\n";
   const std::string failed = "FAILED: Execution Error, return code 1 from a.TezTask\n";
-  for (const std::string& text :
-       {submit, "INFO  : " + submit, submit + failed, query + submit + failed})
+  const std::string console = query + submit + failed;
+  for (const std::string& text : {submit, "INFO  : " + submit, submit + failed, console})
     EXPECT_EQ(OnlyFailure(ExplainText(text))["cause"].text(), "bad-settings") << text;
 
   const std::string ran =
