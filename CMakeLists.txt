@@ -16,7 +16,7 @@ option(TEZLENS_UNITY "Compile each folder as one unit" ON)
 option(TEZLENS_TESTS "Build the tests" ON)
 
 # Java rounds after every float step, so a fused multiply-add would change task counts.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-plt)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises both falsely, inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
@@ -88,6 +88,11 @@ set(TEZLENS_LAYERS tezlens_core tezlens_commands)
 
 add_executable(tezlens src/main.cpp)
 target_link_libraries(tezlens PRIVATE ${TEZLENS_LAYERS})
+if(NOT TEZLENS_SANITIZE)
+  # One thread frees what another has made, which glibc's allocator does slowly.
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(tezlens PRIVATE -Wl,--push-state,--no-as-needed mimalloc -Wl,--pop-state)
+endif()
 
 # Parts that generate, embed or install files keep their own build rules.
 file(GLOB parts CONFIGURE_DEPENDS src/*/part.cmake)

@@ -1,6 +1,6 @@
 #include "parsers/tez_id.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -66,15 +66,15 @@ TezId TezId::InPath(std::string_view path) {
 }
 
 std::string TezId::ApplicationId() const {
-  return fmt::format("application_{}_{:04}", cluster, application);
+  return fmt::format(FMT_COMPILE("application_{}_{:04}"), cluster, application);
 }
 
 std::string TezId::DagId() const {
-  return fmt::format("dag_{}_{:04}_{}", cluster, application, dag);
+  return fmt::format(FMT_COMPILE("dag_{}_{:04}_{}"), cluster, application, dag);
 }
 
 std::string TezId::VertexId(int64_t index) const {
-  return fmt::format("vertex_{}_{:04}_{}_{:02}", cluster, application, dag, index);
+  return fmt::format(FMT_COMPILE("vertex_{}_{:04}_{}_{:02}"), cluster, application, dag, index);
 }
 
 int64_t TaskAttemptOf(std::string_view attempt_id) {

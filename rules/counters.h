@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rules/fact.h"
+#include "rules/shared_text.h"
 
 namespace tezlens {
 
@@ -15,7 +16,7 @@ using TextPairs = std::vector<std::pair<std::string, std::string>>;
 struct CounterList {
   int64_t names_id = 0;  ///< 0 if none are logged.
   std::shared_ptr<const TextPairs> names;
-  std::string values;  ///< A JSON array, in the order of `names`.
+  SharedText values;  ///< A JSON array, in the order of `names`.
 
   explicit operator bool() const { return names_id != 0; }
   /// The first of this name, which is the total where Tez repeats it for each input. A history

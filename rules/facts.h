@@ -363,7 +363,7 @@ struct Dag {
   /// All that is stored of its AM's log and its history was read by an earlier release.
   bool read_by_earlier_release = false;
   std::vector<Edge> edges;
-  /// Those that its attempts ran in, by id. Loaded with the tasks.
+  /// Those that its attempts ran in, ordered ByContainerId. Loaded with the tasks.
   std::vector<YarnContainer> containers;
   /// Those that its session held when it began, that it never used, and whose end is logged.
   std::vector<YarnContainer> unused_containers;

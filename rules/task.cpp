@@ -18,8 +18,9 @@ std::string_view Attempt::locality() const {
   if (!counters.names) return {};
   constexpr std::string_view kEnd = "_TASKS";
   for (const auto& [group, name] : *counters.names) {
-    if (name == "DATA_LOCAL_TASKS" || name == "RACK_LOCAL_TASKS" || name == "OTHER_LOCAL_TASKS") {
-      if (counters[name] > 0) return std::string_view(name).substr(0, name.size() - kEnd.size());
+    const std::string_view text = name;
+    if (text == "DATA_LOCAL_TASKS" || text == "RACK_LOCAL_TASKS" || text == "OTHER_LOCAL_TASKS") {
+      if (counters[name] > 0) return text.substr(0, name.size() - kEnd.size());
     }
   }
   return {};

@@ -4,10 +4,13 @@
 // are epoch milliseconds by the AM's clock.
 
 #include <compare>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
 #include "rules/counters.h"
+#include "rules/shared_text.h"
 
 namespace tezlens {
 
@@ -29,15 +32,15 @@ struct DataEvent {
 
 struct Attempt {
   AttemptId id;
-  std::string state;  ///< Empty if its end is not logged.
-  std::string host;
-  std::string container_id;
+  SharedText state;  ///< Empty if its end is not logged.
+  SharedText host;
+  SharedText container_id;
   std::optional<int64_t> scheduled_at;  ///< When it began to wait for a container.
   std::optional<int64_t> allocated_at;  ///< When it got one, launched or not. From Tez 0.7.1.
   std::optional<int64_t> started_at;    ///< When the container's JVM fetched it.
   std::optional<int64_t> finished_at;
-  std::string termination_cause;  ///< Tez's TaskAttemptTerminationCause.
-  std::string diagnostics;
+  SharedText termination_cause;  ///< Tez's TaskAttemptTerminationCause.
+  SharedText diagnostics;
   /// These two are only in a history, from Tez 0.7.1. The first is the attempt that this one
   /// retries or races, or the one that found its output lost.
   AttemptId caused_by;
@@ -53,7 +56,7 @@ struct Attempt {
 /// Its times are those of the attempt that succeeded, or else of the last.
 struct Task {
   int64_t index = 0;
-  std::string state;
+  SharedText state;
   bool retried = false;                 ///< That attempt was not its first.
   std::optional<int64_t> scheduled_at;  ///< When it began to wait for a container.
   std::optional<int64_t> started_at;    ///< When it began to run.
@@ -71,6 +74,18 @@ struct Task {
   std::optional<int64_t> duration_ms() const;
   /// The attempt that succeeded, or else the last. Null if none is logged.
   const Attempt* FinalAttempt() const;
+};
+
+/// Orders containers' ids by their ends. That is where they differ, so it takes one comparison.
+struct ByContainerId {
+  static uint64_t EndOf(std::string_view id) {
+    uint64_t end = 0;
+    if (id.size() >= sizeof end) std::memcpy(&end, &id[id.size() - sizeof end], sizeof end);
+    return __builtin_bswap64(end);
+  }
+  bool operator()(std::string_view a, std::string_view b) const {
+    return EndOf(a) != EndOf(b) ? EndOf(a) < EndOf(b) : a < b;
+  }
 };
 
 struct YarnContainer {

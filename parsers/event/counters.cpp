@@ -1,14 +1,11 @@
 #include "parsers/event/counters.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <limits>
-#include <span>
 
 #include "parsers/byte_finder.h"
+#include "parsers/hash.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -18,9 +15,11 @@ constexpr std::string_view kFileSystem = "org.apache.tez.common.counters.FileSys
 /// Tez's own limits are far lower.
 constexpr size_t kMaxCounters = 100'000;
 constexpr size_t kLongestName = 1000;
-/// In place of ", " and "=", between names that were not printed.
-constexpr std::string_view kOwnComma = "\x1e";
-constexpr char kOwnEquals = '\x1f';
+constexpr char kGroupName = 'G';
+constexpr char kCounterName = 'C';
+/// Most names and values are shorter, and one move of a fixed size is quicker than a call.
+constexpr size_t kUsualName = 48;
+constexpr size_t kUsualValue = 16;
 
 constexpr std::pair<std::string_view, Field> kTotals[] = {
     {"INPUT_SPLIT_LENGTH_BYTES", Field::kSplitBytes},
@@ -41,25 +40,39 @@ std::optional<Field> TotalOf(std::string_view group, std::string_view name) {
 }
 
 /// The log has display names, which differ from the names in a history for file systems alone.
-PairList::Pairs GroupsAndNames(std::string_view text, bool printed) {
-  const std::string_view comma = printed ? ", " : kOwnComma;
+void AddPair(std::string_view group, std::string_view shown, PairList::Pairs& pairs) {
+  if (group == "File System Counters") group = kFileSystem;
+  std::string name(shown.substr(0, kLongestName));
+  // Tez 0.4 prints "HDFS: BYTES_READ".
+  if (const size_t colon = name.find(": "); colon != kNpos && group == kFileSystem)
+    name.erase(colon, 1)[colon] = '_';
+  pairs.emplace_back(group.substr(0, kLongestName), std::move(name));
+}
+
+PairList::Pairs PrintedPairs(std::string_view text) {
+  constexpr std::string_view kComma = ", ";
   PairList::Pairs pairs;
   std::string_view group;
-  for (size_t end = 0; (end = text.find(printed ? '=' : kOwnEquals)) != kNpos;) {
+  for (size_t end = 0; (end = text.find('=')) != kNpos;) {
     const std::string_view before = text.substr(0, end);
     text.remove_prefix(end + 1);
-    const size_t last = before.rfind(comma);
-    std::string name(before.substr(last == kNpos ? 0 : last + comma.size(), kLongestName));
+    const size_t last = before.rfind(kComma);
     if (last != kNpos && last > 0) {
       // Groups that have no counter may stand before the one that counts.
-      const size_t previous = before.rfind(comma, last - 1);
-      group = before.substr(0, last).substr(previous == kNpos ? 0 : previous + comma.size());
-      if (group == "File System Counters") group = kFileSystem;
+      const size_t previous = before.rfind(kComma, last - 1);
+      group = before.substr(0, last).substr(previous == kNpos ? 0 : previous + kComma.size());
     }
-    // Tez 0.4 prints "HDFS: BYTES_READ".
-    if (const size_t colon = name.find(": "); colon != kNpos && group == kFileSystem)
-      name.replace(colon, 2, "_");
-    pairs.emplace_back(group.substr(0, kLongestName), std::move(name));
+    AddPair(group, before.substr(last == kNpos ? 0 : last + kComma.size()), pairs);
+  }
+  return pairs;
+}
+
+PairList::Pairs AddedPairs(std::string_view text) {
+  PairList::Pairs pairs;
+  for (std::string_view group; !text.empty();) {
+    const char kind = text.front();
+    text.remove_prefix(1);
+    kind == kGroupName ? void(group = TakeText(text)) : AddPair(group, TakeText(text), pairs);
   }
   return pairs;
 }
@@ -71,6 +84,10 @@ void Accumulate(std::optional<int64_t>& sum, int64_t value) {
 /// Works out the rows that a vertex read, which no one counter holds.
 class RowCounters {
  public:
+  static bool MayRead(std::string_view name) {
+    return Contains(name, "RECORDS") || name == "SHUFFLE_BYTES";
+  }
+
   void Add(std::string_view name, int64_t value) {
     if (name.starts_with("RECORDS_IN_")) Accumulate(records_in_, value);
     if (name.starts_with("RECORDS_OUT_OPERATOR_TS_")) Accumulate(scanned_, value);
@@ -102,31 +119,22 @@ class RowCounters {
   bool shuffled_ = false;
 };
 
-/// Tests eight bytes at a time, as it is asked of every counter's name.
-bool MayHoldControlByte(std::string_view text) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
-  if (text.size() < sizeof kOnes) return true;
-  uint64_t below = 0;
-  for (size_t at = 0; at < text.size(); at += sizeof kOnes) {
-    uint64_t bytes = 0;
-    std::memcpy(&bytes, &text[std::min(at, text.size() - sizeof bytes)], sizeof bytes);
-    below |= (bytes - kOnes * ' ') & ~bytes;
-  }
-  return (below & kOnes * 0x80) != 0;
+std::optional<Field> InputCountOf(std::string_view name) {
+  if (name.starts_with("RAW_INPUT_SPLITS_")) return Field::kSplits;
+  if (name.starts_with("INPUT_FILES_")) return Field::kFiles;
+  return std::nullopt;
 }
 
-/// Copies a part of `text`. Most parts are short, and one move of a fixed size is quicker than a
-/// call, so `out` needs room for `kWidth` bytes more.
+/// Both places have room for `kWidth` bytes more. Returns the end of the copy.
 template <size_t kWidth>
-inline char* CopyPart(std::string_view text, size_t from, size_t to, char* out) {
-  if (to - from > kWidth || from + kWidth > text.size())
-    return out + text.copy(out, to - from, from);
-  std::memcpy(out, &text[from], kWidth);
-  return out + (to - from);
+inline char* CopyPart(const char* from, size_t size, char* out) {
+  std::memcpy(out, from, kWidth);
+  if (size > kWidth) std::memcpy(out, from, size);
+  return out + size;
 }
 
 /// The size of the number at the start of `text`, if it is a long as Java prints it; otherwise 0.
-inline size_t SizeOfNumber(std::string_view text) {
+size_t SizeOfNumber(std::string_view text) {
   constexpr size_t kSafeDigits = 18;
   const size_t sign = text.starts_with('-') ? 1 : 0;
   size_t size = sign;
@@ -140,66 +148,86 @@ inline size_t SizeOfNumber(std::string_view text) {
 
 CounterPacker& CounterPacker::Fresh() {
   thread_local CounterPacker packer;
-  packer.printed_ = false;
-  packer.names_.clear();
-  packer.values_.clear();
-  packer.starts_.clear();
-  packer.known_ = nullptr;
+  packer.Clear();
   return packer;
 }
 
-void CounterPacker::OpenGroup(std::string_view name) {
-  names_ += kOwnComma;
-  names_ += name;
-  if (!MayHoldControlByte(name)) return;
-  for (char& c : std::span(names_).last(name.size()))
-    c = c == kOwnComma[0] || c == kOwnEquals ? ' ' : c;
-}
-
-void CounterPacker::Add(std::string_view name, int64_t value) {
-  if (starts_.size() >= kMaxCounters) return;
-  OpenGroup(name);
-  names_ += kOwnEquals;
-  std::array<char, 24> digits = {','};
-  starts_.push_back(values_.size() + 1);
-  values_.append(digits.data(), std::to_chars(&digits[1], digits.end(), value).ptr);
-}
-
-void CounterPacker::AddPrinted(std::string_view text) {
-  printed_ = true;
+CounterPacker& CounterPacker::OfPrinted(std::string_view text) {
+  thread_local CounterPacker packer;
   text.remove_prefix(std::min(text.find(','), text.size()));
   text = text.substr(0, kMaxCounters * kLongestName / 16);
-  constexpr size_t kName = 48;
-  constexpr size_t kValue = 16;
-  names_.resize(text.size() + kName);
-  values_.resize(text.size() + kValue);
-  char* name = names_.data();
-  char* value = values_.data();
+  // Before Tez 0.9 a task's line repeats the counters of its attempt's.
+  if (text == packer.printed_.text()) return packer;
+  packer.Clear();
+  char* const copy = packer.printed_.Room(text.size() + kUsualName);
+  packer.printed_.size = text.copy(copy, text.size());
+  copy[text.size()] = ',';
+  packer.ReadPrinted();
+  return packer;
+}
+
+void CounterPacker::Clear() {
+  printed_.size = names_.size = values_.size = 0;
+  starts_.clear();
+  known_ = nullptr;
+}
+
+inline void CounterPacker::AddName(char kind, std::string_view name) {
+  char* at = names_.Room(1 + kLongestNumber + name.size());
+  *at = kind;
+  at = PutNumber(at + 1, std::ssize(name));
+  names_.EndAt(std::copy(name.begin(), name.end(), at));
+}
+
+void CounterPacker::OpenGroup(std::string_view name) { AddName(kGroupName, name); }
+
+void CounterPacker::Add(std::string_view name, int64_t value) {
+  constexpr size_t kLongest = 24;
+  if (starts_.size() >= kMaxCounters) return;
+  AddName(kCounterName, name);
+  char* const at = values_.Room(kLongest);
+  *at = ',';
+  starts_.push_back(values_.size + 1);
+  values_.EndAt(std::to_chars(at + 1, at + kLongest, value).ptr);
+}
+
+void CounterPacker::ReadPrinted() {
+  const std::string_view text = printed_.text();
+  char* name = names_.Room(text.size() + kUsualName);
+  char* const values = values_.Room(text.size() + kUsualValue);
+  char* value = values;
   ByteFinder equal_signs(text, '=');
-  for (size_t from = 0, equals = 0;
-       (equals = equal_signs.Next()) != kNpos && starts_.size() < kMaxCounters;) {
-    const size_t size = SizeOfNumber(text.substr(equals + 1));
-    if (size == 0) break;
-    name = CopyPart<kName>(text, from, equals + 1, name);
+  const char* from = text.data();
+  for (size_t left = kMaxCounters, equals = 0; left > 0 && (equals = equal_signs.Next()) != kNpos;
+       --left) {
+    const char* const digits = text.data() + equals + 1;
+    size_t size = CountDigits(Load<uint64_t>(digits));
+    size += size / 8 * CountDigits(Load<uint64_t>(digits + 8));
+    // Without a branch on the number of digits, which no processor could predict.
+    const int odd = static_cast<int>(size == 0) | static_cast<int>(digits[size] != ',') |
+                    (static_cast<int>(digits[0] == '0') & static_cast<int>(size > 1));
+    if (odd != 0 && (size = SizeOfNumber(text.substr(equals + 1))) == 0) break;
+    name = CopyPart<kUsualName>(from, digits - from, name);
     *value++ = ',';
-    starts_.push_back(value - values_.data());
-    from = equals + 1 + size;
-    value = CopyPart<kValue>(text, equals + 1, from, value);
+    starts_.push_back(value - values);
+    value = CopyPart<kUsualValue>(digits, size, value);
+    from = digits + size;
   }
-  names_.resize(name - names_.data());
-  values_.resize(value - values_.data());
+  names_.EndAt(name);
+  values_.EndAt(value);
 }
 
 const CounterPacker::Names& CounterPacker::names() {
   if (known_ != nullptr) return *known_;
-  const uint64_t hash = XXH3_64bits(names_.data(), names_.size()) + (printed_ ? 1 : 0);
-  known_ = &cache_.Of(hash, [&] {
-    Names made{
-        std::make_shared<PairList>(PairList::kCounterNames, GroupsAndNames(names_, printed_))};
+  const std::string_view text = names_.text();
+  known_ = &cache_.Of(HashOf(text), [&] {
+    Names made{std::make_shared<PairList>(
+        PairList::kCounterNames, printed_.size > 0 ? PrintedPairs(text) : AddedPairs(text))};
     for (size_t i = 0; i < made.list->pairs.size(); ++i) {
       const auto& [group, name] = made.list->pairs[i];
       if (const std::optional<Field> field = TotalOf(group, name))
         made.totals.emplace_back(i, *field);
+      if (RowCounters::MayRead(name) || InputCountOf(name)) made.of_vertex.push_back(i);
     }
     std::ranges::stable_sort(made.totals, {}, &std::pair<size_t, Field>::second);
     return made;
@@ -208,7 +236,7 @@ const CounterPacker::Names& CounterPacker::names() {
 }
 
 int64_t CounterPacker::ValueAt(size_t position) const {
-  std::string_view text = std::string_view(values_).substr(starts_.at(position));
+  std::string_view text = values_.text().substr(starts_.at(position));
   return TakeInteger(text).value_or(-1);
 }
 
@@ -227,13 +255,12 @@ void CounterPacker::WriteTotals(bool of_vertex, FieldWriter& fields) {
   }
   if (!of_vertex) return;
   RowCounters rows;
-  for (size_t i = 0; i < starts_.size(); ++i) {
+  for (const size_t i : names().of_vertex) {
     const std::string_view name = names().list->pairs[i].second;
     const int64_t value = ValueAt(i);
     if (value < 0) continue;
     rows.Add(name, value);
-    if (name.starts_with("RAW_INPUT_SPLITS_")) fields.Set(Field::kSplits, value);
-    if (name.starts_with("INPUT_FILES_")) fields.Set(Field::kFiles, value);
+    if (const std::optional<Field> field = InputCountOf(name)) fields.Set(*field, value);
   }
   rows.WriteTo(fields);
 }
@@ -242,8 +269,9 @@ void CounterPacker::WriteAll(FieldWriter& fields, PairLists& lists) {
   if (starts_.empty()) return;
   lists.Add(names().list);
   fields.Set(Field::kCounterNames, names().list->id);
-  values_.front() = '[';
-  fields.SetVerbatim(Field::kCounterValues, values_ += ']');
+  *values_.Room(1) = ']';
+  values_.storage.front() = '[';
+  fields.SetVerbatim(Field::kCounterValues, {values_.storage.data(), values_.size + 1});
 }
 
 }  // namespace tezlens

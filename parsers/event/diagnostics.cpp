@@ -15,7 +15,7 @@ constexpr std::string_view kQuoted = "quoted";
 constexpr std::string_view kCausedBy = "Caused by:";
 
 /// Puts back the line breaks of a trace that were lost, or escaped as in JSON.
-std::string WithLineBreaks(std::string_view text) {
+std::string WithLostBreaks(std::string_view text) {
   static const RE2 kEscaped(R"((?:\\r)?\\n(?:\\t)*(at |\.\.\. |Caused by:|\]|, errorMessage=))",
                             RE2::Latin1);
   static const RE2 kFrame(R"((\S)[ \t]+(at [\w.$<>/]+\((?:[\w$]+\.\w+(?::\d+)?|Native Method)"
@@ -25,10 +25,26 @@ std::string WithLineBreaks(std::string_view text) {
                                R"((Caused by:|\]|, errorMessage=))",
                                RE2::Latin1);
   std::string result(text);
-  RE2::GlobalReplace(&result, kEscaped, "\n\\1");
+  if (Contains(text, "\\n")) RE2::GlobalReplace(&result, kEscaped, "\n\\1");
   // A match takes the last character of the frame before it, so a pass finds every other one.
-  for (int pass = 0; pass < 2; ++pass) RE2::GlobalReplace(&result, kFrame, "\\1\n\\2");
+  for (int pass = 0; pass < 2 && RE2::GlobalReplace(&result, kFrame, "\\1\n\\2") > 0;) ++pass;
   RE2::GlobalReplace(&result, kAfterFrame, "\\1\n\\2");
+  return result;
+}
+
+/// Most lines of a trace are one frame and nothing else, and need not be searched.
+std::string WithLineBreaks(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  while (!text.empty()) {
+    const std::string_view line = TakeLine(text);
+    const std::string_view frame = Trimmed(line);
+    const bool whole = frame.starts_with("at ") && frame.find(')') == frame.size() - 1 &&
+                       frame.find('\\') == kNpos && frame.find("at ", 1) == kNpos &&
+                       frame.find(" more") == kNpos;
+    whole ? result += line : result += WithLostBreaks(line);
+    result += '\n';
+  }
   return result;
 }
 
@@ -40,12 +56,13 @@ bool TellsCause(std::string_view frame) {
       R"(|Sorter\.(?:<init>|allocateSpace)|MetaStoreClient\.|ThriftHiveMetastore)"
       R"(|^at org\.apache\.(?:orc|parquet|hadoop\.io\.compress)\.)",
       RE2::Latin1);
-  static const RE2 kCalledByHive(R"(\.(?:evaluate|iterate|merge|terminate(?:Partial)?|process)\()",
-                                 RE2::Latin1);
+  constexpr const char* kCalledByHive =
+      R"(\.(?:evaluate|iterate|merge|terminate(?:Partial)?|process)\()";
   static const RE2 kPlatform(
       R"(^at (?:org\.apache|javax?|jdk|sun|com\.(?:sun|google|amazon\w*))\.)", RE2::Latin1);
-  return RE2::PartialMatch(frame, kTelling) ||
-         (!RE2::PartialMatch(frame, kPlatform) && RE2::PartialMatch(frame, kCalledByHive));
+  static const RE2 kEither(kTelling.pattern() + "|" + kCalledByHive, RE2::Latin1);
+  return RE2::PartialMatch(frame, kEither) &&
+         (!RE2::PartialMatch(frame, kPlatform) || RE2::PartialMatch(frame, kTelling));
 }
 
 std::string WithoutOtherFrames(std::string_view text) {

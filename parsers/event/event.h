@@ -9,6 +9,7 @@
 #include "parsers/event/fields.h"
 #include "parsers/event/kind.h"
 #include "parsers/event/pair_list.h"
+#include "parsers/text_arena.h"
 #include "parsers/tez_id.h"
 
 namespace tezlens {
@@ -36,7 +37,11 @@ struct Event {
 class EventBatch {
  public:
   /// Copies the event's thread and fields.
-  void Add(const Event& event);
+  void Add(const Event& event) {
+    Event& added = events_.emplace_back(event);
+    if (!event.thread.empty()) added.thread = texts_.Keep(event.thread);
+    added.fields = Fields(texts_.Keep(event.fields.packed()));
+  }
   /// Forgets the events from `size` on.
   void Truncate(size_t size) { events_.resize(size); }
 
@@ -45,17 +50,14 @@ class EventBatch {
   /// The counter names and settings that its events refer to.
   PairLists& lists() { return lists_; }
   const PairLists& lists() const { return lists_; }
-  size_t memory() const { return memory_ + lists_.bytes() + events_.capacity() * sizeof(Event); }
+  size_t memory() const {
+    return texts_.memory() + lists_.bytes() + events_.capacity() * sizeof(Event);
+  }
 
  private:
-  std::string_view Keep(std::string_view text);
-
   std::vector<Event> events_;
   PairLists lists_;
-  std::vector<std::unique_ptr<char[]>> chunks_;
-  char* free_ = nullptr;
-  size_t free_size_ = 0;
-  size_t memory_ = 0;
+  TextArena texts_;
 };
 
 }  // namespace tezlens

@@ -15,13 +15,6 @@ namespace tezlens {
 namespace {
 
 constexpr size_t kMaxText = 1 << 20;
-constexpr int64_t kYear10000 = 253'402'300'800'000;
-
-bool Fits(Field field, int64_t number) {
-  if (field >= Field::kInitRequestedAt) return number > 0 && number < kYear10000;
-  if (field >= Field::kLength) return number >= 0;
-  return number == static_cast<int32_t>(number);
-}
 
 [[gnu::always_inline]] inline const char* NextField(const char* at, const char* end) {
   if (IsText(static_cast<Field>(*at++))) {
@@ -55,12 +48,17 @@ std::string_view Fields::Find(Field field) const {
   return {};
 }
 
-uint64_t Fields::Presence() const {
-  const char* const end = packed_.data() + packed_.size();
-  uint64_t bits = 0;
-  for (const char* at = packed_.data(); at < end; at = NextField(at, end))
-    bits |= Bit(static_cast<Field>(*at));
-  return bits;
+FieldIndex::FieldIndex(Fields fields) {
+  const char* const start = fields.packed().data();
+  const char* const end = start + fields.packed().size();
+  const char* at = start;
+  size_t count = 0;
+  for (; at < end && count < kMost && at - start < UINT16_MAX; at = NextField(at, end), ++count) {
+    fields_[count] = *at;
+    starts_[count] = at + 1 - start;
+  }
+  count_ = count;
+  whole_ = at >= end;
 }
 
 std::string_view Fields::Text(Field field) const {
@@ -68,22 +66,8 @@ std::string_view Fields::Text(Field field) const {
   return TakeText(value);
 }
 
-[[gnu::always_inline]] inline char* FieldWriter::Open(Field field, size_t bytes) {
-  if (size_ + 1 + bytes > packed_.size()) packed_.resize(2 * (size_ + 1 + bytes));
-  packed_[size_] = static_cast<char>(field);
-  return &packed_[size_ + 1];
-}
-
-bool FieldWriter::Set(Field field, int64_t number) {
-  if (!Fits(field, number)) return false;
-  size_ = PutNumber(Open(field, kLongestNumber), number) - packed_.data();
-  return true;
-}
-
 void FieldWriter::SetText(Field field, std::string_view text) {
-  std::string valid;
-  if (!IsAscii(text)) text = valid = utf8::replace_invalid(text);
-  SetVerbatim(field, text);
+  IsAscii(text) ? SetVerbatim(field, text) : SetVerbatim(field, utf8::replace_invalid(text));
 }
 
 void FieldWriter::SetVerbatim(Field field, std::string_view text) {

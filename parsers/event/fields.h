@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -182,6 +184,14 @@ inline constexpr std::pair<std::string_view, Field> kFieldNames[] = {
 
 constexpr bool IsText(Field field) { return field >= Field::kVertex; }
 
+constexpr int64_t kYear10000 = 253'402'300'800'000;
+
+constexpr bool Fits(Field field, int64_t number) {
+  if (field >= Field::kInitRequestedAt) return number > 0 && number < kYear10000;
+  if (field >= Field::kLength) return number >= 0;
+  return number == static_cast<int32_t>(number);
+}
+
 /// The field that a regex group of this name fills: "memory_mb" for kMemoryMb.
 std::optional<Field> FieldNamed(std::string_view name);
 
@@ -198,18 +208,42 @@ class Fields {
   }
   /// Empty if absent.
   std::string_view Text(Field field) const;
-  /// The bits of all fields that are there. Several fields share a bit.
-  uint64_t Presence() const;
-  static constexpr uint64_t Bit(Field field) {
-    return uint64_t{1} << (static_cast<unsigned>(field) * 5 / 4 % 64);
-  }
   std::string_view packed() const { return packed_; }
 
- private:
   /// The packed bytes from the field's value on, or nothing.
   std::string_view Find(Field field) const;
 
+ private:
   std::string_view packed_;
+};
+
+/// Where each of an event's values starts, for a reader that asks for many, most of them absent.
+class FieldIndex {
+ public:
+  FieldIndex() = default;
+  explicit FieldIndex(Fields fields);
+
+  /// As Fields::Find, given the fields that this was made of.
+  std::string_view Find(Fields fields, Field field) const {
+    const uint64_t wanted = kEveryByte * static_cast<uint8_t>(field);
+    for (size_t first = 0; first < count_; first += sizeof wanted) {
+      // The lowest byte that is zero gets its high bit set.
+      const uint64_t other = Load<uint64_t>(&fields_[first]) ^ wanted;
+      const uint64_t same = (other - kEveryByte) & ~other & kEveryByte * 0x80;
+      if (same == 0) continue;
+      const size_t start = starts_[first + std::countr_zero(same) / 8];
+      return {fields.packed().data() + start, fields.packed().size() - start};
+    }
+    return whole_ ? std::string_view() : fields.Find(field);
+  }
+
+ private:
+  static constexpr size_t kMost = 15;
+
+  std::array<uint8_t, kMost + 1> fields_ = {};  ///< Two words.
+  std::array<uint16_t, kMost> starts_ = {};
+  uint8_t count_ = 0;
+  bool whole_ = false;
 };
 
 /// `text` without the credentials that a field of this kind may hold.
@@ -218,7 +252,11 @@ std::string WithoutSecrets(Field field, std::string_view text);
 class FieldWriter {
  public:
   /// False, with nothing written, for a value outside the field's type.
-  bool Set(Field field, int64_t number);
+  bool Set(Field field, int64_t number) {
+    if (!Fits(field, number)) return false;
+    size_ = PutNumber(Open(field, kLongestNumber), number) - packed_.data();
+    return true;
+  }
   /// Text is trimmed and made valid UTF-8, and secrets and stack frames are taken out. For a field
   /// that is not text, `text` is read as a number or a boolean; for kDurationMs, as seconds.
   bool Set(Field field, std::string_view text);
@@ -229,7 +267,12 @@ class FieldWriter {
 
  private:
   /// Starts a field, and returns where a value of up to `bytes` can go.
-  char* Open(Field field, size_t bytes);
+  char* Open(Field field, size_t bytes) {
+    constexpr size_t kUsual = 256;
+    if (size_ + 1 + bytes > packed_.size()) packed_.resize(2 * size_ + bytes + kUsual);
+    packed_[size_] = static_cast<char>(field);
+    return &packed_[size_ + 1];
+  }
   void SetText(Field field, std::string_view text);
 
   std::string packed_;  ///< With room to spare after `size_`.

@@ -1,8 +1,8 @@
 #include "parsers/event/pair_list.h"
 
 #include <utf8.h>
-#include <xxhash.h>
 
+#include "parsers/hash.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -12,7 +12,7 @@ PairList::PairList(Use use, Pairs pairs) : use(use), pairs(std::move(pairs)), by
   for (auto& [key, value] : this->pairs) {
     for (std::string* text : {&key, &value}) {
       if (!IsAscii(*text)) *text = utf8::replace_invalid(*text);
-      hash = XXH3_64bits_withSeed(text->data(), text->size(), hash);
+      hash = HashOf(*text, hash);
       bytes += sizeof(std::string) + text->size();
     }
   }

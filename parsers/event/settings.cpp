@@ -1,10 +1,10 @@
 #include "parsers/event/settings.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
+#include <bit>
 
 #include "parsers/byte_finder.h"
+#include "parsers/hash.h"
 #include "parsers/secrets/names.h"
 #include "parsers/secrets/secrets.h"
 #include "parsers/text.h"
@@ -16,10 +16,6 @@ constexpr uint64_t kUsualListSize = 32;
 constexpr size_t kLongestKey = 1000;
 /// Longer values are serialised plans and lists of paths.
 constexpr size_t kLongestValue = 16 << 10;
-
-uint64_t HashOf(std::string_view text, uint64_t seed = 0) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
-}
 
 /// True for a value that hardly comes twice, as it holds a UUID.
 bool IsOfOneRun(std::string_view value) {
@@ -34,10 +30,14 @@ bool IsOfOneRun(std::string_view value) {
 /// These repeat the query or its literals, encoded or cut, where no rule would find a credential in
 /// them. A key that is a path holds the plan that Hive would otherwise have written there.
 bool QuotesQuery(std::string_view key) {
-  return key == "hive.query.string" || key == "mapreduce.workflow.name" ||
-         key == "mapreduce.job.name" || key == "mapred.job.name" || key == "sarg.pushdown" ||
-         key.starts_with("hive.io.filter.") || key.starts_with("parquet.private.read.filter.") ||
-         (key.ends_with(".xml") && Contains(key, "/"));
+  const auto starts = [&](std::string_view start) {
+    return SameName(key.substr(0, start.size()), start);
+  };
+  return SameName(key, "hive.query.string") || SameName(key, "mapreduce.workflow.name") ||
+         SameName(key, "mapreduce.job.name") || SameName(key, "mapred.job.name") ||
+         SameName(key, "sarg.pushdown") || starts("hive.io.filter.") ||
+         starts("parquet.private.read.filter.") ||
+         (key.ends_with('l') && key.ends_with(".xml") && Contains(key, "/"));
 }
 
 /// Its key says what a value is, but a credential may also stand inside any other.
@@ -48,6 +48,7 @@ std::string SafeValue(std::string_view key, std::string_view value) {
 
 struct Settings {
   std::shared_ptr<const PairList> list;
+  std::string id = std::to_string(list->id);
 };
 
 Settings Sorted(std::span<const SettingText> settings) {
@@ -66,23 +67,29 @@ Settings Sorted(std::span<const SettingText> settings) {
 void PackSettings(std::span<const SettingText> settings, FieldWriter& fields, PairLists& lists) {
   thread_local ListCache<Settings> cache;
   std::string ids;
-  const auto add = [&](std::vector<SettingText>& part) {
-    if (part.empty()) return;
+  struct Part {
+    std::vector<SettingText> settings;
     uint64_t hash = 0;
-    for (const auto& [key, value] : part) hash = HashOf(value, HashOf(key, hash));
-    const auto& list = cache.Of(hash, [&] { return Sorted(part); }).list;
-    lists.Add(list);
-    ids.append(ids.empty() ? "[" : ",").append(std::to_string(list->id));
-    part.clear();
   };
-  std::vector<SettingText> part;
-  std::vector<SettingText> of_one_run;
-  for (const SettingText& setting : settings) {
-    if (QuotesQuery(setting.first)) continue;
-    (IsOfOneRun(setting.second) ? of_one_run : part).push_back(setting);
-    if (settings.size() > kUsualListSize && HashOf(setting.first) % kUsualListSize == 0) add(part);
+  const auto add = [&](Part& part) {
+    if (part.settings.empty()) return;
+    const auto& list = cache.Of(std::exchange(part.hash, 0), [&] { return Sorted(part.settings); });
+    lists.Add(list.list);
+    ids += ids.empty() ? '[' : ',';
+    ids += list.id;
+    part.settings.clear();
+  };
+  Part usual;
+  Part of_one_run;
+  for (const auto& [key, value] : settings) {
+    if (QuotesQuery(key)) continue;
+    const uint64_t of_key = HashOf(key);
+    Part& part = IsOfOneRun(value) ? of_one_run : usual;
+    part.settings.emplace_back(key, value);
+    part.hash = (std::rotl(part.hash, 29) + of_key) * 0x9E3779B97F4A7C15 + HashOf(value);
+    if (settings.size() > kUsualListSize && of_key % kUsualListSize == 0) add(usual);
   }
-  add(part);
+  add(usual);
   add(of_one_run);
   if (!ids.empty()) fields.SetVerbatim(Field::kSettings, ids + ']');
 }

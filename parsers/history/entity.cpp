@@ -7,7 +7,13 @@ namespace {
 
 /// A history file says ts, the Timeline Server timestamp.
 std::optional<int64_t> TimeOf(const JsonValue& event) {
-  return event[event["ts"] ? "ts" : "timestamp"].Number();
+  const JsonValue time = event["ts"];
+  return (time ? time : event["timestamp"]).Number();
+}
+
+std::string_view IdOf(const JsonValue& entity) {
+  const JsonValue id = entity["entity"];
+  return (id ? id : entity["entityId"]).Text();
 }
 
 class Entity {
@@ -15,7 +21,7 @@ class Entity {
   Entity(const JsonValue& entity, int64_t line, EventBatch& batch)
       : entity_(entity),
         info_(entity["otherinfo"]),
-        id_(entity[entity["entity"] ? "entity" : "entityId"].Text()),
+        id_(IdOf(entity)),
         place_{.origin = Origin::kHistory, .line = line},
         batch_(batch) {
     if (id_.starts_with("tez_")) id_.remove_prefix(4);
@@ -67,7 +73,8 @@ class Entity {
   }
 
   HistoryEvent Open(const HistoryType& type) {
-    HistoryEvent event(type, place_, fields_, batch_);
+    thread_local FieldWriter fields;
+    HistoryEvent event(type, place_, fields, batch_);
     event.SetId(id_);
     return event;
   }
@@ -86,8 +93,7 @@ class Entity {
       values.ForEachMember(set);
     if (type.level == HistoryType::kAttempt) {
       entity_["relatedEntities"].ForEachItem([&](const JsonValue& related) {
-        event.Set(related["entitytype"].Text(),
-                  related[related["entity"] ? "entity" : "entityId"].Text());
+        event.Set(related["entitytype"].Text(), IdOf(related));
       });
     }
     event.Emit();
@@ -99,7 +105,6 @@ class Entity {
   std::vector<std::pair<const HistoryType*, JsonValue>> events_;
   Event place_;
   EventBatch& batch_;
-  FieldWriter fields_;
 };
 
 }  // namespace

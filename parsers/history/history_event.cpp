@@ -1,6 +1,7 @@
 #include "parsers/history/history_event.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "parsers/text.h"
 
@@ -97,8 +98,11 @@ constexpr std::string_view kIdPrefixes[] = {"application_", "appattempt_", "cont
 std::span<const HistoryType> HistoryTypes() { return kTypes; }
 
 const HistoryType* HistoryTypeNamed(std::string_view name) {
-  const auto* found = std::ranges::find(kTypes, name, &HistoryType::name);
-  return found == std::end(kTypes) ? nullptr : found;
+  // Those of tasks are the most, and come last.
+  for (const HistoryType& type : std::views::reverse(kTypes)) {
+    if (SameName(type.name, name)) return &type;
+  }
+  return nullptr;
 }
 
 HistoryEvent::HistoryEvent(const HistoryType& type, const Event& place, FieldWriter& fields,
@@ -109,7 +113,8 @@ HistoryEvent::HistoryEvent(const HistoryType& type, const Event& place, FieldWri
 }
 
 void HistoryEvent::SetId(std::string_view id) {
-  if (event_.id.has_application() || !id.starts_with(kIdPrefixes[type_.level])) return;
+  const std::string_view prefix = kIdPrefixes[type_.level];
+  if (event_.id.has_application() || !SameName(id.substr(0, prefix.size()), prefix)) return;
   event_.id = TezId::Parse(id).value_or(TezId());
   if (type_.level == Level::kContainer) fields_.Set(kContainer, id);
   if (type_.level != Level::kAttempt) return;
@@ -117,17 +122,12 @@ void HistoryEvent::SetId(std::string_view id) {
     valid_ &= fields_.Set(kTaskAttempt, number);
 }
 
-uint64_t HistoryEvent::Bit(Field field) const {
-  return uint64_t{1} << (std::ranges::find(type_.keys, field, &HistoryKey::field) -
-                         type_.keys.begin());
-}
-
-std::optional<Field> HistoryEvent::Claim(std::string_view key) {
+inline std::optional<Field> HistoryEvent::Claim(std::string_view key) {
   for (const HistoryKey& known : type_.keys) {
-    if (known.name != key) continue;
-    const uint64_t bit = Bit(known.field);
-    return (std::exchange(given_, given_ | bit) & bit) == 0 ? std::optional(known.field)
-                                                            : std::nullopt;
+    if (!SameName(known.name, key)) continue;
+    if (Given(known.field)) break;
+    given_[static_cast<uint8_t>(known.field)] = true;
+    return known.field;
   }
   return std::nullopt;
 }

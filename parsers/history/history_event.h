@@ -4,6 +4,7 @@
 // protobuf message. Each decoder only takes its form apart into keys and values. What they mean is
 // decided here, once.
 
+#include <bitset>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -63,8 +64,7 @@ class HistoryEvent {
  private:
   /// The field of `key`, unless it has none or has been given.
   std::optional<Field> Claim(std::string_view key);
-  bool Given(Field field) const { return (given_ & Bit(field)) != 0; }
-  uint64_t Bit(Field field) const;
+  bool Given(Field field) const { return given_[static_cast<uint8_t>(field)]; }
 
   const HistoryType& type_;
   Event event_;
@@ -74,7 +74,7 @@ class HistoryEvent {
   std::optional<int64_t> time_taken_;
   std::string_view caller_id_;
   std::string_view caller_type_;
-  uint64_t given_ = 0;
+  std::bitset<256> given_;
   bool valid_ = true;
 };
 

@@ -31,24 +31,22 @@ char AsAscii(char c) {
 }  // namespace
 
 JsonValue JsonValue::operator[](std::string_view key) const {
-  simdjson::dom::element member;
-  if (!element_ || (element_->at_key(key).get(member) != simdjson::SUCCESS &&
-                    element_->at_key_case_insensitive(key).get(member) != simdjson::SUCCESS))
-    return {};
-  return JsonValue(member);
+  simdjson::dom::object object;
+  if (!element_ || element_->get(object) != simdjson::SUCCESS) return {};
+  JsonValue in_other_case;
+  for (auto member = object.begin(), end = object.end(); member != end; ++member) {
+    if (member.key_length() != key.size()) continue;
+    if (SameName(member.key(), key)) return JsonValue(member.value());
+    if (!in_other_case && (member.key().front() | ' ') == (key.front() | ' ') &&
+        member.key_equals_case_insensitive(key))
+      in_other_case = JsonValue(member.value());
+  }
+  return in_other_case;
 }
 
-std::string_view JsonValue::Text() const {
-  if (!element_) return {};
+std::string_view JsonValue::FirstText() const {
   std::string_view text;
-  const auto error = element_->is_array() ? element_->at(0).get(text) : element_->get(text);
-  return error == simdjson::SUCCESS ? text : std::string_view();
-}
-
-std::optional<int64_t> JsonValue::Number() const {
-  int64_t number = 0;
-  if (!element_ || element_->get(number) != simdjson::SUCCESS) return std::nullopt;
-  return number;
+  return element_ && element_->at(0).get(text) == simdjson::SUCCESS ? text : std::string_view();
 }
 
 ParsedJson::ParsedJson(std::string_view text) : parser_(std::move(spare_parser)) {

@@ -21,8 +21,15 @@ class JsonValue {
   /// Keys match in any case, since Tez has spelled them both as otherinfo and as otherInfo.
   JsonValue operator[](std::string_view key) const;
   /// Empty unless a string, or an array that starts with one, as the Timeline Server's filters are.
-  std::string_view Text() const;
-  std::optional<int64_t> Number() const;
+  std::string_view Text() const {
+    if (!element_) return {};
+    if (element_->is_string()) return element_->get_string().value_unsafe();
+    return element_->is_array() ? FirstText() : std::string_view();
+  }
+  std::optional<int64_t> Number() const {
+    if (!element_ || !element_->is_int64()) return std::nullopt;
+    return element_->get_int64().value_unsafe();
+  }
 
   template <typename Visit>
   void ForEachItem(const Visit& visit) const {
@@ -38,6 +45,8 @@ class JsonValue {
   }
 
  private:
+  std::string_view FirstText() const;
+
   std::optional<simdjson::dom::element> element_;
 };
 

@@ -1,16 +1,15 @@
 #include "parsers/history/objects.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
 #include "parsers/event/settings.h"
+#include "parsers/text.h"
 
 namespace tezlens {
 namespace {
 
-void ReadCounters(HistoryEvent& event, const JsonValue& object) {
+[[gnu::flatten]] void ReadCounters(HistoryEvent& event, const JsonValue& object) {
   CounterPacker& counters = CounterPacker::Fresh();
   object["counterGroups"].ForEachItem([&](const JsonValue& group) {
     counters.OpenGroup(group["counterGroupName"].Text());
@@ -18,8 +17,8 @@ void ReadCounters(HistoryEvent& event, const JsonValue& object) {
       std::string_view name;
       std::optional<int64_t> value;
       counter.ForEachMember([&](std::string_view key, const JsonValue& member) {
-        if (key == "counterName") name = member.Text();
-        if (key == "counterValue") value = member.Number();
+        if (SameName(key, "counterName")) name = member.Text();
+        if (SameName(key, "counterValue")) value = member.Number();
       });
       if (value) counters.Add(name, *value);
     });
@@ -57,7 +56,7 @@ void ReadDataEvents(HistoryEvent& event, const JsonValue& object) {
   std::string events;
   object["lastDataEvents"].ForEachItem([&](const JsonValue& item) {
     if (const std::optional<int64_t> time = item["ts"].Number())
-      events += fmt::format("{}{} ", *time, item["TEZ_TASK_ATTEMPT_ID"].Text());
+      events.append(std::to_string(*time)).append(item["TEZ_TASK_ATTEMPT_ID"].Text()) += ' ';
   });
   event.fields().Set(Field::kDataEvents, events);
 }
@@ -157,7 +156,9 @@ void SetObject(HistoryEvent& event, std::string_view key, const JsonValue& objec
 }
 
 void PackConfiguration(const JsonValue& configuration, FieldWriter& fields, PairLists& lists) {
+  constexpr size_t kUsual = 2048;
   std::vector<SettingText> settings;
+  settings.reserve(kUsual);
   configuration.ForEachMember([&](std::string_view key, const JsonValue& value) {
     settings.emplace_back(key, value.Text());
   });

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
+#include <utility>
 
 #include "parsers/log/message.h"
 #include "parsers/log/prefix.h"
@@ -18,21 +20,62 @@ const std::string kVertexName = R"(([A-Z][a-z]+ \d{1,9}|File Merge))";
 /// No row of a table is longer, with its prefix.
 constexpr size_t kMaxRow = 1200;
 
+/// Takes up to `most` bytes that pass `test`.
+template <typename Test>
+std::string_view TakeWhile(std::string_view& text, const Test& test, size_t most = kNpos) {
+  size_t size = 0;
+  while (size < std::min(most, text.size()) && test(text[size])) ++size;
+  return std::exchange(text, text.substr(size)).substr(0, size);
+}
+
+bool TakeStart(std::string_view& text, std::string_view start) {
+  if (!text.starts_with(start)) return false;
+  text.remove_prefix(start.size());
+  return true;
+}
+
+std::string_view TakeCount(std::string_view& text) { return TakeWhile(text, IsDigit, 9); }
+
+/// One vertex in a progress line: "Map 1: 3(+2,-1)/40", or "Map 1: -/-" before it has its tasks.
+struct Cell {
+  std::string_view vertex;
+  std::string_view done;
+  std::string_view total;
+};
+
+/// A running query prints such a line every few seconds, too many for a regex.
+std::optional<Cell> TakeCell(std::string_view& cells) {
+  std::string_view rest = cells;
+  if (!TakeStart(rest, "File Merge") &&
+      (TakeWhile(rest, [](char c) { return c >= 'A' && c <= 'Z'; }).size() != 1 ||
+       TakeWhile(rest, [](char c) { return c >= 'a' && c <= 'z'; }).empty() ||
+       !TakeStart(rest, " ") || TakeCount(rest).empty()))
+    return std::nullopt;
+  Cell cell{cells.substr(0, cells.size() - rest.size())};
+  if (!TakeStart(rest, ": ")) return std::nullopt;
+  if (!TakeStart(rest, "-/-")) {
+    const auto in_brackets = [](char c) { return IsDigit(c) || c == '+' || c == '-' || c == ','; };
+    if ((cell.done = TakeCount(rest)).empty() ||
+        (TakeStart(rest, "(") && (TakeWhile(rest, in_brackets).empty() || !TakeStart(rest, ")"))) ||
+        !TakeStart(rest, "/") || (cell.total = TakeCount(rest)).empty())
+      return std::nullopt;
+  }
+  if (TakeWhile(rest, IsSpace).empty() && !rest.empty()) return std::nullopt;
+  cells = rest;
+  return cell;
+}
+
 /// Reads the cells from the start of `cells`, and returns their size.
 size_t ReadCells(Hit& hit, std::string_view before, std::string_view cells) {
-  static const RE2 kCell(kVertexName + R"(: (?:-/-|(\d{1,9})(?:\([-+,\d]+\))?/(\d{1,9}))(?:\s+|$))",
-                         RE2::Latin1);
   // Hive 4 puts a time before this one line of its console, where nothing else has one.
   before = Trimmed(before);
   if (hit.event.thread.empty() && !before.empty() && IsDigit(before.back()))
     hit.event.time = kNoTime;
-  re2::StringPiece rest(cells.data(), cells.size());
-  std::string vertex;
-  std::string done;
-  std::string total;
-  while (RE2::Consume(&rest, kCell, &vertex, &done, &total)) {
-    hit.fields.Set(Field::kVertex, vertex);
-    if (hit.fields.Set(Field::kTasks, total) && done == total && total != "0")
+  std::string_view rest = cells;
+  while (const std::optional<Cell> cell = TakeCell(rest)) {
+    hit.fields.Set(Field::kVertex, cell->vertex);
+    if (hit.fields.Set(Field::kTasks, cell->total) && cell->done == cell->total &&
+        cell->total != "0")
       hit.fields.Set(Field::kState, "SUCCEEDED");
     hit.Emit();
   }
@@ -43,16 +86,14 @@ size_t ParseProgressLine(Hit& hit) { return ReadCells(hit, hit.before, hit.line)
 
 /// For a hit that may stand before the line's first cell, or after it.
 size_t ParseAnyProgressLine(Hit& hit) {
-  static const RE2 kFirst(R"((Map \d{1,9}: (?:-/-|\d+[(/])))", RE2::Latin1);
   const std::string_view line(hit.before.data(), hit.before.size() + hit.line.size());
-  re2::StringPiece first;
-  if (hit.before.size() <= kMaxRow &&
-      RE2::PartialMatch({line.data(), std::min(line.size(), kMaxRow)}, kFirst, &first)) {
-    const std::string_view before = line.substr(0, first.data() - line.data());
-    if (EndsPrefix(before)) {
-      const size_t end = before.size() + ReadCells(hit, before, line.substr(before.size()));
-      if (end > hit.before.size()) return end - hit.before.size();
-    }
+  const std::string_view head = line.substr(0, hit.before.size() <= kMaxRow ? kMaxRow : 0);
+  for (size_t at = 0; (at = head.find("Map ", at)) != kNpos; ++at) {
+    if (std::string_view cells = line.substr(at); !TakeCell(cells)) continue;
+    const std::string_view before = line.substr(0, at);
+    const size_t end = EndsPrefix(before) ? at + ReadCells(hit, before, line.substr(at)) : 0;
+    if (end > hit.before.size()) return end - hit.before.size();
+    break;
   }
   // Other lines have these words too. Only the hit's first byte is used up.
   return 1;

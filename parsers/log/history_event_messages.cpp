@@ -58,10 +58,10 @@ size_t ReadOutcome(const Hit& hit, size_t from, HistoryEvent& event) {
     event.Set("diagnostics", diagnostics);
   }
   if (rest.starts_with("counters=")) {
-    CounterPacker& counters = CounterPacker::Fresh();
     const bool of_vertex = event.type().level == HistoryType::kVertex;
-    counters.AddPrinted(of_vertex ? rest.substr(0, rest.find(", vertexStats=")) : rest);
-    event.SetCounters(counters);
+    // The statistics come last, and are far shorter than the counters.
+    event.SetCounters(
+        CounterPacker::OfPrinted(of_vertex ? rest.substr(0, rest.rfind(", vertexStats=")) : rest));
   }
   if (event.type().level == HistoryType::kVertex) {
     constexpr std::string_view kKey = "numFailedTaskAttempts";
@@ -84,7 +84,7 @@ size_t ParseEvent(Hit& hit) {
   const size_t start = colon + 3;
   size_t outcome = kNpos;
   ForEachPair(hit.line.substr(start), [&](std::string_view key, std::string_view value, size_t at) {
-    if (key == "diagnostics" || key == "counters") {
+    if (SameName(key, "diagnostics") || SameName(key, "counters")) {
       outcome = start + at;
       return false;
     }

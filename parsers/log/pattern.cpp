@@ -6,6 +6,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "parsers/byte_finder.h"
 #include "parsers/text.h"
 
 namespace tezlens {
@@ -15,14 +16,15 @@ constexpr size_t kMaxGroups = 12;
 /// The part of a message that is matched. What lies beyond is skipped.
 constexpr size_t kMaxMatched = 1 << 20;
 
-/// The regex in RE2's syntax.
-std::string Expanded(std::string_view regex) {
-  std::string result;
+/// The regex in RE2's syntax. For a text with no run of spaces it is simpler, so that RE2 can
+/// compare its start as a literal, and needs no backtracking for most of the rest.
+std::string Expanded(std::string_view regex, bool runs_of_spaces) {
+  std::string result = "^";
   for (size_t i = 0; i < regex.size(); ++i) {
     if (regex.substr(i).starts_with("{V}")) {
       result += R"((?P<id>vertex_[\d_]+)?(?: ?\[(?P<vertex>[^\]]+)\])?)";
       i += 2;
-    } else if (regex[i] == ' ') {
+    } else if (regex[i] == ' ' && runs_of_spaces) {
       const bool optional = regex.substr(i).starts_with(" ?");
       result += optional ? " *" : " +";
       i += optional ? 1 : 0;
@@ -35,12 +37,12 @@ std::string Expanded(std::string_view regex) {
 
 class Pattern {
  public:
-  const Pattern& Compiled(const Message& message) {
+  const Pattern& Compiled(const Message& message, bool runs_of_spaces) {
     std::call_once(once_, [&] {
       RE2::Options options(RE2::Latin1);
       options.set_dot_nl(true);
       options.set_log_errors(false);
-      regex_ = std::make_unique<RE2>(Expanded(message.regex), options);
+      regex_ = std::make_unique<RE2>(Expanded(message.regex, runs_of_spaces), options);
       if (!regex_->ok()) throw std::logic_error(regex_->error());
       for (const auto& [index, name] : regex_->CapturingGroupNames()) {
         if (name == "id") continue;
@@ -84,6 +86,14 @@ bool CutsNumber(std::string_view match, std::string_view rest) {
   return rest.size() > 1 && IsDigit(rest[1]) && Contains("-,./", rest.substr(0, 1));
 }
 
+bool HasRunOfSpaces(std::string_view text) {
+  ByteFinder spaces(text, ' ');
+  for (size_t last = spaces.Next(), at = 0; last != kNpos; last = at) {
+    if ((at = spaces.Next()) == last + 1) return true;
+  }
+  return false;
+}
+
 std::string_view TextOf(const Message& message, const Hit& hit) {
   if (message.extent == Message::kLine) return hit.line;
   if (hit.prefixed || message.extent == Message::kStackTrace) {
@@ -97,12 +107,13 @@ std::string_view TextOf(const Message& message, const Hit& hit) {
 }  // namespace
 
 size_t ParseByRegex(const Message& message, Hit& hit) {
-  static std::vector<Pattern> patterns(Messages().size());
-  const size_t number = &message - Messages().data();
-  const Pattern& pattern = patterns[number].Compiled(message);
+  static std::vector<std::array<Pattern, 2>> patterns(Messages().size());
   std::string_view text = TextOf(message, hit);
   while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
-  const size_t size = pattern.Read(text.substr(0, kMaxMatched), hit);
+  const std::string_view matched = text.substr(0, kMaxMatched);
+  const bool runs = HasRunOfSpaces(matched);
+  Pattern& pattern = patterns[&message - Messages().data()][runs ? 1 : 0];
+  const size_t size = pattern.Compiled(message, runs).Read(matched, hit);
   if (size == 0 || CutsNumber(text.substr(0, size), text.substr(size))) return 0;
   hit.Emit();
   return size == kMaxMatched ? text.size() : size;

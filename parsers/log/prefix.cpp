@@ -35,8 +35,9 @@ bool StartsWithLevel(std::string_view text) {
   });
 }
 
-int Digits(std::string_view text, size_t at, size_t count) {
+inline int Digits(std::string_view text, size_t at, size_t count) {
   int number = 0;
+#pragma GCC unroll 4
   for (size_t i = at; i < at + count; ++i) number = number * 10 + (text[i] - '0');
   return number;
 }

@@ -9,12 +9,16 @@
 namespace tezlens {
 namespace {
 
-/// What follows `key` in `line`, up to the first of `ends`. Empty if the line ends before that.
+/// What follows `key` in `line`, up to the first of `ends`, which are three at most. Empty if the
+/// line ends before that.
 std::string_view ValueAfter(std::string_view line, std::string_view key, std::string_view ends) {
   const size_t at = line.find(key);
   if (at == kNpos) return {};
   line.remove_prefix(at + key.size());
-  const auto* end = std::ranges::find_first_of(line, ends);
+  const auto* end = line.begin();
+  while (end != line.end() && *end != ends.front() && *end != ends.back() &&
+         *end != ends[ends.size() / 2])
+    ++end;
   return end == line.end() ? std::string_view() : std::string_view(line.begin(), end);
 }
 
@@ -39,7 +43,6 @@ size_t ParseAssignment(Hit& hit) {
 
 /// The only settings that an AM logs. Each scheduler has its own words for them.
 size_t ParseSchedulerSettings(Hit& hit) {
-  static const RE2 kValue(R"((\w+): ?(true|false|\d+)(?:,|\s|$))", RE2::Latin1);
   constexpr SettingText kKeys[] = {
       {"maxRMHeartbeatInterval", "tez.am.am-rm.heartbeat.interval-ms.max"},
       {"containerReuseEnabled", "tez.am.container.reuse.enabled"},
@@ -59,10 +62,16 @@ size_t ParseSchedulerSettings(Hit& hit) {
       {"idleContainerMaxTimeout", "tez.am.container.idle.release-timeout-max.millis"},
       {"sessionMinHeldContainers", "tez.am.session.min.held-containers"}};
   std::vector<SettingText> settings;
-  re2::StringPiece rest(hit.line);
-  for (re2::StringPiece word, value; RE2::FindAndConsume(&rest, kValue, &word, &value);) {
-    const auto* known = std::ranges::find(kKeys, std::string_view(word), &SettingText::first);
-    if (known != std::end(kKeys)) settings.emplace_back(known->second, value);
+  for (size_t colon = 0; (colon = hit.line.find(':', colon)) != kNpos; ++colon) {
+    const std::string_view before = hit.line.substr(0, colon);
+    const auto* known = std::ranges::find_if(
+        kKeys, [&](const SettingText& key) { return before.ends_with(key.first); });
+    if (known == std::end(kKeys)) continue;
+    std::string_view value = Trimmed(hit.line.substr(colon + 1));
+    value = value.substr(0, value.find_first_of(", \t"));
+    if (value == "true" || value == "false" ||
+        (!value.empty() && std::ranges::all_of(value, IsDigit)))
+      settings.emplace_back(known->second, value);
   }
   if (settings.empty()) return 0;
   PackSettings(settings, hit.fields, hit.batch.lists());
@@ -72,11 +81,18 @@ size_t ParseSchedulerSettings(Hit& hit) {
 
 /// An edge in the .dot file beside the AM's log, which otherwise does not say how data moves.
 size_t ParseGraphEdge(Hit& hit) {
-  static const RE2 kEnds(R"re(\.(\w+)" -> "[^"]*\.(\w+)" \[ label)re", RE2::Latin1);
+  static const RE2 kSource(R"re(^\.(\w+)" -> ")re", RE2::Latin1);
+  static const RE2 kTarget(R"re(^\.(\w+)" \[ label)re", RE2::Latin1);
   constexpr size_t kLongest = 4096;
+  // Each end is the DAG's name, a dot and the vertex's.
+  const auto read = [&](std::string_view after, const RE2& end, re2::StringPiece& name) {
+    const size_t dot = hit.before.rfind('.', hit.before.rfind(after));
+    return dot != kNpos && RE2::PartialMatch(hit.before.substr(dot), end, &name);
+  };
   re2::StringPiece source;
   re2::StringPiece target;
-  if (hit.before.size() < kLongest && RE2::PartialMatch(hit.before, kEnds, &source, &target)) {
+  if (hit.before.size() < kLongest && read("\" -> \"", kSource, source) &&
+      read("\" [ label", kTarget, target)) {
     hit.fields.Set(Field::kSource, source);
     hit.fields.Set(Field::kVertex, target);
     hit.fields.Set(Field::kMovement, ValueAfter(hit.line, "=", ","));

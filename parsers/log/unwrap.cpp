@@ -163,6 +163,13 @@ std::pair<size_t, std::string> BestJoin(Lines lines, size_t longest, MessageMatc
 
 }  // namespace
 
+bool HasLineWiderThanWindows(std::string_view text) {
+  while (!text.empty()) {
+    if (TakeLine(text).size() > kWidest) return true;
+  }
+  return false;
+}
+
 Wrapping WrappingOf(std::string_view text) {
   std::vector<std::string_view> lines = Split(text);
   for (std::string_view& line : lines) line.remove_suffix(line.ends_with('\r') ? 1 : 0);

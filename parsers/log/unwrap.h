@@ -19,4 +19,6 @@ RepairedText UnwrapAtMargin(RepairedText in, Margin known);
 /// Joins lines where that lets more of a message parse, for text that has no one margin.
 RepairedText UnwrapMessages(const RepairedText& in, MessageMatcher& matcher);
 
+bool HasLineWiderThanWindows(std::string_view text);
+
 }  // namespace tezlens

@@ -178,13 +178,7 @@ RepairedText RepairPasted(std::string_view block, MessageMatcher& matcher, Margi
   return result;
 }
 
-}  // namespace
-
-bool LooksPasted(std::string_view block) {
-  if (block.size() <= kAlwaysRepaired) return true;
-  const bool whole = block.size() <= kSeenWhole;
-  std::string_view sample = whole ? block : block.substr(0, kSample);
-  if (Contains(sample, "\r") || HasInvisibleBytes(sample)) return true;
+bool HoldsOddLines(std::string_view sample, bool whole) {
   size_t lines = 0;
   size_t odd = 0;
   while (!sample.empty()) {
@@ -201,6 +195,33 @@ bool LooksPasted(std::string_view block) {
     }
   }
   return whole ? odd > 0 : odd * 4 > lines;
+}
+
+/// `yarn logs` also prints scripts, listings and programs' output, which have no records and so
+/// look odd. True if the odd lines of `head` may be such, and the next log in `block` is intact.
+bool IsBetweenLogs(std::string_view head, std::string_view block) {
+  for (std::string_view rest = head; !rest.empty();) {
+    const std::string_view line = TakeLine(rest);
+    const bool has_level = Contains(line, "INFO ") || Contains(line, "INFO]");
+    if (has_level && (!StartsDatedRecord(line) || IsStamped(line))) return false;
+  }
+  constexpr std::string_view kOpening = "\nLogContents:\n";
+  for (size_t at = 0; (at = block.find(kOpening, at)) != kNpos;) {
+    const std::string_view log = block.substr(at += kOpening.size(), kSeenWhole);
+    // A line that is wider than any window shows that none was wrapped.
+    if (StartsDatedRecord(log)) return HasLineWiderThanWindows(log);
+  }
+  return false;
+}
+
+}  // namespace
+
+bool LooksPasted(std::string_view block) {
+  if (block.size() <= kAlwaysRepaired) return true;
+  const bool whole = block.size() <= kSeenWhole;
+  const std::string_view sample = whole ? block : block.substr(0, kSample);
+  if (Contains(sample, "\r") || HasInvisibleBytes(sample)) return true;
+  return HoldsOddLines(sample, whole) && (whole || !IsBetweenLogs(sample, block));
 }
 
 RepairedText RepairText(std::string_view block, MessageMatcher& matcher, Margin margin) {

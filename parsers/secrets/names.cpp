@@ -63,6 +63,12 @@ bool LooksGenerated(std::string_view value) {
 }  // namespace
 
 Secrecy SecrecyOfSetting(std::string_view name) {
+  const std::string words = Words(name);
+  // A configuration has a thousand names, and few hold a part of any word below.
+  constexpr std::string_view kParts[] = {"pass", "pw",  "psw", "secret", "cred",   "key",  "token",
+                                         "sas",  "sig", "jwt", "pat.",   "cookie", "auth", "salt"};
+  if (std::ranges::none_of(kParts, [&](std::string_view part) { return Contains(words, part); }))
+    return Secrecy::kNone;
   // The last word says what the value is: `password.file` is a path.
   static const RE2 kAboutOne(
       "[._](?:providers?|path|file|filename|dir|location|class|impl|enabled?|disabled?|required|"
@@ -86,7 +92,6 @@ Secrecy SecrecyOfSetting(std::string_view name) {
       "(?:[._](?:[a-z]*(?:pass|pw|token)|sig|signature|sas|jwt|pat|cookie)|[a-z][.]key|"
       "(?:^|\\.)auth|[._](?:token|pass|key)[._](?:value|string|prod|dev|test))\\.$");
   static const RE2 kPossible("key\\.|token\\.|[._]salt\\.$");
-  const std::string words = Words(name);
   if (RE2::PartialMatch(words, kAboutOne) || IsQuestion(words)) return Secrecy::kNone;
   if (RE2::PartialMatch(words, kIdOfSecret)) return Secrecy::kPossible;
   if (RE2::PartialMatch(words, kCertain)) return Secrecy::kCertain;

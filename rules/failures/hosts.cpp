@@ -28,11 +28,11 @@ OtherTasks ReadOtherTasks(const Vertex& vertex, const std::string& kind) {
     for (const Attempt& attempt : task.attempts) {
       if (attempt.host.empty()) continue;
       if (attempt.state == "SUCCEEDED") {
-        others.succeeded_on.insert(attempt.host);
+        others.succeeded_on.emplace(attempt.host);
         others.recovered += !failed_on.empty() && failed_on != attempt.host ? 1 : 0;
       } else if (attempt.state == "FAILED" && ++read <= kMostRead &&
                  ErrorOf(attempt).Kind() == kind) {
-        others.failed_on.insert(attempt.host);
+        others.failed_on.emplace(attempt.host);
         failed_on = attempt.host;
       }
     }

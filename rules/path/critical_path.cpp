@@ -2,7 +2,7 @@
 
 #include "rules/path/critical_path.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <map>
@@ -25,8 +25,8 @@ constexpr int64_t kLatestMs = int64_t{1} << 53;
 
 std::string IdOf(const Dag& dag, AttemptId id) {
   if (!dag.id.starts_with("dag_")) return "";
-  return fmt::format("attempt{}_{:02}_{:06}_{}", std::string_view(dag.id).substr(3), id.vertex,
-                     id.task, id.number);
+  return fmt::format(FMT_COMPILE("attempt{}_{:02}_{:06}_{}"), std::string_view(dag.id).substr(3),
+                     id.vertex, id.task, id.number);
 }
 
 bool MakesSplits(const Vertex& vertex) {

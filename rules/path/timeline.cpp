@@ -27,14 +27,20 @@ bool HasTaskTimes(const Vertex& vertex) {
 }
 
 const YarnContainer* FindContainer(const Dag& dag, std::string_view id) {
-  const auto found = std::ranges::lower_bound(
-      dag.containers, id, {}, [](const YarnContainer& c) { return std::string_view(c.id); });
+  const auto found =
+      std::ranges::lower_bound(dag.containers, id, ByContainerId(),
+                               [](const YarnContainer& c) { return std::string_view(c.id); });
   return found != dag.containers.end() && found->id == id ? &*found : nullptr;
 }
 
 Timeline::Timeline(const Dag& dag)
     : dag_(dag), start_(dag.started_at.value_or(0)), duration_(dag.duration_ms.value_or(0)) {
   vertices_.reserve(dag.vertices.size());
+  size_t most = dag.vertices.size();
+  for (const Vertex& vertex : dag.vertices) {
+    for (const Task& task : vertex.task_list) most += std::max<size_t>(task.attempts.size(), 1);
+  }
+  spans_.reserve(most);
   for (const Vertex& vertex : dag.vertices) AddVertex(vertex);
   by_end_.reserve(spans_.size());
   for (OfVertex& own : vertices_) {
@@ -95,7 +101,7 @@ void Timeline::AddAttempt(const Vertex& vertex, const Task& task, const Attempt&
   span.ran = attempt.started_at.has_value();
   span.replaced = replaced;
   const bool ends_with_task = !span.replaced && attempt.state.empty();
-  const std::string& state = ends_with_task ? task.state : attempt.state;
+  const std::string_view state = ends_with_task ? task.state : attempt.state;
   span.succeeded = state == "SUCCEEDED";
   span.failed = state == "FAILED";
   if (attempt.finished_at) {
@@ -160,8 +166,11 @@ void Timeline::FindHolders() {
     }
   }
   std::ranges::sort(placed, [](const Span* a, const Span* b) {
-    const int order = a->attempt->container_id.compare(b->attempt->container_id);
-    return order != 0 ? order < 0 : std::tie(a->started, a) < std::tie(b->started, b);
+    const std::string_view of_a = a->attempt->container_id;
+    const std::string_view of_b = b->attempt->container_id;
+    if (ByContainerId::EndOf(of_a) != ByContainerId::EndOf(of_b) || of_a != of_b)
+      return ByContainerId()(of_a, of_b);
+    return std::tie(a->started, a) < std::tie(b->started, b);
   });
   const auto share = [&](size_t a, size_t b) {
     return b < placed.size() &&

@@ -175,7 +175,7 @@ void SaveFindings(Database& database, FindingSpool& spool, const std::string& au
   spool.ForEach(spool.groups(), [&](const Finding& finding, const FindingGroup&) {
     Rows rows;
     rows.Add(FindingColumns(), FindingRow{.finding = &finding, .audited_at = audited_at});
-    writer.Insert(rows);
+    writer.Insert({&rows, 1});
   });
   transaction.Commit();
 }

@@ -195,6 +195,9 @@ struct ColumnsOf {
   static void Share(const T& from, T& to, Sharing sharing, TextSharer& sharer) {
     if constexpr (std::is_same_v<T, std::string>) {
       to = sharer.Shared(sharing, from);
+    } else if constexpr (std::is_same_v<T, SharedText>) {
+      const std::string shared = sharer.Shared(sharing, std::string(from));
+      to = shared == from ? from : SharedText(shared);
     } else if constexpr (std::is_same_v<T, Fact<std::string>>) {
       if (from) to = {sharer.Shared(sharing, *from), sharer.Shared(from.at)};
     } else if constexpr (requires { from.at.source; }) {

@@ -1,5 +1,7 @@
 // The columns of a DAG, its vertices, its edges, its critical path and its settings.
 
+#include <fmt/format.h>
+
 #include "rules/checks/answer.h"
 #include "rules/model/java.h"
 #include "src/columns/tables.h"
@@ -21,8 +23,11 @@ std::optional<int64_t> TotalTasks(const Dag& dag) {
 
 std::string PartsOf(const Configuration& configuration) {
   std::string ids;
-  for (const Configuration::Part& part : configuration.parts)
-    ids.append(ids.empty() ? "[" : ",").append(std::to_string(part.id));
+  for (const Configuration::Part& part : configuration.parts) {
+    const fmt::format_int id(part.id);
+    ids += ids.empty() ? '[' : ',';
+    ids.append(id.data(), id.size());
+  }
   return ids + "]";
 }
 

@@ -1,6 +1,7 @@
 #include "src/columns/rows.h"
 
-#include <fmt/core.h>
+#include <array>
+#include <charconv>
 
 namespace tezlens {
 
@@ -14,7 +15,9 @@ void Rows::Real(float number) {
   Cell& cell = cells_.emplace_back();
   cell.type = Cell::kReal;
   // As a double, 1.7f would read 1.7000000476837158.
-  cell.real = std::strtod(fmt::format("{}", number).c_str(), nullptr);
+  std::array<char, 32> digits;
+  std::from_chars(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr,
+                  cell.real);
 }
 
 void Rows::Text(std::string_view text) {
@@ -22,8 +25,7 @@ void Rows::Text(std::string_view text) {
   if (text.empty()) return;
   cell.type = Cell::kText;
   cell.size = text.size();
-  cell.integer = std::ssize(texts_);
-  texts_ += text;
+  cell.text = texts_.Keep(text).data();
 }
 
 }  // namespace tezlens

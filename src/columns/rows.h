@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "parsers/text_arena.h"
 #include "src/columns/tables.h"
 
 namespace tezlens {
@@ -16,8 +17,9 @@ class Rows : private CellWriter {
     Type type = kNull;
     uint32_t size = 0;  ///< Of a text.
     union {
-      int64_t integer = 0;  ///< Or where a text starts.
+      int64_t integer = 0;
       double real;
+      const char* text;
     };
   };
 
@@ -42,10 +44,8 @@ class Rows : private CellWriter {
 
   const std::vector<Section>& sections() const { return sections_; }
   const Cell& cell(size_t index) const { return cells_[index]; }
-  std::string_view TextOf(const Cell& cell) const {
-    return {texts_.data() + cell.integer, cell.size};
-  }
-  size_t memory() const { return cells_.size() * sizeof(Cell) + texts_.size(); }
+  static std::string_view TextOf(const Cell& cell) { return {cell.text, cell.size}; }
+  size_t memory() const { return cells_.size() * sizeof(Cell) + texts_.memory(); }
 
  private:
   void Integer(int64_t number) override;
@@ -54,7 +54,7 @@ class Rows : private CellWriter {
 
   std::vector<Section> sections_;
   std::vector<Cell> cells_;
-  std::string texts_;
+  TextArena texts_;
 };
 
 }  // namespace tezlens

@@ -39,13 +39,13 @@ void ReadEnd(Scopes& scopes, const Observation& line, Attempt& attempt) {
   const std::string_view state = line.Text(Field::kState);
   // An attempt whose output is lost finishes a second time, and that is how it ended.
   if (attempt.state.empty() || (attempt.state == "SUCCEEDED" && IsUnsuccessful(state))) {
-    attempt.state = state;
-    attempt.diagnostics.clear();
+    attempt.state = scopes.Shared(state);
+    attempt.diagnostics = {};
     attempt.at = scopes.At(line);
   }
   if (state == attempt.state) {
-    Default(attempt.termination_cause, line.Text(Field::kTerminationCause));
-    Default(attempt.diagnostics, line.Text(Field::kDiagnostics));
+    scopes.Default(attempt.termination_cause, line, Field::kTerminationCause);
+    scopes.Default(attempt.diagnostics, line, Field::kDiagnostics);
   }
   Default(attempt.finished_at, line.Number(Field::kFinishedAt));
   Default(attempt.scheduled_at, line.Number(Field::kScheduledAt));
@@ -92,8 +92,8 @@ std::vector<Attempt> DeriveAttempts(Scopes& scopes, TaskLines lines) {
       continue;
     Attempt& attempt = AttemptOf(*line, attempts);
     if (line->kind == EventKind::kAttemptFinished) ReadEnd(scopes, *line, attempt);
-    if (attempt.host.empty()) attempt.host = line->Text(Field::kHost);
-    if (attempt.container_id.empty()) attempt.container_id = line->Text(Field::kContainer);
+    scopes.Default(attempt.host, *line, Field::kHost);
+    scopes.Default(attempt.container_id, *line, Field::kContainer);
     if (!attempt.at.source) attempt.at = scopes.At(*line);
   }
   std::ranges::sort(attempts, {}, [](const Attempt& a) {

@@ -88,10 +88,11 @@ void StateSettings(Dag& dag) {
 }
 
 bool IsOfEarlierRelease(Observations own) {
+  constexpr int kFirstToKeepAttempts = 4;
   bool earlier = false;
   for (const Observation& line : own) {
     if (line.origin != Origin::kAmLog && line.origin != Origin::kHistory) continue;
-    if (line.parser >= kParserVersion) return false;
+    if (line.parser >= kFirstToKeepAttempts) return false;
     earlier = true;
   }
   return earlier;

@@ -1,6 +1,7 @@
 #include "src/derive/dag_tasks.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "parsers/text.h"
@@ -12,17 +13,25 @@
 namespace tezlens {
 namespace {
 
+using ExitErrors = std::multimap<std::string, Fact<std::string>, std::less<>>;
+
 /// The AM may know only the exit code of a container whose own log says why it died. That line is
 /// then the end of the attempt that ran in it.
-void AddExitError(Scopes& scopes, const Observation& line, Dag& dag) {
+void AddExitErrors(const ExitErrors& errors, Attempt& attempt) {
+  if (attempt.state != "FAILED" || !Contains(attempt.diagnostics, " finished with diagnostics"))
+    return;
+  for (auto [error, end] = errors.equal_range(attempt.container_id.view()); error != end; ++error) {
+    attempt.diagnostics = std::string(attempt.diagnostics) + "\n" + error->second.value_or("");
+    attempt.at = error->second.at;
+  }
+}
+
+template <typename Visit>
+void ForEachAttemptInContainer(Dag& dag, const Visit& visit) {
   for (Vertex& vertex : dag.vertices) {
     for (Task& task : vertex.task_list) {
       for (Attempt& attempt : task.attempts) {
-        if (attempt.state != "FAILED" || attempt.container_id != line.Text(Field::kContainer) ||
-            !Contains(attempt.diagnostics, " finished with diagnostics"))
-          continue;
-        attempt.diagnostics.append("\n").append(line.Text(Field::kDiagnostics));
-        attempt.at = scopes.At(line);
+        if (!attempt.container_id.empty() && !vertex.llap) visit(attempt);
       }
     }
   }
@@ -30,33 +39,27 @@ void AddExitError(Scopes& scopes, const Observation& line, Dag& dag) {
 
 void LoadContainers(Scopes& scopes, Dag& dag) {
   std::vector<std::string_view> used;
+  ForEachAttemptInContainer(dag, [&](const Attempt& a) { used.push_back(a.container_id); });
+  std::ranges::sort(used, ByContainerId());
+  used.erase(std::ranges::unique(used, SameName).begin(), used.end());
   std::set<int32_t> slices;
-  for (const Vertex& vertex : dag.vertices) {
-    for (const Task& task : vertex.task_list) {
-      for (const Attempt& attempt : task.attempts) {
-        if (attempt.container_id.empty() || vertex.llap) continue;
-        used.push_back(attempt.container_id);
-        slices.insert(ContainerNumber(attempt.container_id) / kTasksInScope);
-      }
+  for (const std::string_view id : used) slices.insert(ContainerNumber(id) / kTasksInScope);
+  dag.containers.reserve(used.size());
+  ExitErrors errors;
+  for (const int32_t number : slices) {
+    const auto slice = scopes.Containers(
+        ContainersKey(TezId::Parse(dag.id).value_or(TezId()), number * kTasksInScope));
+    for (const YarnContainer& container : slice->containers) {
+      const auto found = std::ranges::lower_bound(used, container.id, ByContainerId());
+      if (found != used.end() && SameName(*found, container.id))
+        dag.containers.push_back(container);
     }
+    for (const auto& [id, text] : slice->errors) errors.emplace(id, text);
   }
-  std::ranges::sort(used);
-  for (const int32_t slice : slices) {
-    const std::string key =
-        ContainersKey(TezId::Parse(dag.id).value_or(TezId()), slice * kTasksInScope);
-    for (YarnContainer& container : DeriveContainers(scopes, scopes.Load(key))) {
-      if (std::ranges::binary_search(used, container.id))
-        dag.containers.push_back(std::move(container));
-    }
-    for (const Observation& line : scopes.Load(key)) {
-      if (line.origin == Origin::kTaskLog &&
-          std::ranges::binary_search(used, line.Text(Field::kContainer)))
-        AddExitError(scopes, line, dag);
-    }
-    scopes.Release(key);
-  }
-  if (!std::ranges::is_sorted(dag.containers, {}, &YarnContainer::id))
-    std::ranges::sort(dag.containers, {}, &YarnContainer::id);
+  if (!std::ranges::is_sorted(dag.containers, ByContainerId(), &YarnContainer::id))
+    std::ranges::sort(dag.containers, ByContainerId(), &YarnContainer::id);
+  if (!errors.empty())
+    ForEachAttemptInContainer(dag, [&](Attempt& attempt) { AddExitErrors(errors, attempt); });
 }
 
 }  // namespace

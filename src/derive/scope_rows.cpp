@@ -19,7 +19,7 @@ void AddParts(const ColumnTable<Part>& table, const Dag& dag, std::vector<Part> 
   }
 }
 
-void AddDag(Dag dag, Rows& rows) {
+void AddDag(Dag&& dag, Rows& rows) {
   rows.Add(DagColumns(), dag);
   for (const Vertex& vertex : dag.vertices) rows.Add(VertexColumns(), vertex);
   for (const Edge& edge : dag.edges) rows.Add(EdgeColumns(), edge);
@@ -39,7 +39,14 @@ void AddDag(Dag dag, Rows& rows) {
 /// A DAG that is still running has no path, so its tasks are not read again as each one ends.
 Dag DeriveWithPath(Scopes& scopes, const std::string& key, const SliceVisitor& visit = nullptr) {
   Dag dag = DeriveDag(scopes, key);
-  if (dag.duration_ms || dag.unsuccessful()) LoadTasks(scopes, dag, visit);
+  if (!dag.duration_ms && !dag.unsuccessful()) return dag;
+  LoadTasks(scopes, dag, [&](const std::string& slice, std::vector<Task>& tasks) {
+    if (visit) visit(slice, tasks);
+    // They take much of the memory, and the DAG's own rows need none of them.
+    for (Task& task : tasks) {
+      for (Attempt& attempt : task.attempts) attempt.counters = {};
+    }
+  });
   return dag;
 }
 
@@ -72,8 +79,8 @@ void AddTasks(const std::string& key, const std::vector<Task>& tasks, Rows& rows
 
 void AddContainers(Scopes& scopes, const std::string& key, Rows& rows) {
   rows.Add(ContainerSliceColumns(), Slice{std::string(OwnerOfSlice(key)), NumberOfSlice(key)});
-  for (const YarnContainer& container : DeriveContainers(scopes, scopes.Load(key)))
-    rows.Add(ContainerColumns(), container);
+  const auto slice = scopes.Containers(key);
+  for (const YarnContainer& container : slice->containers) rows.Add(ContainerColumns(), container);
 }
 
 }  // namespace

@@ -3,17 +3,27 @@
 #include <algorithm>
 #include <cctype>
 
+#include "parsers/hash.h"
+#include "parsers/moved_line.h"
+#include "parsers/text.h"
 #include "rules/model/java.h"
 
-#include "parsers/moved_line.h"
-
 namespace tezlens {
+
+SharedText Scopes::Shared(std::string_view text) {
+  constexpr size_t kRemembered = 512;
+  if (text.empty()) return {};
+  texts_.resize(kRemembered);
+  SharedText& known = texts_[HashOf(text) % kRemembered];
+  if (!SameName(known, text)) known = SharedText(text);
+  return known;
+}
 
 Position Scopes::At(const Observation& observation) {
   // Task logs bring a source each, so only the latest are shared.
   for (size_t back = 1; back <= std::min<size_t>(sources_.size(), 8); ++back) {
     const auto& source = sources_[sources_.size() - back];
-    if (*source == observation.source) return {source, CitedLine(observation.line)};
+    if (SameName(*source, observation.source)) return {source, CitedLine(observation.line)};
   }
   return {sources_.emplace_back(std::make_shared<std::string>(observation.source)),
           CitedLine(observation.line)};
@@ -42,7 +52,7 @@ CounterList CounterListOf(Scopes& scopes, const Observation& observation) {
   const std::optional<int64_t> names = observation.Number(Field::kCounterNames);
   if (!names) return {};
   return {*names, scopes.List(PairList::kCounterNames, *names),
-          std::string(observation.Text(Field::kCounterValues))};
+          SharedText(observation.Text(Field::kCounterValues))};
 }
 
 void ReadSettings(Scopes& scopes, const Observation& observation, Configuration& configuration) {

@@ -14,6 +14,8 @@ namespace tezlens {
 using Observations = std::span<const Observation>;
 using Lines = std::vector<const Observation*>;
 
+struct ContainerSlice;
+
 /// What deriving may read. Everything that it returns lives as long as it does.
 class Scopes {
  public:
@@ -24,10 +26,19 @@ class Scopes {
 
   /// Frees a scope of which nothing is in use any more.
   virtual void Release(const std::string& /*key*/) {}
+  /// What a scope of containers comes to. All DAGs of a session ask for the same.
+  virtual std::shared_ptr<const ContainerSlice> Containers(const std::string& key);
   /// The keys that start so.
   virtual std::vector<std::string> KeysUnder(const std::string& prefix) = 0;
   /// The PairList of this id. Null if there is none, or it is not needed.
   virtual std::shared_ptr<const TextPairs> List(PairList::Use use, int64_t id) = 0;
+
+  /// Mostly the same one as for the last text like it.
+  SharedText Shared(std::string_view text);
+  /// Sets `to` to the field's text, unless it is known.
+  void Default(SharedText& to, const Observation& observation, Field field) {
+    if (to.empty()) to = Shared(observation.Text(field));
+  }
 
   Position At(const Observation& observation);
   /// The field with its position, or nothing.
@@ -37,6 +48,7 @@ class Scopes {
 
  private:
   std::vector<std::shared_ptr<const std::string>> sources_;
+  std::vector<SharedText> texts_;  ///< By hash.
 };
 
 /// Sets `to` unless `from` is unknown.
@@ -51,7 +63,7 @@ requires(!std::is_same_v<T, std::string>) void Default(T& to, T from) {
   if (!to) to = std::move(from);
 }
 inline void Default(std::string& to, std::string_view from) {
-  if (to.empty()) to = from;
+  if (to.empty() && !from.empty()) to = from;
 }
 
 /// Adds to a sum, which cites its first term.

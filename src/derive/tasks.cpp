@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "src/derive/attempts.h"
+#include "src/derive/slice_lines.h"
 
 namespace tezlens {
 namespace {
@@ -13,7 +14,7 @@ Task ReadTask(Scopes& scopes, TaskLines lines) {
     if (line->kind == EventKind::kTaskStarted)
       Default(task.scheduled_at, line->Number(Field::kScheduledAt));
     if (line->kind != EventKind::kTaskFinished) continue;
-    Default(task.state, line->Text(Field::kState));
+    scopes.Default(task.state, *line, Field::kState);
     Default(task.started_at, line->Number(Field::kStartedAt));
     Default(task.finished_at, line->Number(Field::kFinishedAt));
     Default(task.bytes_read, line->Number(Field::kBytesRead));
@@ -45,14 +46,7 @@ void TimeByFinalAttempt(Task& task, TaskLines lines) {
 }  // namespace
 
 std::vector<Task> DeriveTasks(Scopes& scopes, Observations observations) {
-  Lines lines;
-  lines.reserve(observations.size());
-  for (const Observation& line : observations) lines.push_back(&line);
-  // Of each task the best source first, and of that the latest line.
-  std::ranges::sort(lines, [](const Observation* a, const Observation* b) {
-    return std::tie(a->id.vertex, a->id.task, a->origin, b) <
-           std::tie(b->id.vertex, b->id.task, b->origin, a);
-  });
+  const Lines lines = LinesOfSlice(observations, SliceOrder::kTasks);
   std::vector<Task> tasks;
   tasks.reserve(lines.size() / 4 + 1);
   for (auto first = lines.begin(); first != lines.end();) {

@@ -15,12 +15,12 @@ void LoadUnusedContainers(Scopes& scopes, Dag& dag) {
   });
   if (!waited || dag.application_id.empty()) return;
   for (const std::string& key : scopes.KeysUnder(dag.application_id + "/containers/")) {
-    for (YarnContainer& container : DeriveContainers(scopes, scopes.Load(key))) {
+    const auto slice = scopes.Containers(key);
+    for (const YarnContainer& container : slice->containers) {
       if (container.launched_at && container.launched_at < dag.started_at &&
           container.stopped_at > dag.started_at && FindContainer(dag, container.id) == nullptr)
-        dag.unused_containers.push_back(std::move(container));
+        dag.unused_containers.push_back(container);
     }
-    scopes.Release(key);
   }
 }
 

@@ -1,12 +1,12 @@
 #include "src/observation/observation.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <set>
 #include <tuple>
 
+#include "parsers/hash.h"
 #include "parsers/moved_line.h"
 #include "parsers/varint.h"
 
@@ -27,15 +27,18 @@ enum Flag {
   kOriginUnit = 128,
 };
 
-auto Identity(const Observation& o) {
-  return std::tuple(static_cast<uint8_t>(o.kind), o.id.vertex, o.id.task, o.origin, o.ordinal,
-                    o.fields.packed(), o.thread, o.id.cluster, o.id.application, o.id.dag);
+/// Of two that have one time.
+bool AreSame(const Observation& a, const Observation& b) {
+  return a.kind == b.kind && a.id.task == b.id.task && a.id.vertex == b.id.vertex &&
+         a.origin == b.origin && a.ordinal == b.ordinal && a.id.SameDag(b.id) &&
+         a.fields.packed() == b.fields.packed() && a.thread == b.thread;
 }
 
 uint64_t IdentityHash(const Observation& o) {
-  const int64_t numbers[] = {o.id.vertex, o.id.task, o.ordinal, o.id.dag};
-  return XXH3_64bits_withSeed(numbers, sizeof numbers, ContentHash(o)) +
-         XXH3_64bits(o.thread.data(), o.thread.size());
+  uint64_t hash = ContentHash(o);
+  for (const int64_t number : std::array<int64_t, 4>{o.id.vertex, o.id.task, o.ordinal, o.id.dag})
+    hash = std::rotl((hash + number) * 0x9E3779B97F4A7C15, 32);
+  return o.thread.empty() ? hash : hash + HashOf(o.thread);
 }
 
 bool StandsBefore(const Observation& a, const Observation& b) {
@@ -60,7 +63,7 @@ void TakeEvent(std::string_view& blob, Observation& o) {
     o.id.dag = take_int();
   }
   o.fields = Fields(TakeText(blob));
-  o.presence = o.fields.Presence();
+  o.index = FieldIndex(o.fields);
 }
 
 /// True if `all` are distinct and in order as they stand, as those of one clean file are.
@@ -73,7 +76,7 @@ bool IsInOrder(const std::vector<Observation>& all) {
     if (next.time != all[run].time) run = i;
     if (i - run > kLongestRun || (i > run && StandsBefore(next, all[i - 1]))) return false;
     for (size_t earlier = run; earlier < i; ++earlier) {
-      if (all[earlier].kind == next.kind && Identity(all[earlier]) == Identity(next)) return false;
+      if (AreSame(all[earlier], next)) return false;
     }
   }
   return true;
@@ -114,7 +117,7 @@ std::span<Observation*> WithoutRepeats(std::span<Observation*> lines) {
   size_t count = 0;
   for (Observation* next : lines) {
     size_t slot = lines.size() <= kFewToCompare ? 0 : IdentityHash(*next) & (slots.size() - 1);
-    while (slots[slot] != nullptr && Identity(*slots[slot]) != Identity(*next))
+    while (slots[slot] != nullptr && !AreSame(*slots[slot], *next))
       slot = (slot + 1) & (slots.size() - 1);
     if (slots[slot] == nullptr) {
       slots[slot] = lines[count++] = next;
@@ -256,13 +259,13 @@ uint64_t ContentHash(const Event& event) {
   const uint64_t seed = (static_cast<uint64_t>(event.time) << 8) +
                         static_cast<uint8_t>(event.kind) +
                         (static_cast<uint64_t>(event.id.application) << 40);
-  return XXH3_64bits_withSeed(fields.data(), fields.size(), seed);
+  return HashOf(fields, seed);
 }
 
 uint64_t ContentHash(std::string_view blob) {
   uint64_t sum = 0;
   for (const Observation& o : ReadObservations(blob)) {
-    sum += XXH3_64bits_withSeed(o.thread.data(), o.thread.size(), ContentHash(o) + o.ordinal);
+    sum += HashOf(o.thread, ContentHash(o) + o.ordinal);
   }
   return sum;
 }

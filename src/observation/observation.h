@@ -20,15 +20,16 @@ struct Observation : Event {
   int64_t ordinal = 0;
   int parser = kParserVersion;  ///< The newest that has read it.
 
-  /// Fields::Presence, if it was taken. Most fields that are asked for are absent.
-  uint64_t presence = UINT64_MAX;
+  FieldIndex index;
 
   std::optional<int64_t> Number(Field field) const {
-    if ((presence & Fields::Bit(field)) == 0) return std::nullopt;
-    return fields.Number(field);
+    std::string_view value = index.Find(fields, field);
+    if (value.empty()) return std::nullopt;
+    return TakeNumber(value);
   }
   std::string_view Text(Field field) const {
-    return (presence & Fields::Bit(field)) == 0 ? std::string_view() : fields.Text(field);
+    std::string_view value = index.Find(fields, field);
+    return value.empty() ? value : TakeText(value);
   }
   std::optional<int64_t> Time() const {
     return time == kNoTime ? std::nullopt : std::optional(time);

@@ -39,8 +39,8 @@ int32_t ContainerNumber(std::string_view container_id) {
 }
 
 std::string ContainersKey(const TezId& application, int32_t container_number) {
-  return fmt::format("{}/containers/{}", application.ApplicationId(),
-                     container_number / kTasksInScope);
+  return application.ApplicationId() + "/containers/" +
+         std::to_string(container_number / kTasksInScope);
 }
 
 std::string QueryKey(std::string_view query_id) {

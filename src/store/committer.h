@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "src/observation/batch.h"
+#include "src/store/checkpointer.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {
@@ -13,7 +14,7 @@ class Committer {
   /// A batch of this size fits SQLite's cache, and reaches the disk while the workers scan on.
   static constexpr size_t kBatchBytes = 2 << 20;
 
-  explicit Committer(Database& database) : database_(database) {}
+  explicit Committer(Database& database) : database_(database), checkpointer_(database) {}
 
   Batch& batch() { return batch_; }
   /// Call it between blocks, and now and then while waiting for input.
@@ -26,6 +27,7 @@ class Committer {
   using Clock = std::chrono::steady_clock;
 
   Database& database_;
+  Checkpointer checkpointer_;
   Batch batch_;
   Clock::time_point committed_at_ = Clock::now();
   Clock::time_point yielded_at_ = committed_at_;  ///< When other writers last had a turn.

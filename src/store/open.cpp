@@ -113,9 +113,7 @@ std::unique_ptr<Database> OpenForWriting(const std::string& path) {
   // not worth waiting for the disk.
   if (!IsOurs(*database)) database->Execute("PRAGMA page_size = 32768; PRAGMA synchronous = OFF");
   database->EnterWalMode();
-  // Small checkpoints reach the disk while an ingest goes on. A large one would all come at its
-  // end.
-  database->Execute("PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 128");
+  database->Execute("PRAGMA cache_size = -8000");
   Upgrade(*database);
   database->Execute("PRAGMA synchronous = NORMAL");
   return database;
@@ -152,7 +150,7 @@ std::unique_ptr<Database> OpenTemporary() {
   auto database = std::make_unique<Database>("", SQLITE_OPEN_READWRITE, "in the temporary folder");
   database->Execute(
       "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA "
-      "cache_size = -24000");
+      "cache_size = -16000");
   BringUpToDate(*database);
   return database;
 }

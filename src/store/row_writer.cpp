@@ -1,5 +1,7 @@
 #include "src/store/row_writer.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "parsers/error.h"
@@ -82,45 +84,60 @@ int64_t RowWriter::IdOfSource(std::string_view source) {
   return sources_[std::string(source)] = id;
 }
 
-void RowWriter::Insert(const Rows& rows, const Rows::Section& section) {
-  const TableSpec& table = *section.table;
-  if (std::cmp_greater(section.rows, kMaxOwnedRows))
-    throw Error("cannot store " + std::string(table.view), "one DAG has over 16 million",
-                "report this, with the input");
-  if (!table.key.empty()) first_id_ += kMaxOwnedRows;
+void RowWriter::Insert(const TableSpec& table, std::span<const Row> rows) {
   const bool has_id = !table.key.empty() || table.owner != nullptr;
-  int64_t id = first_id_;
-  size_t next = section.first_cell;
+  std::vector<ColumnSpec::Type> types;
+  for (const ColumnSpec& column : table.specs) {
+    if (column.In(ColumnSpec::kTable)) types.push_back(column.type);
+  }
   // Many rows in one statement take less time than one in each.
-  for (size_t left = section.rows; left > 0;) {
-    static constexpr std::pair<size_t, const char*> kSizes[] = {{32, "32"}, {4, "4"}, {1, "1"}};
-    const auto [count, name] = kSizes[left >= 32 ? 0 : (left >= 4 ? 1 : 2)];
+  constexpr size_t kRowsAtOnce = 16;
+  while (!rows.empty()) {
+    const size_t count = rows.size() >= kRowsAtOnce ? kRowsAtOnce : 1;
     Statement& insert =
-        database_.Cached(&table, name, [&, count = count] { return InsertSql(table, count); })
+        database_
+            .Cached(&table, count == 1 ? "one" : "many", [&] { return InsertSql(table, count); })
             .With();
-    for (size_t row = 0; row < count; ++row) {
-      if (has_id) insert.Bind(id++);
-      for (const ColumnSpec& column : table.specs) {
-        if (!column.In(ColumnSpec::kTable)) continue;
-        const Rows::Cell& cell = rows.cell(next++);
+    for (const Row& row : rows.first(count)) {
+      if (has_id) insert.Bind(row.id);
+      const Rows::Cell* next = row.cells;
+      for (const ColumnSpec::Type type : types) {
+        const Rows::Cell& cell = *next++;
         if (cell.type == Rows::Cell::kInteger) {
           insert.Bind(cell.integer);
         } else if (cell.type == Rows::Cell::kReal) {
           insert.Bind(cell.real);
-        } else if (cell.type == Rows::Cell::kText && column.type == ColumnSpec::kSource) {
-          insert.Bind(IdOfSource(rows.TextOf(cell)));
+        } else if (cell.type == Rows::Cell::kText && type == ColumnSpec::kSource) {
+          insert.Bind(IdOfSource(Rows::TextOf(cell)));
         } else {
-          insert.Bind(rows.TextOf(cell));
+          insert.Bind(Rows::TextOf(cell));
         }
       }
     }
     insert.Step();
-    left -= count;
+    rows = rows.subspan(count);
   }
 }
 
-void RowWriter::Insert(const Rows& rows) {
-  for (const Rows::Section& section : rows.sections()) Insert(rows, section);
+void RowWriter::Insert(std::span<const Rows> all) {
+  std::vector<std::pair<const TableSpec*, std::vector<Row>>> tables;
+  for (const Rows& rows : all) {
+    for (const auto& [table, first_cell, count] : rows.sections()) {
+      if (std::cmp_greater(count, kMaxOwnedRows))
+        throw Error("cannot store " + std::string(table->view), "one DAG has over 16 million",
+                    "report this, with the input");
+      if (!table->key.empty()) first_id_ += kMaxOwnedRows;
+      auto known = std::ranges::find(tables, table, &decltype(tables)::value_type::first);
+      if (known == tables.end()) known = tables.insert(known, {table, {}});
+      const size_t width = std::ranges::count_if(
+          table->specs, [](const ColumnSpec& column) { return column.In(ColumnSpec::kTable); });
+      for (size_t i = 0; i < count; ++i) {
+        known->second.push_back(
+            {&rows.cell(first_cell + i * width), i == 0 ? std::optional(first_id_) : std::nullopt});
+      }
+    }
+  }
+  for (const auto& [table, rows] : tables) Insert(*table, rows);
 }
 
 }  // namespace tezlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -16,14 +17,21 @@ class RowWriter {
 
   /// Removes the rows that came of a scope.
   void Delete(const std::string& scope);
-  void Insert(const Rows& rows);
+  /// Many at once take less time, as one statement then adds rows of several.
+  void Insert(std::span<const Rows> all);
   /// Call it before the transaction commits.
   void Finish();
 
  private:
+  struct Row {
+    const Rows::Cell* cells;
+    /// None where it is one more than the row before has. SQLite then appends without a search.
+    std::optional<int64_t> id;
+  };
+
   void DeleteOwner(const TableSpec& table, std::string_view owner,
                    std::optional<int64_t> slice = {});
-  void Insert(const Rows& rows, const Rows::Section& section);
+  void Insert(const TableSpec& table, std::span<const Row> rows);
   int64_t IdOfSource(std::string_view source);
 
   Database& database_;

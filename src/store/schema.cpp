@@ -53,6 +53,8 @@ std::string TableSql(const TableSpec& table) {
 
 /// The findings of the last audit are kept, and their table gains the columns that it lacks.
 void AddMissingColumns(Database& database, const TableSpec& table) {
+  if (!database.Scalar(fmt::format("SELECT 1 FROM {}", table.table)))
+    return database.Execute(fmt::format("DROP TABLE {};{}", table.table, TableSql(table)));
   for (const ColumnSpec& column : table.specs) {
     if (!column.In(ColumnSpec::kTable) ||
         database.Scalar(fmt::format("SELECT 1 FROM pragma_table_info('{}') WHERE name = '{}'",

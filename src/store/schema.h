@@ -15,7 +15,7 @@ constexpr int kApplicationId = 0x54455A4C;
 constexpr int kFormatVersion = 2;
 /// All other tables and the views are made anew from the observations if it differs, or if their
 /// columns do. Raise it when deriving gives other values in the same columns.
-constexpr int kCacheVersion = 5;
+constexpr int kCacheVersion = 6;
 
 /// Makes those that are missing, and marks the database as of kFormatVersion.
 void CreateStoredTables(Database& database);

@@ -113,6 +113,15 @@ std::optional<int64_t> Database::Scalar(std::string_view sql) {
   return statement.Step() ? statement.Integer(0) : std::nullopt;
 }
 
+std::unique_ptr<Database> Database::OpenAgain() const {
+  // The name is absolute, so it cannot be taken for a URI.
+  auto other = std::make_unique<Database>(sqlite3_db_filename(handle(), "main"),
+                                          SQLITE_OPEN_READWRITE, name_);
+  // A connection learns of the write-ahead log when it first reads.
+  other->Scalar("PRAGMA user_version");
+  return other;
+}
+
 void Database::EnterWalMode() {
   // SQLite does not wait for the lock that this needs, so two new ingests may have to take turns.
   for (int tries = 0;; ++tries) {

@@ -98,6 +98,8 @@ class Database {
   /// The first column of the first row.
   std::optional<int64_t> Scalar(std::string_view sql);
 
+  /// Another connection to its file.
+  std::unique_ptr<Database> OpenAgain() const;
   /// Call it once, before the first write.
   void EnterWalMode();
   /// Copies all of the write-ahead log into the database, and cuts it to nothing. False if another

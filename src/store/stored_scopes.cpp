@@ -1,10 +1,13 @@
 #include "src/store/stored_scopes.h"
+
+#include "src/derive/containers.h"
 #include "src/store/packed_scope.h"
 
 namespace tezlens {
 namespace {
 
 constexpr size_t kMaxListBytes = 16 << 20;
+constexpr size_t kMaxContainers = 16 << 10;
 
 Statement& SelectList(Database& database, PairList::Use use, int64_t id) {
   return (use == PairList::kSettings
@@ -51,7 +54,26 @@ std::string_view SharedReader::Blob(const std::string& key, std::string& storage
       return found->second;
   }
   const std::lock_guard lock(mutex_);
-  return storage = ReadScope(database_, key).value_or("");
+  storage = ReadScope(database_, key).value_or("");
+  bytes_read_ += storage.size();
+  return storage;
+}
+
+std::shared_ptr<const ContainerSlice> SharedReader::KnownContainers(const std::string& key) {
+  const std::lock_guard lock(containers_mutex_);
+  const auto known = containers_.find(key);
+  return known == containers_.end() ? nullptr : known->second;
+}
+
+void SharedReader::NoteContainers(const std::string& key,
+                                  std::shared_ptr<const ContainerSlice> slice) {
+  const std::lock_guard lock(containers_mutex_);
+  if (containers_kept_ > kMaxContainers) {
+    containers_.clear();
+    containers_kept_ = 0;
+  }
+  containers_kept_ += 1 + slice->containers.size() + slice->errors.size();
+  containers_[key] = std::move(slice);
 }
 
 std::vector<std::string> SharedReader::KeysUnder(const std::string& prefix) {
@@ -90,7 +112,16 @@ Observations StoredScopes::Load(const std::string& key) {
   return loaded.observations;
 }
 
+std::shared_ptr<const ContainerSlice> StoredScopes::Containers(const std::string& key) {
+  loaded_.try_emplace(key);
+  auto slice = reader_.KnownContainers(key);
+  if (!slice) reader_.NoteContainers(key, slice = Scopes::Containers(key));
+  return slice;
+}
+
 std::shared_ptr<const TextPairs> StoredScopes::List(PairList::Use use, int64_t id) {
+  // A DAG asks for each list of settings once.
+  if (use == PairList::kSettings) return reader_.List(use, id);
   const auto [entry, is_new] = lists_.try_emplace(id);
   if (is_new) entry->second = reader_.List(use, id);
   return entry->second;

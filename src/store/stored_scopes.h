@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "src/derive/scopes.h"
 #include "src/observation/batch.h"
@@ -28,6 +30,11 @@ class SharedReader {
   std::string_view Blob(const std::string& key, std::string& storage);
   std::vector<std::string> KeysUnder(const std::string& prefix);
   std::shared_ptr<const TextPairs> List(PairList::Use use, int64_t id);
+  /// Null unless that scope has been derived lately.
+  std::shared_ptr<const ContainerSlice> KnownContainers(const std::string& key);
+  void NoteContainers(const std::string& key, std::shared_ptr<const ContainerSlice> slice);
+  /// Of the blobs that had to be read from the database.
+  size_t bytes_read() const { return bytes_read_; }
 
  private:
   Database& database_;
@@ -35,6 +42,10 @@ class SharedReader {
   std::mutex mutex_;
   std::unordered_map<int64_t, std::shared_ptr<const TextPairs>> lists_;
   size_t list_bytes_ = 0;
+  std::atomic<size_t> bytes_read_ = 0;
+  std::mutex containers_mutex_;
+  std::unordered_map<std::string, std::shared_ptr<const ContainerSlice>> containers_;
+  size_t containers_kept_ = 0;
 };
 
 /// The scopes of a database, for deriving one thing on one thread.
@@ -43,7 +54,9 @@ class StoredScopes : public Scopes {
   explicit StoredScopes(SharedReader& reader) : reader_(reader) {}
 
   Observations Load(const std::string& key) override;
-  void Release(const std::string& key) override { loaded_[key] = {}; }
+  // Assigning an empty one would leave the blob its memory.
+  void Release(const std::string& key) override { std::exchange(loaded_[key], {}); }
+  std::shared_ptr<const ContainerSlice> Containers(const std::string& key) override;
   std::vector<std::string> KeysUnder(const std::string& prefix) override {
     return reader_.KeysUnder(prefix);
   }

@@ -41,12 +41,12 @@ void MarkStale(const std::string& key, bool has_rows, StaleScopes& stale) {
     stale[key] |= has_rows || type == ScopeType::kQuery;
 }
 
-/// The workers derive, and this thread then writes what they made.
-void Rederive(Database& database, const Batch& written, const StaleScopes& stale) {
+/// The workers derive, and this thread then writes what they made. Returns the bytes of stored
+/// observations that had to be read for it.
+size_t Rederive(Database& database, const Batch& written, const StaleScopes& stale) {
   struct Derived {
     const StaleScopes::value_type* scope;
     const StaleScopes::value_type* slice = nullptr;  ///< Of a DAG: the first of its stale tasks.
-    Rows rows;
     std::vector<std::string> needs;
   };
   std::vector<Derived> all;
@@ -65,30 +65,32 @@ void Rederive(Database& database, const Batch& written, const StaleScopes& stale
   RowWriter writer(database);
   for (std::span<Derived> left = all; !left.empty();) {
     std::atomic<size_t> bytes = 0;
+    std::vector<Rows> rows(left.size());
     const size_t done = OnWorkers(left.size(), [&](size_t i) {
       const std::string& key = left[i].scope->first;
       StoredScopes scopes(reader);
-      left[i].rows = left[i].slice == nullptr ? DeriveRows(scopes, key)
-                                              : DeriveRows(scopes, key, left[i].slice->first);
+      rows[i] = left[i].slice == nullptr ? DeriveRows(scopes, key)
+                                         : DeriveRows(scopes, key, left[i].slice->first);
       for (const auto& [needed, loaded] : scopes.loaded()) {
         // MarkStale knows that a DAG needs its tasks.
         if (needed != key &&
             (TypeOfScope(needed) != ScopeType::kTasks || OwnerOfSlice(needed) != key))
           left[i].needs.push_back(needed);
       }
-      return (bytes += left[i].rows.memory()) < kBytesAtOnce;
+      return (bytes += rows[i].memory()) < kBytesAtOnce;
     });
     for (Derived& derived : left.first(done)) {
       const auto& [key, has_rows] = *derived.scope;
       if (has_rows) writer.Delete(key);
       if (derived.slice != nullptr && derived.slice->second) writer.Delete(derived.slice->first);
-      writer.Insert(Rows(std::move(derived.rows)));
       for (const std::string& needed : derived.needs)
         database.Cached("INSERT OR IGNORE INTO needs VALUES (?, ?)").Run(needed, key);
     }
+    writer.Insert(rows);
     left = left.subspan(done);
   }
   writer.Finish();
+  return reader.bytes_read();
 }
 
 void MarkDependents(Database& database, const std::string& key, StaleScopes& stale) {
@@ -150,8 +152,8 @@ size_t WriteBatch(Database& database, Batch& batch) {
     MarkDependents(database, key, stale);
   }
   WriteLists(database, batch.lists);
-  const size_t merged = StoreScopes(database, batch, stale);
-  Rederive(database, batch, stale);
+  size_t merged = StoreScopes(database, batch, stale);
+  merged += Rederive(database, batch, stale);
   Batch superseded;
   for (SourceRow& source : batch.sources) {
     for (const std::string& key : WriteSource(database, source)) superseded.Retract(key);

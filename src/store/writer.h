@@ -7,7 +7,7 @@ namespace tezlens {
 
 /// Adds the batch to what is stored, and derives again all that it touches. Call it within a
 /// transaction. Leaves the batch empty, and returns the bytes of stored observations that it had to
-/// merge with.
+/// read again.
 size_t WriteBatch(Database& database, Batch& batch);
 
 /// Fills an empty cache from the observations.

@@ -19,6 +19,22 @@ TEST(EventKinds, EachHasOneEntryAndEveryMessageHasAKind) {
     EXPECT_NE(ScopeOf(message.kind), EventScope::kNone) << message.literal;
 }
 
+TEST(FieldIndex, FindsWhatASearchOfTheFieldsFinds) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 500; ++round) {
+    FieldWriter writer;
+    for (int count = random() % 24; count > 0; --count) {
+      const Field field = kFieldNames[random() % std::size(kFieldNames)].second;
+      const size_t size = random() % 30 == 0 ? 70'000 : random() % 200;
+      IsText(field) ? writer.SetVerbatim(field, std::string(size, static_cast<char>(random())))
+                    : void(writer.Set(field, static_cast<int64_t>(random() >> random() % 64)));
+    }
+    const FieldIndex index(writer.fields());
+    for (const auto& [name, field] : kFieldNames)
+      ASSERT_EQ(index.Find(writer.fields(), field).size(), writer.fields().Find(field).size());
+  }
+}
+
 TEST(Counters, AnyListComesBackTheSameFromTheLogAndFromAHistory) {
   std::mt19937_64 random(1);
   for (int round = 0; round < 300; ++round) {
@@ -34,8 +50,7 @@ TEST(Counters, AnyListComesBackTheSameFromTheLogAndFromAHistory) {
       }
     }
     for (const bool from_log : {true, false}) {
-      CounterPacker& packer = CounterPacker::Fresh();
-      if (from_log) packer.AddPrinted(printed);
+      CounterPacker& packer = from_log ? CounterPacker::OfPrinted(printed) : CounterPacker::Fresh();
       for (size_t i = 0; !from_log && i < names.size(); ++i) {
         if (i == 0 || names[i].first != names[i - 1].first) packer.OpenGroup(names[i].first);
         packer.Add(names[i].second, values[i]);
@@ -54,8 +69,7 @@ TEST(Counters, AnyListComesBackTheSameFromTheLogAndFromAHistory) {
 
 TEST(Counters, AValueThatIsNoLongEndsTheList) {
   for (const std::string bad : {"", "x", "007", "-0", "1.5", "12k", "9223372036854775808"}) {
-    CounterPacker& packer = CounterPacker::Fresh();
-    packer.AddPrinted("Counters: 3, G, A=1, B=" + bad + ", C=3");
+    CounterPacker& packer = CounterPacker::OfPrinted("Counters: 3, G, A=1, B=" + bad + ", C=3");
     FieldWriter fields;
     PairLists lists;
     packer.WriteAll(fields, lists);

@@ -134,6 +134,31 @@ TEST(Repair, TheLinesBetweenYarnsFilesAreNoSignOfPasting) {
   EXPECT_TRUE(LooksPasted(block("    ")));
 }
 
+TEST(Repair, AScriptThatYarnPrintsBetweenIntactLogsIsNoSignOfPasting) {
+  const auto block = [&](const std::string& script_line, size_t width) {
+    std::string text;
+    while (text.size() < 8000) text += script_line;
+    text += "End of LogType:launch_container.sh\nLogType:syslog\nLogContents:\n";
+    while (text.size() < kBlockBytes)
+      text += fmt::format("2024-01-02 03:04:05,678 [INFO] [main] |a.B|: {:{}}\n", "x", width);
+    return text;
+  };
+  EXPECT_FALSE(LooksPasted(block("export A=\"b\"\n", 400)));
+  EXPECT_TRUE(LooksPasted(block("export A=\"b\"\n", 35))) << "it may have been wrapped";
+  EXPECT_TRUE(LooksPasted(block("> 2024-01-02 03:04:05,678 [INFO] [main] |a.B|: x\n", 400)));
+}
+
+TEST(Repair, AnEdgeOfADotFileKeepsItsOwnEndsWhereLinesAreJoined) {
+  const ScannedBlock scanned = Scanner().Scan(Block{
+      .text = R"("q.Map_1_orders" -> "q.Map_1" [ label = "Input [inputClass=MRInputLegacy]" ];)"
+              "\n"
+              R"("q.Map_1" -> "q.Reducer_2" [ label = "[input=A,\n dataMovement=BROADCAST,\n" ];)"
+              "\n"});
+  ASSERT_EQ(scanned.batch.events().size(), 1U);
+  EXPECT_EQ(scanned.batch.events().front().fields.Text(Field::kSource), "Map_1");
+  EXPECT_EQ(scanned.batch.events().front().fields.Text(Field::kVertex), "Reducer_2");
+}
+
 TEST(Ids, AreReadFromPathsAndDagNames) {
   const TezId id = TezId::InPath(
       "s3/application_17_0042/container_e09_17_0042_02_000001/syslog_dag_17_0042_11.gz");

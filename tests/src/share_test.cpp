@@ -134,7 +134,7 @@ TEST(Share, NoMixOfKnownWordsCarriesANameAlong) {
          {dag.id, dag.application_id, dag.tez_version, dag.name, shared.name, shared.id,
           *shared.state, *shared.diagnostics, shared.state.at.Cite(), input.alias, input.table,
           input.paths[0], pruning.alias, pruning.filter, pruning.waited_for[0],
-          shared.task_list[0].state}) {
+          std::string(shared.task_list[0].state)}) {
       ASSERT_EQ(field.find("zq"), std::string::npos) << text;
     }
   }

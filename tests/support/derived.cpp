@@ -49,7 +49,7 @@ std::vector<std::string> DerivedRows(const Batch& batch, std::string_view table,
           if (!column.In(ColumnSpec::kTable)) continue;
           const Rows::Cell& cell = rows.cell(next++);
           values[column.name] = cell.type == Rows::Cell::kInteger ? std::to_string(cell.integer)
-                                : cell.type == Rows::Cell::kText  ? std::string(rows.TextOf(cell))
+                                : cell.type == Rows::Cell::kText  ? std::string(Rows::TextOf(cell))
                                                                   : "";
         }
         std::string line;

@@ -45,7 +45,7 @@ struct Failures {
 using FailuresByHost = std::map<std::string, Failures, std::less<>>;
 
 bool FaultOfHost(const Attempt& attempt) {
-  const std::string& cause = attempt.termination_cause;
+  const std::string_view cause = attempt.termination_cause;
   return cause.starts_with("NODE_") ||
          (attempt.state == "FAILED" && !cause.ends_with("PREEMPTION"));
 }
@@ -55,13 +55,13 @@ void AddFailures(const Dag& dag, FailuresByHost& hosts) {
     for (const Task& task : vertex.task_list) {
       const Attempt* last = task.FinalAttempt();
       if (last == nullptr || last->state != "SUCCEEDED" || last->host.empty()) continue;
-      ++hosts[last->host].tasks;
+      ++hosts[std::string(last->host)].tasks;
       std::set<std::string_view> seen;
       for (const Attempt& attempt : task.attempts) {
         if (attempt.host.empty() || attempt.host == last->host || !FaultOfHost(attempt) ||
             !seen.insert(attempt.host).second)
           continue;
-        Failures& host = hosts[attempt.host];
+        Failures& host = hosts[std::string(attempt.host)];
         ++host.tasks;
         ++host.blamed;
         host.dags += std::exchange(host.dag_id, dag.id) == dag.id ? 0 : 1;

@@ -32,7 +32,7 @@ NodeManager. For `am-restart`, read the end of the first AM's log, and YARN's no
 )";
 
 std::string_view KindOf(const Attempt& attempt) {
-  const std::string& cause = attempt.termination_cause;
+  const std::string_view cause = attempt.termination_cause;
   if (cause.ends_with("PREEMPTION")) return "preempted";
   return cause == "OUTPUT_LOST" || cause.starts_with("NODE_") ? "lost-output" : "failed";
 }
@@ -56,7 +56,7 @@ std::string AdviceOn(const Dag& dag, const Attempt& attempt) {
   return fmt::format(
       "The cited line has the attempt's error, and its container's log the rest:\n"
       "yarn logs -applicationId {} -containerId {}",
-      dag.application_id, attempt.container_id);
+      dag.application_id, attempt.container_id.view());
 }
 
 Judgement Judge(const Subject& subject, const Rule& rule) {
@@ -74,7 +74,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
     for (const Attempt& attempt : task.attempts) {
       // The loser of a speculative race delayed nothing.
       if (!CameToNothing(attempt) || !attempt.started_at ||
-          attempt.termination_cause.ends_with("SPECULATION"))
+          attempt.termination_cause.view().ends_with("SPECULATION"))
         continue;
       ++lost;
       waste.task_ms += static_cast<double>(attempt.duration_ms().value_or(0));
@@ -102,7 +102,7 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
           "Work was done again: {} of this vertex came to nothing. The longest, of task {}{}, {} "
           "after {}.",
           Counted(lost, "attempt"), longest->id.task,
-          longest->host.empty() ? "" : " on " + longest->host,
+          longest->host.empty() ? "" : " on " + std::string(longest->host),
           kind == "failed"      ? "failed"
           : kind == "preempted" ? "was preempted"
                                 : "was lost with its node or its output",

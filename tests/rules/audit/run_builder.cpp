@@ -83,12 +83,13 @@ RunBuilder& RunBuilder::Add(const std::string& name, const std::vector<TaskSpec>
     for (size_t number = 0; number <= spec.failures.size(); ++number) {
       Attempt attempt = number == 0 ? RunAttempt(spec, kEpoch, ready_at, "")
                                     : RunAttempt(spec, task.finished_at.value_or(0), ready_at,
-                                                 task.attempts.back().host);
+                                                 std::string(task.attempts.back().host));
       attempt.id = {static_cast<int32_t>(std::ssize(dag_.vertices)),
                     static_cast<int32_t>(task.index), static_cast<int32_t>(number)};
       if (number < spec.failures.size()) {
         attempt.termination_cause = spec.failures[number];
-        attempt.state = attempt.termination_cause.ends_with("PREEMPTION") ? "KILLED" : "FAILED";
+        attempt.state =
+            attempt.termination_cause.view().ends_with("PREEMPTION") ? "KILLED" : "FAILED";
       }
       task.started_at = attempt.started_at;
       task.finished_at = attempt.finished_at;
