@@ -59,6 +59,29 @@ TEST(FrozenDatabase, TheRowsThatRelease0eab2f8WroteAreThereAfterTheMigration) {
   EXPECT_EQ(RunShell(dump).out, before);
 }
 
+TEST(FrozenDatabase, TheRowsThatRelease14eafe9WroteAreThereInLaterOnes) {
+  const TempDir dir;
+  const std::string db = dir.path("runs.db");
+  ASSERT_EQ(RunShell("xz -dc tests/databases/format-2.db.xz > " + ShellQuoted(db)).status, 0);
+  const std::string dump = "sqlite3 " + ShellQuoted(db) + R"( '
+      SELECT query_id, sql, user, started_at, state, error, duration_ms FROM queries ORDER BY 1;
+      SELECT dag_id, query_id, state, duration_ms, memory_mb_seconds FROM dags ORDER BY 1;
+      SELECT dag_id, vertex, state, tasks, verdict, bytes_read FROM vertices ORDER BY 1, 2;
+      SELECT attempt_id, am_attempt, state, host, container_id, locality, scheduled_at, started_at,
+        duration_ms, termination_cause, diagnostics FROM attempts ORDER BY 1, 2;
+      SELECT container_id, host, memory_mb, launched_at, duration_ms, attempts, exit_status
+        FROM containers ORDER BY 1;
+      SELECT dag_id, level, count(*), total(value) FROM counters GROUP BY 1, 2;
+      SELECT dag_id, scope, key, value FROM settings ORDER BY 1, 2, 3;
+      SELECT dag_id, source, target, movement FROM edges ORDER BY 1, 2, 3;
+      SELECT rule, dag_id, message FROM findings ORDER BY 1, 2, 3; SELECT source FROM sources')";
+  const std::string before = RunShell(dump).out;
+  ASSERT_GT(std::ranges::count(before, '\n'), 300);
+  const auto doctor = RunCli({"doctor", "--db", db});
+  EXPECT_EQ(doctor.out.find("earlier release"), std::string::npos) << doctor.out;
+  EXPECT_EQ(RunShell(dump).out, before);
+}
+
 TEST(FrozenDatabase, WhatFormat1NeverStoredIsNullUntilTheLogsAreIngestedAgain) {
   const TempDir dir;
   const std::string db = Thaw(dir, "runs.db");
