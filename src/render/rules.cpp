@@ -29,15 +29,13 @@ void PrintRulePage(std::ostream& out, const Rule& rule) {
 
 void PrintRuleReference(std::ostream& out, const std::vector<Rule>& rules) {
   out << "# Audit rules\n\n"
-         "`tezlens rules --format markdown` generates this page from the files in "
-         "`rules/audit/rules/`.\n"
-         "The thresholds are starting points, not measurements; [audit.md](audit.md) shows how to "
-         "change them.\n\n"
+         "Name a rule, as in `tezlens rules skew`, to read when it fires, what to change, and its\n"
+         "[thresholds](audit.md#thresholds). "
+         "`tezlens rules --format markdown` generates this page.\n\n"
          "| Rule | Severity | Finds |\n|---|---|---|\n";
   for (const Rule& rule : rules) {
-    out << fmt::format("| [{0}](#{0}) | {1} | {2} |\n", rule.id, Name(rule.severity), rule.summary);
+    out << fmt::format("| `{}` | {} | {} |\n", rule.id, Name(rule.severity), rule.summary);
   }
-  for (const Rule& rule : rules) PrintRulePage(out << '\n', rule);
 }
 
 void PrintRulesJson(std::ostream& out, const std::vector<Rule>& rules) {
