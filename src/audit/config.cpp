@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include "parsers/error.h"
+#include "rules/spelling.h"
 
 namespace tezlens {
 namespace {
@@ -69,13 +70,24 @@ std::string Apply(std::string_view key, const toml::node& value, Rule& rule,
   return "is unknown; the rule has " + keys;
 }
 
+std::string NearestRule(std::string_view id) {
+  std::vector<std::string> ids;
+  for (const Rule& rule : AuditRules()) ids.emplace_back(rule.id);
+  return NearestWord(id, ids);
+}
+
+std::string NoSuchRule(std::string_view id) {
+  const std::string nearest = NearestRule(id);
+  return fmt::format("there is no rule '{}'{}", id,
+                     nearest.empty() ? "" : "; did you mean '" + nearest + "'?");
+}
+
 }  // namespace
 
 const Rule& RuleNamed(std::string_view id) {
   const auto found = std::ranges::find(AuditRules(), id, &Rule::id);
   if (found != AuditRules().end()) return *found;
-  throw Error(fmt::format("there is no rule '{}'", id), "", "`tezlens rules` lists them",
-              kExitUsage);
+  throw Error(NoSuchRule(id), "", "`tezlens rules` lists them", kExitUsage);
 }
 
 std::vector<Rule> ConfiguredRules(const std::string& path, const std::vector<std::string>& only) {
@@ -86,7 +98,7 @@ std::vector<Rule> ConfiguredRules(const std::string& path, const std::vector<std
     if (!node.is_table())
       throw BadConfig(path, fmt::format("'{}' does not stand in the [table] of a rule", name));
     const auto rule = std::ranges::find(rules, id.str(), &Rule::id);
-    if (rule == rules.end()) throw BadConfig(path, fmt::format("there is no rule '{}'", name));
+    if (rule == rules.end()) throw BadConfig(path, NoSuchRule(name));
     for (const auto& [key, value] : *node.as_table()) {
       const std::string fault = Apply(key.str(), value, *rule, disabled);
       if (!fault.empty())

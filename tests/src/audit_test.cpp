@@ -187,7 +187,7 @@ TEST_F(AuditCommand, TakesThresholdsFromAFile) {
       1);
 
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"[small-file]\nmin_files = 1", "no rule 'small-file'"},
+           {"[small-file]\nmin_files = 1", "no rule 'small-file'; did you mean 'small-files'?"},
            {"[skew]\nration = 1", "skew.ration is unknown; the rule has enabled, severity, ratio"},
            {"[skew]\nseconds = 60s", "line 2 is not TOML"},
            {"[skew]\nseconds = '60'", "skew.seconds must be a plain number"},
