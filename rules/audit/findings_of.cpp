@@ -8,13 +8,18 @@
 namespace tezlens {
 namespace {
 
+std::vector<Rule> WithoutTrackers(std::vector<Rule> rules) {
+  for (Rule& rule : rules) rule.track = nullptr;
+  return rules;
+}
+
 const std::vector<Rule>& RulesOfOneDag() {
-  static const std::vector<Rule> kRules = [] {
-    std::vector<Rule> rules = AuditRules();
-    for (Rule& rule : rules) rule.track = nullptr;
-    return rules;
-  }();
+  static const std::vector<Rule> kRules = WithoutTrackers(AuditRules());
   return kRules;
+}
+
+bool FoundNothing(const Coverage& coverage) {
+  return coverage.missing.empty() && coverage.judged > 0 && coverage.fired == 0;
 }
 
 }  // namespace
@@ -34,11 +39,21 @@ DagFindings FindingsOf(const Dag& dag) {
     const Coverage& coverage = run.coverage;
     if (!coverage.missing.empty()) {
       result.unjudged.emplace_back(run.rule.id, coverage.missing.begin()->first);
-    } else if (coverage.judged > 0 && coverage.fired == 0) {
+    } else if (FoundNothing(coverage)) {
       result.quiet.push_back(run.rule.id);
     }
   }
   return result;
+}
+
+std::vector<std::string_view> QuietRules(const Dag& dag, const std::vector<Rule>& rules) {
+  Auditor auditor([](Finding&) {}, WithoutTrackers(rules));
+  auditor.Add(dag);
+  std::vector<std::string_view> quiet;
+  for (const Auditor::RuleCoverage& run : auditor.runs()) {
+    if (FoundNothing(run.coverage)) quiet.push_back(run.rule.id);
+  }
+  return quiet;
 }
 
 }  // namespace tezlens

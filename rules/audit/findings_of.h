@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "rules/audit/finding.h"
+#include "rules/audit/rule.h"
 
 namespace tezlens {
 
@@ -19,5 +20,8 @@ struct DagFindings {
 
 /// The DAG must be checked, and have its tasks. Rules that only compare DAGs are left out.
 DagFindings FindingsOf(const Dag& dag);
+
+/// Only the `quiet` of that, and with these thresholds.
+std::vector<std::string_view> QuietRules(const Dag& dag, const std::vector<Rule>& rules);
 
 }  // namespace tezlens

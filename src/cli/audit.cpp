@@ -12,10 +12,11 @@
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
+#include "src/cli/share_options.h"
 #include "src/format/terminal.h"
 #include "src/format/time.h"
 #include "src/render/workload_metrics.h"
-#include "src/store/earlier_runs.h"
+#include "src/share/shown_runs.h"
 #include "src/store/open.h"
 #include "src/store/reader.h"
 
@@ -33,7 +34,7 @@ class AuditCommand : public Command {
             "Rank what is worth fixing in many queries",
             {"tezlens audit logs/", "tezlens audit --db runs.db --since 7d --queue etl",
              "tezlens audit --db runs.db --since 24h --baseline known.json --fail-on warning"},
-            logs_.Options(filter_.Options({
+            logs_.Options(filter_.Options(share_.Options({
                 {"--rule", "RULE", "Only this rule; may be repeated", &rules_},
                 {"--config", "FILE", "Thresholds, as `tezlens rules --format toml` prints them",
                  &config_},
@@ -47,7 +48,7 @@ class AuditCommand : public Command {
                 {"--top", "N",
                  "Print N groups, or all for 0; 10 for text and Prometheus by default", &top_},
                 FormatOption(&format_, {"text", "json", "csv", "prometheus"}),
-            }))};
+            })))};
   }
 
   ExitCode Run() override {
@@ -55,7 +56,8 @@ class AuditCommand : public Command {
     CheckOptions();
     const std::vector<Rule> rules = ConfiguredRules(config_, rules_);
     Baseline baseline = baseline_.empty() ? Baseline() : Baseline(baseline_);
-    Database& database = logs_.Open();
+    Sharer* const sharer = share_.sharer();
+    ShownRuns runs(logs_.Open(), sharer);
 
     FindingSpool spool;
     Auditor auditor(
@@ -64,26 +66,25 @@ class AuditCommand : public Command {
         },
         rules);
     if (std::ranges::count(rules, "regression", &Rule::id) > 0)
-      ForEachDagBefore(database, selection_, [&](const Dag& dag) { auditor.Recall(dag); });
+      runs.ForEachDagBefore(selection_, [&](const Dag& dag) { auditor.Recall(dag); });
     const auto add = [&](const auto& run) {
       auditor.Add(run);
       if (format_ == "prometheus") workload_.Add(run);
     };
-    ForEachDag(database, selection_, add);
-    ForEachQueryWithoutDag(database, selection_, add);
+    runs.ForEachDag(selection_, add);
+    runs.ForEachQueryWithoutDag(selection_, add);
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
-      ForEachDag(database, {.id = dag_id, .with_tasks = false}, visit);
+      runs.Visit(dag_id, false, visit);
     };
-    auditor.Finish([&](const std::string& dag_id, const auto& visit) {
-      ForEachDag(database, {.id = dag_id}, visit);
-    });
+    auditor.Finish(
+        [&](const std::string& dag_id, const auto& visit) { runs.Visit(dag_id, true, visit); });
     spool.Rank();
     const bool all = spool.questions() <= kAnswers;
     spool.ReviseQuestions(all ? spool.groups() : std::max(kAnswers, top_.value_or(0)), all,
                           [&](Finding& finding) { Answer(finding, lookup); });
 
     // Before printing, which a closed pipe may end.
-    const bool sound = logs_.db.empty() || Save(spool);
+    const bool sound = logs_.db.empty() || share_.wanted() || Save(spool);
     Print({auditor, spool, Top(spool), baseline.hidden(), baseline.hidden_fingerprints()});
     const bool fails = !fail_on_.empty() && spool.worst() >= SeverityNamed(fail_on_);
     if (!sound) return kExitIo;
@@ -96,6 +97,11 @@ class AuditCommand : public Command {
     if (selection_.until && selection_.since >= selection_.until) {
       throw Error("--since is not before --until", "--until itself is left out of the period",
                   "for one day, give the next day as --until", kExitUsage);
+    }
+    if (share_.wanted() && !baseline_.empty()) {
+      throw Error("--baseline cannot be used with --share",
+                  "pseudonyms give findings other fingerprints, so it would hide the wrong ones",
+                  "leave out --baseline, and choose findings with --rule or --since", kExitUsage);
     }
     if (top_.value_or(0) < 0)
       throw Error("--top is negative", "", "--top 0 prints all", kExitUsage);
@@ -153,6 +159,7 @@ class AuditCommand : public Command {
 
   Logs logs_;
   DagFilter filter_;
+  ShareOptions share_;
   Selection selection_;
   std::vector<std::string> rules_;
   std::string config_;

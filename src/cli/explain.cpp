@@ -8,10 +8,10 @@
 
 #include "src/cli/logs.h"
 #include "src/cli/partition_count.h"
+#include "src/cli/share_options.h"
 #include "src/format/terminal.h"
 #include "src/render/failure.h"
 #include "src/render/json_spool.h"
-#include "src/share/sharer.h"
 #include "src/store/neighbours.h"
 #include "src/store/reader.h"
 
@@ -21,27 +21,28 @@ namespace {
 class ExplainCommand : public Command {
  public:
   CommandSpec Describe() override {
-    return {"explain",
-            "Show why a query was slow or failed, and why each vertex got its task count",
-            {"yarn logs -applicationId ID | tezlens explain",
-             "tezlens explain hive.log containers/ --vertex 'Map 1'",
-             "tezlens explain --db runs.db --id ID"},
-            logs_.Options({IdOption(&selection_.id),
-                           {"--counts", "", "Also derive and check the task count of every vertex",
-                            &context_.counts},
-                           {"--vertex", "NAME", "Only the task count of vertices of this name",
-                            &context_.vertex},
-                           {"--known", "FILE", "A saved SHOW PARTITIONS, to say how many were read",
-                            &known_path_},
-                           {"--table", "NAME",
-                            "The table that --known lists, if its columns do not tell", &table_},
-                           {"--share", "", "Replace queries and names by pseudonyms", &share_},
-                           FormatOption(&format_)})};
+    return {
+        "explain",
+        "Show why a query was slow or failed, and why each vertex got its task count",
+        {"yarn logs -applicationId ID | tezlens explain",
+         "tezlens explain hive.log containers/ --vertex 'Map 1'",
+         "tezlens explain --db runs.db --id ID"},
+        logs_.Options(share_.Options(
+            {IdOption(&selection_.id),
+             {"--counts", "", "Also derive and check the task count of every vertex",
+              &context_.counts},
+             {"--vertex", "NAME", "Only the task count of vertices of this name", &context_.vertex},
+             {"--known", "FILE", "A saved SHOW PARTITIONS, to say how many were read",
+              &known_path_},
+             {"--table", "NAME", "The table that --known lists, if its columns do not tell",
+              &table_},
+             FormatOption(&format_)}))};
   }
 
   ExitCode Run() override {
+    sharer_ = share_.sharer();
     database_ = &logs_.Open();
-    context_.arguments = share_ ? "LOGS" : logs_.Arguments();
+    context_.arguments = share_.wanted() ? "LOGS" : logs_.Arguments();
     context_.applications_beside = [this](const Dag& dag, int64_t at) {
       return ApplicationsBeside(*database_, dag.id, at);
     };
@@ -92,7 +93,7 @@ class ExplainCommand : public Command {
         if (known_->Describes(dag.vertices[v].inputs[i])) places.emplace_back(v, i);
       }
     }
-    if (share_) dag = sharer_.Shared(dag);
+    if (sharer_ != nullptr) dag = sharer_->Shared(dag);
     described_.clear();
     for (const auto& [v, i] : places) {
       const Input& input = dag.vertices.at(v).inputs.at(i);
@@ -104,7 +105,7 @@ class ExplainCommand : public Command {
     if (!context_.vertex.empty()) return;
     ForEachQueryWithoutDag(*database_, selection_, [&](const Query& query) {
       matched_ = true;
-      visit(share_ ? sharer_.Shared(query) : query);
+      visit(sharer_ != nullptr ? sharer_->Shared(query) : query);
     });
   }
 
@@ -173,8 +174,8 @@ class ExplainCommand : public Command {
   std::string table_;
   std::optional<PartitionCount> known_;
   std::set<std::pair<std::string, std::string>> described_;  ///< Alias and table.
-  bool share_ = false;
-  Sharer sharer_;
+  ShareOptions share_;
+  Sharer* sharer_ = nullptr;
   ExplainContext context_;
   Database* database_ = nullptr;
   bool has_dags_ = false;

@@ -7,6 +7,7 @@
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
+#include "src/cli/share_options.h"
 #include "src/format/terminal.h"
 #include "src/output/report_file.h"
 
@@ -17,18 +18,18 @@ class ReportCommand : public Command {
  public:
   CommandSpec Describe() override {
     return {"report",
-            "Write one HTML page of queries, findings and task counts",
+            "Write one HTML page: why each query was slow or failed, and the weekly review",
             {"tezlens report logs/ -o report.html",
              "tezlens report --db runs.db --since 7d --queue etl -o week.html",
              "tezlens report --db runs.db --id application_1700000000000_0042 --share -o ask.html"},
-            logs_.Options(filter_.Options({
+            logs_.Options(filter_.Options(share_.Options({
                 {"-o,--output", "FILE", "The page to write, or - for stdout", &output_, {}, true},
-                {"--share", "", "Replace queries and names by pseudonyms", &options_.share},
                 {"--config", "FILE", "The audit's thresholds", &config_},
-            }))};
+            })))};
   }
 
   ExitCode Run() override {
+    options_.sharer = share_.sharer();
     CheckReportPath(output_, FilesRead());
     options_.selection = filter_.Read();
     options_.rules = ConfiguredRules(config_, {});
@@ -48,6 +49,7 @@ class ReportCommand : public Command {
     std::vector<std::string> files = logs_.inputs;
     if (files.empty()) files.push_back(logs_.db.empty() ? "-" : logs_.db);
     if (!config_.empty()) files.push_back(config_);
+    if (!share_.key_path().empty()) files.push_back(share_.key_path());
     return files;
   }
 
@@ -67,6 +69,7 @@ class ReportCommand : public Command {
 
   Logs logs_;
   DagFilter filter_;
+  ShareOptions share_;
   ReportOptions options_;
   std::string output_;
   std::string config_;

@@ -25,23 +25,6 @@ std::string Untimed(const RunPair& pair) {
                      HumanDuration(time.ms_before.value_or(time.ms_after.value_or(0))));
 }
 
-/// One sentence. It is not escaped.
-std::string FirstSentence(const RunPair& pair) {
-  const TimeChange& time = pair.diff.time;
-  if (!time.known()) return Untimed(pair);
-  const std::string times = HumanDuration(*time.ms_before) + " → " + HumanDuration(*time.ms_after);
-  if (RunFailed(*pair.before) || RunFailed(*pair.after))
-    return fmt::format("A run did not succeed, so the times ({}) may be of different work.", times);
-  const int64_t change = std::abs(time.change());
-  constexpr int64_t kLeastMs = 500;
-  constexpr int64_t kLeastPercent = 3;
-  if (change < kLeastMs || change * 100 < kLeastPercent * *time.ms_before)
-    return fmt::format("Both runs took about the same time ({}).", times);
-  return fmt::format("{} run was {} {}{} ({}): {}.", pair.earlier_runs > 0 ? "This" : "The second",
-                     HumanDuration(change), time.change() > 0 ? "slower" : "faster",
-                     pair.earlier_runs >= kFewestRuns ? " than usual" : "", times, pair.diff.Why());
-}
-
 void PrintRunIds(std::ostream& out, const RunPair& pair) {
   if (pair.before->anonymous || pair.after->anonymous) return;
   out << Printable(pair.before->id);
@@ -167,6 +150,7 @@ void PrintChangedSettings(std::ostream& out, const RunPair& pair) {
   table.Print(out, "  ");
   if (table.empty() && (settings.sessions != SettingChanges::kNone || settings.queries_compared()))
     out << "  None of those that are logged.\n";
+  if (pair.shared) out << "  With --share, only those of task counts and memory are compared.\n";
   PrintMissingSettings(out, pair);
 }
 
@@ -256,6 +240,22 @@ void WriteDagPair(JsonWriter& json, const RunPair& pair) {
 std::string_view RunPair::NameOf(const Dag& dag) const {
   if (earlier_runs > 0) return &dag == before ? "earlier" : "later";
   return &dag == before ? "first" : "second";
+}
+
+std::string FirstSentence(const RunPair& pair) {
+  const TimeChange& time = pair.diff.time;
+  if (!time.known()) return Untimed(pair);
+  const std::string times = HumanDuration(*time.ms_before) + " → " + HumanDuration(*time.ms_after);
+  if (RunFailed(*pair.before) || RunFailed(*pair.after))
+    return fmt::format("A run did not succeed, so the times ({}) may be of different work.", times);
+  const int64_t change = std::abs(time.change());
+  constexpr int64_t kLeastMs = 500;
+  constexpr int64_t kLeastPercent = 3;
+  if (change < kLeastMs || change * 100 < kLeastPercent * *time.ms_before)
+    return fmt::format("Both runs took about the same time ({}).", times);
+  return fmt::format("{} run was {} {}{} ({}): {}.", pair.earlier_runs > 0 ? "This" : "The second",
+                     HumanDuration(change), time.change() > 0 ? "slower" : "faster",
+                     pair.earlier_runs >= kFewestRuns ? " than usual" : "", times, pair.diff.Why());
 }
 
 void PrintRuns(std::ostream& out, const RunPair& pair) {

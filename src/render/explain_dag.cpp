@@ -81,6 +81,7 @@ void PrintOverview(std::ostream& out, const Dag& dag, const Vertices& vertices) 
              "Arithmetic"});
   bool includes_waits = false;
   for (const Vertex* vertex : vertices) {
+    if (HoldsOnlyScans(*vertex)) continue;
     std::string limit(Name(vertex->limited_by));
     std::ranges::replace(limit, '_', ' ');
     const std::optional<int64_t> ms = TimeOf(dag, *vertex);
@@ -134,9 +135,9 @@ bool HasTasks(const Dag& dag) {
 void PrintMissing(std::ostream& out, const Dag& dag, const Vertices& derived) {
   std::string missing;
   if (dag.anonymous) Append(missing, "the DAG's id");
-  if (dag.vertices.empty()) Append(missing, "its vertices");
+  if (std::ranges::all_of(dag.vertices, HoldsOnlyScans)) Append(missing, "its vertices");
   if (std::ranges::any_of(derived, [](const Vertex* v) {
-        return !v->gaps.empty() && v->gaps.front().remedy == kGetAmLog;
+        return !HoldsOnlyScans(*v) && !v->gaps.empty() && v->gaps.front().remedy == kGetAmLog;
       }))
     Append(missing, "the lines named above");
   if ((!dag.started_at || dag.state == "SUCCEEDED") && !HasTasks(dag) &&

@@ -35,6 +35,16 @@ bool IsOutcome(const Finding& finding) {
 
 }  // namespace
 
+std::vector<std::string_view> RuledOut(const Dag& dag, const std::vector<std::string_view>& quiet) {
+  std::vector<std::string_view> causes;
+  for (const auto& [rule, cause] : kCauses) {
+    // A rule keeps quiet about a small loss, which the path may still show.
+    if (rule == "retries" && PathMsOf(dag, PathSegment::kRetry) > 0) continue;
+    if (dag.state == "SUCCEEDED" && std::ranges::count(quiet, rule) > 0) causes.push_back(cause);
+  }
+  return causes;
+}
+
 void PrintFindings(std::ostream& out, const Dag& dag) {
   DagFindings audit = FindingsOf(dag);
   std::erase_if(audit.findings, IsOutcome);
@@ -54,14 +64,8 @@ void PrintFindings(std::ostream& out, const Dag& dag) {
         Counted(static_cast<int64_t>(audit.findings.size() - kMostShown), "smaller finding"));
   }
   out << '\n';
-  std::vector<std::string_view> ruled_out;
-  for (const auto& [rule, cause] : kCauses) {
-    // A rule keeps quiet about a small loss, which the path above may still show.
-    if (rule == "retries" && PathMsOf(dag, PathSegment::kRetry) > 0) continue;
-    if (std::ranges::count(audit.quiet, rule) > 0) ruled_out.push_back(cause);
-  }
-  if (!ruled_out.empty() && dag.state == "SUCCEEDED")
-    out << fmt::format("Not the cause: {}.\n", fmt::join(ruled_out, ", "));
+  if (const std::vector<std::string_view> causes = RuledOut(dag, audit.quiet); !causes.empty())
+    out << fmt::format("Not the cause: {}.\n", fmt::join(causes, ", "));
 }
 
 void WriteFindings(JsonWriter& json, const Dag& dag) {

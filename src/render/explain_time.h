@@ -2,12 +2,9 @@
 
 #include <iosfwd>
 
-#include "src/render/explain.h"
+#include "src/render/time_account.h"
 
 namespace tezlens {
-
-/// Whether the logs account for any of the DAG's time.
-bool HasPath(const Dag& dag);
 
 /// The sentence on what took longest, the critical path and the query's phases around it, as far as
 /// the logs have them. Of a DAG whose end is not logged, how far it had come.

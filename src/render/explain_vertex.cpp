@@ -191,6 +191,10 @@ void PrintRemarks(std::ostream& out, const Dag& dag, const Vertex& v) {
 void PrintVertex(std::ostream& out, const Dag& dag, const Vertex& v,
                  const ExplainContext& context) {
   const std::string tables = TablesOf(v);
+  if (HoldsOnlyScans(v)) {
+    out << fmt::format("{}   {}\n{}\n", Styled(kScansLabel, Style::kBold), tables, kScansAnswer);
+    return PrintFacts(out, v, context);
+  }
   out << fmt::format("{}   {}{}   {}\n", Styled(VertexLabel(v), Style::kBold),
                      tables.empty() ? "" : tables + "   ",
                      v.tasks ? Counted(*v.tasks, "task") : "count unknown",

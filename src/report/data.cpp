@@ -9,8 +9,11 @@
 #include "rules/checks/answer.h"
 #include "rules/failures/diagnostics.h"
 #include "rules/failures/failure.h"
+#include "rules/path/critical_path.h"
 #include "rules/task_times.h"
 #include "src/format/terminal.h"
+#include "src/render/vertex_label.h"
+#include "src/report/attempts.h"
 
 namespace tezlens {
 namespace {
@@ -56,6 +59,32 @@ void WriteFailure(JsonWriter& json, const std::optional<Failure>& failure) {
       .Text("remedy", failure->remedy)
       .Text("command", failure->log_command);
   json.EndObject();
+}
+
+/// For the list of failures.
+void WriteCauseOfRun(JsonWriter& json, const std::optional<Failure>& failure) {
+  constexpr size_t kMessageBytes = 240;
+  if (!failure) return;
+  json.Text("cause", failure->error.cause->id)
+      .Text("error", Clipped(failure->error.message, kMessageBytes));
+}
+
+void WriteNotableTasks(JsonWriter& json, const TaskTimes& times) {
+  if (times.tasks.empty()) return;
+  const TimedTask* last = &*std::ranges::max_element(times.tasks, {}, &TimedTask::end);
+  for (const auto& [key, timed] : {std::pair("slowest", &times.tasks.back()), {"last", last}}) {
+    json.Key(key).BeginObject().Member("index", timed->task->index).Member("ms", timed->ms);
+    json.Text("host", timed->host()).Text("cite", timed->task->at.Cite()).EndObject();
+  }
+  json.Member("net_of_waiting", times.net_of_waiting);
+}
+
+std::string WithApplicationId(std::string_view remedy, const Dag& dag) {
+  constexpr std::string_view kOpen = "-applicationId ID";
+  std::string text(remedy);
+  if (const size_t at = text.find(kOpen); at != std::string::npos && !dag.application_id.empty())
+    text.replace(at, kOpen.size(), "-applicationId " + dag.application_id);
+  return text;
 }
 
 bool IsTimed(const Task& task) { return task.duration_ms() && *task.started_at >= 0; }
@@ -121,7 +150,7 @@ void WriteInput(JsonWriter& json, const Vertex& vertex) {
   });
 }
 
-void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
+void WriteDerivation(JsonWriter& json, const Dag& dag, const Vertex& vertex) {
   json.Member("answer", Answer(vertex)).Member("adopted", vertex.adopted_nameless_lines);
   json.Objects("steps", vertex.steps, [&](const Step& step) {
     json.Member("name", step.name)
@@ -143,8 +172,9 @@ void WriteDerivation(JsonWriter& json, const Vertex& vertex) {
         .Text("note", setting.note)
         .Text("cite", setting.at.Cite());
   });
-  json.Objects("gaps", vertex.gaps,
-               [&](const Gap& gap) { json.Member("line", gap.line).Member("remedy", gap.remedy); });
+  json.Objects("gaps", vertex.gaps, [&](const Gap& gap) {
+    json.Member("line", gap.line).Member("remedy", WithApplicationId(gap.remedy, dag));
+  });
 }
 
 }  // namespace
@@ -156,6 +186,7 @@ void WriteSummary(JsonWriter& json, const Dag& dag) {
   for (const Vertex& vertex : dag.vertices) {
     AddTables(vertex, tables);
     if (!headroom_mb) headroom_mb = vertex.headroom_mb;
+    if (HoldsOnlyScans(vertex)) continue;
     // By position, as names would be most of the page.
     json.BeginArray();
     TextOrNull(json, vertex.name);
@@ -170,7 +201,8 @@ void WriteSummary(JsonWriter& json, const Dag& dag) {
       .Member("attempt", dag.attempt)
       .Text("query_id", dag.query_id)
       .Text("query", Abridged(dag.sql.empty() ? dag.name : dag.sql, kTitleCharacters))
-      .Text("tables", Listed(tables))
+      .Member("tables", std::vector(tables.begin(), tables.end()))
+      .Member("mb_seconds", dag.memory_mb_seconds)
       .Text("user", dag.user)
       .Text("queue", dag.queue)
       .Text("state", dag.outcome.state)
@@ -179,26 +211,35 @@ void WriteSummary(JsonWriter& json, const Dag& dag) {
       .Member("ms", dag.duration_ms)
       .Member("headroom_mb", headroom_mb);
   if (dag.state && *dag.state != dag.outcome.state) json.Member("dag_state", *dag.state);
+  WriteCauseOfRun(json, FailureOf(dag));
   if (dag.sql.empty()) json.Member("name_only", true);
   if (dag.anonymous) json.Member("anonymous", true);
 }
 
-void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks) {
+void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks, DataBlocks& blocks) {
   WriteSql(json, dag.sql, kQueryBytes);
   WriteFailure(json, FailureOf(dag));
   json.Text("tez_version", dag.tez_version);
+  WriteCounters(json, dag.counters.all, blocks);
+  WriteSettings(json, dag, blocks);
   json.Objects("vertices", dag.vertices, [&](const Vertex& vertex) {
+    WriteInput(json, vertex);
+    if (HoldsOnlyScans(vertex)) return void(json.Member("only_scans", true));
+    const std::optional<int64_t> ready_at = InputsReadyAt(dag, vertex);
     json.Member("slots", vertex.available_slots)
         .Member("started_at", vertex.started_at)
+        .Member("ready_at", ready_at)
         .Member("init_ms", vertex.init_ms)
+        .Member("path_ms", vertex.name.empty() ? 0 : PathMsOf(dag, vertex.name))
         .Member("failed_attempts", vertex.failed_attempts);
     if (!IsBystander(vertex.diagnostics.value_or(""))) WriteCause(json, vertex.diagnostics);
-    WriteInput(json, vertex);
-    WriteDerivation(json, vertex);
+    WriteDerivation(json, dag, vertex);
+    WriteCounters(json, vertex.counters.all, blocks);
+    WriteNotableTasks(json, TaskTimes(vertex, ready_at));
     if (std::ssize(vertex.task_list) > max_tasks) return;
     max_tasks -= std::ssize(vertex.task_list);
     WriteTimeline(json, vertex.task_list);
-    if (const auto waves = WavesAsRun(vertex, InputsReadyAt(dag, vertex))) WriteWaves(json, *waves);
+    if (const auto waves = WavesAsRun(vertex, ready_at)) WriteWaves(json, *waves);
   });
 }
 
@@ -211,7 +252,9 @@ void WriteFailedQuery(JsonWriter& json, const Query& query) {
       .Member("ms", query.duration_ms)
       .Member("at", query.when());
   WriteSql(json, query.sql, kFailedQueryBytes);
-  WriteFailure(json, FailureOf(query));
+  const std::optional<Failure> failure = FailureOf(query);
+  WriteCauseOfRun(json, failure);
+  WriteFailure(json, failure);
 }
 
 void WriteFinding(JsonWriter& json, const Finding& finding) {

@@ -7,6 +7,7 @@
 #include "rules/audit/finding.h"
 #include "rules/facts.h"
 #include "src/format/json.h"
+#include "src/report/blocks.h"
 
 namespace tezlens {
 
@@ -18,7 +19,7 @@ constexpr size_t kTitleCharacters = 300;
 /// What the lists and the overview need.
 void WriteSummary(JsonWriter& json, const Dag& dag);
 /// The rest. Of a DAG with more than `max_tasks` tasks, those of the vertices that fit are written.
-void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks);
+void WriteDetail(JsonWriter& json, const Dag& dag, int64_t max_tasks, DataBlocks& blocks);
 void WriteFailedQuery(JsonWriter& json, const Query& query);
 void WriteFinding(JsonWriter& json, const Finding& finding);
 

@@ -2,37 +2,30 @@
 
 #include <algorithm>
 #include <map>
-#include <sstream>
+#include <set>
 
 #include "rules/audit/auditor.h"
+#include "rules/audit/findings_of.h"
 #include "rules/audit/remedy.h"
 #include "src/audit/finding_spool.h"
+#include "src/render/explain_findings.h"
+#include "src/report/answer.h"
+#include "src/report/attempts.h"
 #include "src/report/data.h"
 #include "src/report/page.h"
-#include "src/share/sharer.h"
-#include "src/store/earlier_runs.h"
+#include "src/report/recurring.h"
+#include "src/report/review.h"
+#include "src/share/shown_runs.h"
+#include "src/store/neighbours.h"
 
 namespace tezlens {
 namespace {
 
-/// The top findings, then the newest failures, each get this many turns at the detail before the
-/// newest DAGs do.
+/// The top findings, the newest failures and the runs at which a query changed each get this many
+/// turns at the detail before the newest DAGs do.
 constexpr size_t kTurns = 200;
 /// The list of findings, and the DAGs' own, each get this many predictions, which are slow.
 constexpr int kAnswers = 200;
-
-/// Appends one JSON object as a block that the browser stores and never runs.
-void AppendBlock(std::string& html, std::string_view name,
-                 const std::function<void(JsonWriter&)>& write_members) {
-  std::ostringstream text;
-  JsonWriter json(text, JsonWriter::kCompact);
-  write_members(json.BeginObject());
-  json.EndObject();
-  html.append(R"(<script type="application/json" id=")").append(name).append("\">");
-  // Only a '<' can end the block or hide its end, and JSON has one only inside a string.
-  for (const char c : text.view()) c == '<' ? html += "\\u003c" : html += c;
-  html += "</script>\n";
-}
 
 /// Reads the database twice: every DAG for the lists and the audit, then those that get detail.
 class ReportMaker {
@@ -41,13 +34,14 @@ class ReportMaker {
       : database_(database),
         options_(options),
         limits_(options.limits),
+        runs_(database, options.sharer),
         auditor_([this](Finding& finding) { Keep(finding); }, options.rules) {}
 
   Report Make() {
     report_.html = kPageBeforeData;
-    AppendBlock(report_.html, "fleet", [&](JsonWriter& json) {
+    blocks_.Add("fleet", [&](JsonWriter& json) {
       const Selection& chosen = options_.selection;
-      json.Member("shared", options_.share)
+      json.Member("shared", options_.sharer != nullptr)
           .Member("narrowed",
                   chosen.since || chosen.until || !(chosen.id + chosen.user + chosen.queue).empty())
           .Member("title_characters", kTitleCharacters);
@@ -62,19 +56,6 @@ class ReportMaker {
   }
 
  private:
-  /// Nothing below sees a DAG that has not passed through here.
-  void Show(const Dag& dag, const std::function<void(const Dag&)>& visit) {
-    options_.share ? visit(sharer_.Shared(dag)) : visit(dag);
-  }
-
-  void ReadAgain(const std::string& id, const std::function<void(const Dag&)>& visit) {
-    const auto found = stored_ids_.find(id);
-    if (found == stored_ids_.end()) return;
-    ForEachDag(database_, {.id = found->second}, [&](const Dag& dag) {
-      if (dag.id == found->second) Show(dag, visit);
-    });
-  }
-
   /// `finding` with its prediction, while `answers` last.
   Finding Answered(Finding finding, int& answers) {
     if (finding.question.kind != OpenQuestion::kNone && answers-- > 0) Answer(finding, lookup_);
@@ -83,7 +64,12 @@ class ReportMaker {
 
   void Keep(const Finding& finding) {
     spool_.Add(finding);
-    if (finding.kind != kExplained) ++findings_by_run_[finding.run_id()];
+    if (finding.kind == kExplained) return;
+    auto& [count, gain_ms] = findings_by_run_[finding.run_id()];
+    ++count;
+    // Findings overlap, so only the largest counts. These others name nothing to change.
+    if (finding.severity != Severity::kError && finding.rule != "regression")
+      gain_ms = std::max(gain_ms, finding.wasted_ms.value_or(0));
   }
 
   void ListDags(JsonWriter& json) {
@@ -92,26 +78,28 @@ class ReportMaker {
     selection.newest_first = true;
     selection.limit = limits_.dags;
     json.Member("dags_found", report_.dags_found).Key("dags").BeginArray();
-    ForEachDag(database_, selection, [&](const Dag& stored) {
-      Show(stored, [&](const Dag& dag) {
-        stored_ids_[dag.id] = stored.id;
-        newest_.push_back(dag.id);
-        const bool failed = dag.unsuccessful() || dag.outcome.unsuccessful();
-        if (failed && failed_.size() < kTurns) failed_.push_back(dag.id);
-        auditor_.Add(dag);
-        WriteSummary(json.BeginObject(), dag);
-        json.EndObject();
-      });
+    HostCounts hosts;
+    std::optional<int64_t> newest;
+    runs_.ForEachDag(selection, [&](const Dag& dag) {
+      newest_.push_back(dag.id);
+      newest = std::max(newest, dag.when());
+      const bool failed = dag.unsuccessful() || dag.outcome.unsuccessful();
+      if (failed && failed_.size() < kTurns) failed_.push_back(dag.id);
+      auditor_.Add(dag);
+      hosts.Add(dag);
+      WriteSummary(json.BeginObject(), dag);
+      json.Member("recurring", recurring_.Add(dag)).EndObject();
     });
     json.EndArray();
     report_.dags_listed = std::ssize(newest_);
-    if (std::ranges::count(options_.rules, "regression", &Rule::id) == 0) return;
-    ForEachDagBefore(database_, selection, [&](const Dag& stored) {
-      Show(stored, [&](const Dag& dag) {
-        stored_ids_[dag.id] = stored.id;
-        auditor_.Recall(dag);
-      });
+    runs_.ForEachDagBefore(selection, [&](const Dag& dag) {
+      auditor_.Recall(dag);
+      recurring_.AddEarlier(dag);
     });
+    recurring_.Finish();
+    recurring_.Write(json);
+    hosts.Write(json);
+    if (newest && selection.id.empty()) WriteWeeks(json, database_, selection, *newest);
   }
 
   void ListFailedQueries(JsonWriter& json) {
@@ -119,13 +107,12 @@ class ReportMaker {
     selection.newest_first = true;
     int64_t others = 0;
     json.Key("failed_queries").BeginArray();
-    ForEachQueryWithoutDag(database_, selection, [&](const Query& query) {
+    runs_.ForEachQueryWithoutDag(selection, [&](const Query& query) {
       if (!query.outcome.unsuccessful()) {
         ++others;
       } else if (++report_.failed_queries <= limits_.failed_queries) {
-        const Query shown = options_.share ? sharer_.Shared(query) : query;
-        auditor_.Add(shown);
-        WriteFailedQuery(json.BeginObject(), shown);
+        auditor_.Add(query);
+        WriteFailedQuery(json.BeginObject(), query);
         json.EndObject();
       }
     });
@@ -146,7 +133,8 @@ class ReportMaker {
       json.Member("wasted_ms", group.wasted_ms).EndObject();
     });
     json.EndArray().Key("findings_by_dag").BeginObject();
-    for (const auto& [id, findings] : findings_by_run_) json.Member(id, findings);
+    for (const auto& [id, found] : findings_by_run_)
+      json.Member(id, std::vector{found.first, found.second});
     json.EndObject();
   }
 
@@ -167,10 +155,13 @@ class ReportMaker {
   void AppendDetails() {
     std::vector<std::string> wanted;
     std::map<std::string, std::vector<Finding>> findings;
-    for (const auto* ids : {&flagged_, &failed_, &newest_}) {
+    const std::set<std::string_view> listed(newest_.begin(), newest_.end());
+    std::vector<std::string> changed = recurring_.ChangedRuns();
+    changed.resize(std::min(changed.size(), kTurns));
+    for (const auto* ids : {&flagged_, &failed_, &changed, &newest_}) {
       for (const std::string& id : *ids) {
         if (std::ssize(wanted) == limits_.detailed_dags) break;
-        if (findings.try_emplace(id).second) wanted.push_back(id);
+        if (listed.contains(id) && findings.try_emplace(id).second) wanted.push_back(id);
       }
     }
     spool_.ForEach(spool_.groups(), [&](const Finding& finding, const FindingGroup&) {
@@ -183,18 +174,28 @@ class ReportMaker {
     for (const std::string& id : wanted) {
       if (report_.html.size() >= end) break;
       for (Finding& finding : findings[id]) finding = Answered(finding, detail_answers_);
-      ReadAgain(id, [&](const Dag& dag) {
-        AppendDetail(detailed.size(), dag, findings[id]);
+      runs_.Visit(id, true, [&](const Dag& dag) {
+        const bool compared =
+            std::ssize(detailed) < limits_.comparisons || std::ranges::count(changed, id) > 0;
+        AppendDetail(detailed.size(), dag, findings[id],
+                     limits_.attempt_counters / std::ssize(wanted), compared);
         detailed.push_back(id);
       });
     }
-    AppendBlock(report_.html, "detailed", [&](JsonWriter& json) { json.Member("ids", detailed); });
+    blocks_.Add("detailed", [&](JsonWriter& json) { json.Member("ids", detailed); });
     report_.dags_detailed = std::ssize(detailed);
   }
 
-  void AppendDetail(size_t number, const Dag& dag, const std::vector<Finding>& findings) {
-    AppendBlock(report_.html, "detail-" + std::to_string(number), [&](JsonWriter& json) {
-      WriteDetail(json, dag, limits_.tasks_per_dag);
+  void AppendDetail(size_t number, const Dag& dag, const std::vector<Finding>& findings,
+                    int64_t attempt_counters, bool compared) {
+    blocks_.Add("detail-" + std::to_string(number), [&](JsonWriter& json) {
+      WriteDetail(json, dag, limits_.tasks_per_dag, blocks_);
+      WriteTimeAccount(json, "time", dag, context_);
+      json.Member("ruled_out", RuledOut(dag, QuietRules(dag, options_.rules)));
+      int64_t tasks = 0;
+      for (const Vertex& vertex : dag.vertices) tasks += std::ssize(vertex.task_list);
+      if (tasks <= limits_.tasks_per_dag) WriteAttempts(json, dag, attempt_counters, blocks_);
+      if (compared) CompareWithUsualRun(json, dag);
       json.Key("findings").BeginArray();
       for (const Finding& finding : findings) {
         WriteFinding(json.BeginObject(), finding);
@@ -206,20 +207,34 @@ class ReportMaker {
     });
   }
 
+  void CompareWithUsualRun(JsonWriter& json, const Dag& dag) {
+    const std::optional<RecurringQueries::Usual> usual = recurring_.UsualRunOf(dag);
+    if (!usual) return;
+    runs_.Visit(usual->dag_id, true, [&](const Dag& before) {
+      WriteComparison(json, {&before, &dag, RunDiff(before, dag), usual->earlier_runs}, context_);
+    });
+  }
+
   Database& database_;
   const ReportOptions& options_;
   const ReportLimits& limits_;
-  Sharer sharer_;
+  ShownRuns runs_;
+  RecurringQueries recurring_;
   FindingSpool spool_;
   Auditor auditor_;
-  const DagLookup lookup_ = [this](const auto& id, const auto& visit) { ReadAgain(id, visit); };
+  const DagLookup lookup_ = [this](const auto& id, const auto& visit) {
+    runs_.Visit(id, true, visit);
+  };
+  const ExplainContext context_ = {.applications_beside = [this](const Dag& dag, int64_t at) {
+    return ApplicationsBeside(database_, dag.id, at);
+  }};
   int list_answers_ = kAnswers;
   int detail_answers_ = kAnswers;
   Report report_;
+  DataBlocks blocks_{report_.html};
 
-  /// By the id on the page, which may be a pseudonym.
-  std::map<std::string, std::string> stored_ids_;
-  std::map<std::string, int64_t> findings_by_run_;
+  /// How many findings each has, and the most time that mending one of them would save.
+  std::map<std::string, std::pair<int64_t, int64_t>> findings_by_run_;
   // Ids, in the order that they get detail.
   std::vector<std::string> flagged_;
   std::vector<std::string> failed_;

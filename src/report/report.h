@@ -9,6 +9,8 @@
 
 namespace tezlens {
 
+class Sharer;
+
 /// What keeps a page quick to open and small enough to send. The page says when one applies.
 struct ReportLimits {
   int64_t dags = 20'000;
@@ -17,12 +19,15 @@ struct ReportLimits {
   int64_t detailed_dags = 1'000;
   size_t detail_bytes = 12 << 20;  ///< No more DAGs get their detail once it has this size.
   int64_t tasks_per_dag = 200'000;
+  /// The attempts that keep their counters, shared out among the DAGs that have their detail.
+  int64_t attempt_counters = 10'000;
+  int64_t comparisons = 200;
 };
 
 struct ReportOptions {
   Selection selection;
   std::vector<Rule> rules = AuditRules();
-  bool share = false;
+  Sharer* sharer = nullptr;  ///< Null unless the page is to be shared.
   ReportLimits limits;
 };
 

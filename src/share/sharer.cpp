@@ -201,6 +201,8 @@ Configuration Sharer::Shared(const Configuration& configuration) {
     TextPairs shown;
     for (const auto& [key, value] : *part.settings) {
       if (IsPlainSetting(key, value)) shown.emplace_back(key, value);
+      if (std::string flags = MemoryFlagsOf(key, value); !flags.empty())
+        shown.emplace_back(key, std::move(flags));
     }
     if (!shown.empty())
       to.parts.push_back({0, std::make_shared<const TextPairs>(std::move(shown)), Shared(part.at)});

@@ -12,6 +12,8 @@ namespace tezlens {
 /// one pseudonym for as long as the object lives.
 class Sharer : private TextSharer {
  public:
+  explicit Sharer(KeyFile* key = nullptr) : names_(key) {}
+
   /// The copy is checked afresh, so that no conclusion can quote the original.
   Dag Shared(const Dag& dag);
   Query Shared(const Query& query);

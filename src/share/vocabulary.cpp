@@ -46,13 +46,41 @@ bool IsHiveVertexName(std::string_view name) {
 
 bool IsPlainSetting(std::string_view key, std::string_view value) {
   static const RE2 plain(R"((?i)-?\d+(?:\.\d+)?[fl]?|true|false)");
-  return IsOneOf(key,
-                 {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey, kByCountKey,
-                  kContainerSizeKey, kReducersKey, kBytesPerReducerKey, kMaxReducersKey,
-                  kAutoReduceKey, kMinFactorKey, kMaxFactorKey, "tez.am.container.reuse.enabled",
-                  "tez.am.container.reuse.locality.delay-allocation-millis",
-                  "tez.runtime.io.sort.mb"}) &&
+  static const RE2 of_memory(
+      R"((?:tez\.(?:am|task)\.resource\.(?:memory\.mb|cpu\.vcores)|hive\.tez\.cpu\.vcores)"
+      R"(|mapreduce\.(?:map|reduce)\.memory\.mb|tez\.container\.max\.java\.heap\.fraction)"
+      R"(|yarn\.scheduler\.(?:min|max)imum-allocation-mb|yarn\.nodemanager\.resource\.memory-mb)"
+      R"(|yarn\.nodemanager\.(?:[pv]mem-check-enabled|vmem-pmem-ratio))"
+      R"(|tez\.runtime\.(?:io\.sort\.(?:mb|factor)|unordered\.output\.buffer\.size-mb))"
+      R"(|tez\.runtime\.shuffle\.(?:(?:fetch\.buffer|memory\.limit|merge)\.percent|parallel\.copies))"
+      R"(|tez\.task\.scale\.memory\.(?:enabled|reserve-fraction))"
+      R"(|hive\.auto\.convert\.join(?:\.noconditionaltask(?:\.size)?)?)"
+      R"(|hive\.map\.aggr(?:\.hash\.percentmemory)?))");
+  static const RE2 of_scheduling(
+      R"(tez\.am\.container\.(?:reuse\.(?:(?:(?:rack|non-local)-fallback\.)?enabled)"
+      R"(|locality\.delay-allocation-millis)|idle\.release-timeout-(?:min|max)\.millis))"
+      R"(|tez\.shuffle-vertex-manager\.(?:min|max)-src-fraction)");
+  const bool of_counts =
+      IsOneOf(key, {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey, kByCountKey,
+                    kContainerSizeKey, kReducersKey, kBytesPerReducerKey, kMaxReducersKey,
+                    kAutoReduceKey, kMinFactorKey, kMaxFactorKey, "mapred.reduce.tasks"});
+  return (of_counts || RE2::FullMatch(key, of_memory) || RE2::FullMatch(key, of_scheduling)) &&
          RE2::FullMatch(value, plain);
+}
+
+std::string MemoryFlagsOf(std::string_view key, std::string_view value) {
+  static const RE2 flag(
+      R"((?:^|\s)(-X(?:m[xsn]|ss)\d+[kKmMgG]?|-XX:Max(?:Direct|Meta)\w{0,10}Size=\d+[kKmMgG]?)"
+      R"(|-XX:[+-]Use(?:G1|Parallel|Serial|ConcMarkSweep|Z)GC)\b)");
+  if (!IsOneOf(key, {"hive.tez.java.opts", "tez.am.launch.cmd-opts", "tez.task.launch.cmd-opts",
+                     "mapreduce.map.java.opts", "mapreduce.reduce.java.opts"}))
+    return "";
+  std::string flags;
+  re2::StringPiece rest(value);
+  for (std::string next; RE2::FindAndConsume(&rest, flag, &next);) flags += next + " ";
+  // Advice that would replace the whole value must not take this for all of it.
+  if (flags.size() > value.size()) return flags.substr(0, value.size());
+  return flags.empty() ? "" : flags + "(other options withheld)";
 }
 
 bool IsKnownCounter(std::string_view group, std::string_view name) {

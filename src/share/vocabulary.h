@@ -14,6 +14,8 @@ bool IsNumericId(std::string_view id);
 bool IsHiveVertexName(std::string_view name);
 /// A setting that bears on task counts, whose value is a number or a truth value.
 bool IsPlainSetting(std::string_view key, std::string_view value);
+/// Of a setting that holds Java's options, those on memory. Empty for any other setting.
+std::string MemoryFlagsOf(std::string_view key, std::string_view value);
 
 /// A counter that Tez or Hive defines, and whose name holds none of the user's.
 bool IsKnownCounter(std::string_view group, std::string_view name);

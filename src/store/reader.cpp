@@ -125,6 +125,23 @@ int64_t CountDags(Database& database, const Selection& selection) {
   return select.Integer(0).value_or(0);
 }
 
+DagTotals TotalsOfDags(Database& database, const Selection& selection) {
+  Statement select(database, R"(
+    SELECT count(*),
+      sum((SELECT query_state FROM dags shown WHERE shown.dag_id = d.dag_id) IN ('FAILED', 'KILLED')),
+      iif(count(duration_ms), total(duration_ms), NULL),
+      iif(count(memory_mb_seconds), total(memory_mb_seconds), NULL), count(memory_mb_seconds),
+      min(time)
+    FROM dag_rows d)" + Conditions(selection, kDagMatches));
+  Bound(select, selection).Step();
+  return {select.Integer(0).value_or(0),
+          select.Integer(1).value_or(0),
+          select.Integer(2),
+          select.Integer(3),
+          select.Integer(4).value_or(0),
+          select.Integer(5)};
+}
+
 void ForEachQueryWithoutDag(Database& database, const Selection& selection,
                             const std::function<void(const Query&)>& visit) {
   if (!selection.queue.empty()) return;

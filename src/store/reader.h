@@ -27,6 +27,18 @@ void ForEachDag(Database& database, const Selection& selection,
 
 int64_t CountDags(Database& database, const Selection& selection);
 
+/// What the selected DAGs add up to.
+struct DagTotals {
+  int64_t dags = 0;
+  int64_t failed = 0;  ///< Those whose query failed or was killed.
+  std::optional<int64_t> duration_ms;
+  std::optional<int64_t> memory_mb_seconds;
+  int64_t with_memory = 0;  ///< Those that this sum is of.
+  std::optional<int64_t> first_time;
+};
+
+DagTotals TotalsOfDags(Database& database, const Selection& selection);
+
 /// The same for Hive queries that ran no DAG known to the database, such as those that failed to
 /// compile.
 void ForEachQueryWithoutDag(Database& database, const Selection& selection,

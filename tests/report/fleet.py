@@ -34,12 +34,14 @@ def stamp(ms):
 class Run:
     """A scan that makes two tasks a slot. The first straggles; every seventh run fails."""
 
-    def __init__(self, number, names):
+    def __init__(self, number, names, slowest_ms=200_000):
+        self.slowest_ms = slowest_ms
         self.names = names
         self.number = number
         self.random = random.Random(number)
         self.app = f"{CLUSTER}_{number:04}"
         self.start = CLUSTER + number * 3_000_000
+        self.waves = 2
         self.slots = 5 + number % 4
         self.query_id = f"{names.user}_20231114000000_{number:08x}-0000-4000-8000-000000000000"
         self.state = "FAILED" if number % 7 == 0 else "SUCCEEDED"
@@ -61,7 +63,7 @@ class Run:
 
     def am_log(self):
         at, names, dag = self.start, self.names, dag_id(self.number)
-        tasks = 2 * self.slots
+        tasks = self.waves * self.slots
         vertex = f"vertexName={names.vertex}, vertexId=vertex_{self.app}_1_00"
         yield self.line(at, "app.DAGAppMaster",
                         f"Created DAGAppMaster for application appattempt_{self.app}_000001")
@@ -93,7 +95,8 @@ class Run:
         thread = f"InputInitializer {{{self.names.vertex}}} #0"
         for logger, text in [
             ("tez.HiveSplitGenerator",
-             f"Number of input splits: {splits}. {self.slots} available slots, 2.0 waves."
+             f"Number of input splits: {splits}. {self.slots} available slots,"
+             f" {self.waves}.0 waves."
              " Input format is: org.apache.hadoop.hive.ql.io.HiveInputFormat"),
             ("tez.SplitGrouper", f"Estimated number of tasks: {tasks} for bucket 1"),
             ("grouper.TezSplitGrouper", "Grouping splits in Tez"),
@@ -111,7 +114,7 @@ class Run:
         free = [self.start + 1000] * self.slots
         for index in range(count):
             start = heapq.heappop(free)
-            end = start + (200_000 if index == 0 else self.random.randint(18_000, 22_000))
+            end = start + (self.slowest_ms if index == 0 else self.random.randint(18_000, 22_000))
             heapq.heappush(free, end)
             yield self.event(end, "TASK_FINISHED",
                              f"vertexName={self.names.vertex},"
@@ -120,13 +123,54 @@ class Run:
         return max(free)
 
 
-def write_fleet(folder, count, names=Names()):
+class WideRun(Run):
+    """Its tasks have attempts, on ten hosts. Task 1 fails once, and task 2 is killed once."""
+
+    def __init__(self, number, names, slots, waves):
+        super().__init__(number, names)
+        self.slots, self.waves = slots, waves
+
+    def attempt(self, index, number, slot, start, end, state):
+        fields = (f"vertexName={self.names.vertex},"
+                  f" taskAttemptId=attempt_{self.app}_1_00_{index:06}_{number}")
+        yield self.event(start, "TASK_ATTEMPT_STARTED",
+                         f"{fields}, startTime={start},"
+                         f" containerId=container_{self.app}_01_{slot + 2:06},"
+                         f" nodeId=node{slot % 10}:8041")
+        error = f"java.io.IOException: {self.names.error}" if state == "FAILED" else ""
+        yield self.event(end, "TASK_ATTEMPT_FINISHED",
+                         f"{fields}, creationTime={self.start}, allocationTime={start - 500},"
+                         f" startTime={start}, finishTime={end}, status={state},"
+                         f" diagnostics={error}, counters=Counters: 1, G, ROWS={index}")
+
+    def tasks(self, count):
+        free = [(self.start + 1000, slot) for slot in range(self.slots)]
+        for index in range(count):
+            states = {1: ["FAILED"], 2: ["KILLED"]}.get(index, []) + ["SUCCEEDED"]
+            first, slot = heapq.heappop(free)
+            end = first
+            for number, state in enumerate(states):
+                start, end = end + 500, end + self.random.randint(8_000, 22_000)
+                yield from self.attempt(index, number, slot, start, end, state)
+            heapq.heappush(free, (end, slot))
+            yield self.event(end, "TASK_FINISHED",
+                             f"vertexName={self.names.vertex},"
+                             f" taskId=task_{self.app}_1_00_{index:06}, startTime={first + 500},"
+                             f" finishTime={end}, status=SUCCEEDED, successfulAttemptID="
+                             f"attempt_{self.app}_1_00_{index:06}_{len(states) - 1}")
+        return max(free)[0]
+
+
+def write_runs(folder, runs):
     """Writes hive.log and am.log, and returns the folder."""
     folder = Path(folder)
     folder.mkdir()
     with open(folder / "hive.log", "w") as hive, open(folder / "am.log", "w") as am:
-        for number in range(1, count + 1):
-            run = Run(number, names)
+        for run in runs:
             hive.writelines(line + "\n" for line in run.hive_log())
             am.writelines(line + "\n" for line in run.am_log())
     return folder
+
+
+def write_fleet(folder, count, names=Names()):
+    return write_runs(folder, (Run(number, names) for number in range(1, count + 1)))

@@ -1,88 +1,19 @@
-"""Drives reports in Chromium. Usage: page_test.py TEZLENS [unittest's arguments]"""
+"""Drives reports in Chromium: what each view shows."""
 
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
+import re
 import unittest
-from importlib.util import find_spec
-from pathlib import Path
-from urllib.parse import urlencode
 
-from fleet import Names, dag_id, write_fleet
+from fleet import Names, Run, WideRun, dag_id, write_fleet, write_runs
+from harness import SAMPLES, PageTest, dag_address, report, scratch, start_browser, tezlens
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.select import Select
 
-if not (shutil.which("chromium") and shutil.which("chromedriver") and find_spec("selenium")):
-    print("needs a browser: ./dev need chromium chromium-driver python3-selenium")
-    sys.exit(1 if os.environ.get("TEZLENS_NEED_BROWSER") else 77)
-
-from browser import Browser  # noqa: E402
-from selenium.webdriver import ActionChains, Keys  # noqa: E402
-from selenium.webdriver.support.select import Select  # noqa: E402
-
-TEZLENS = sys.argv.pop(1)
-SAMPLES = Path(__file__).resolve().parents[2] / "samples"
 REAL_LOGS = SAMPLES.parents[1] / "shared" / "real-logs"
-
-# Opens every vertex of every DAG, and returns the views that are empty or show a missing value.
-VISIT_ALL = r"""
-const visited = ['overview', 'findings', 'queries', 'about'].map((view) => address(view));
-for (const run of runs) {
-  visited.push(dagAddress(run.id), ...run.vertices.map((vertex) => dagAddress(run.id, vertex.key)));
-}
-const broken = visited.filter((view) => {
-  history.replaceState(null, '', view);
-  render();
-  return /NaN|Infinity|undefined|\[object|>(null|false)<|Not in this report/.test(main.innerHTML);
-});
-return {visited: visited.length, broken};
-"""
 
 
 def setUpModule():
-    global browser, scratch
-    folder = tempfile.TemporaryDirectory()
-    unittest.addModuleCleanup(folder.cleanup)
-    scratch = Path(folder.name)
-    browser = Browser()
-    unittest.addModuleCleanup(browser.quit)
-
-
-def report(name, *arguments):
-    page = scratch / f"{name}.html"
-    subprocess.run([TEZLENS, "report", *arguments, "-o", page], check=True)
-    return page
-
-
-def dag_address(number, **options):
-    return "#/dag?" + urlencode({"id": dag_id(number), **options})
-
-
-class PageTest(unittest.TestCase):
-    def tearDown(self):
-        self.assertEqual(browser.console(), [])
-        self.assertEqual(browser.requests(), [])
-
-    def find(self, selector):
-        return browser.find_element("css selector", selector)
-
-    def click(self, text):
-        browser.find_element("xpath", f"//a[.='{text}'] | //button[.='{text}']").click()
-        browser.settle()
-
-    def press(self, *keys):
-        for key in keys:
-            ActionChains(browser).send_keys(key).perform()
-            browser.settle()
-
-    def assertShows(self, text, selector="main"):
-        self.assertIn(text, "\n".join(browser.texts(selector)))
-
-    def assertAllViewsDraw(self, page, at_least):
-        browser.open(page)
-        result = browser.execute_script(VISIT_ALL)
-        self.assertEqual(result["broken"], [])
-        self.assertGreaterEqual(result["visited"], at_least)
+    global browser
+    browser = start_browser()
 
 
 class Watch(PageTest):
@@ -114,16 +45,52 @@ class Samples(PageTest):
         self.find(".graph a[href$='Map+4']").click()
         browser.settle()
         self.assertEqual(browser.texts(".vertex h2"), ["Map 4: 7 tasks"])
+        rows = browser.texts("tbody [data-vertex]")
         self.press("j")
-        self.assertEqual(browser.texts(".vertex h2"), ["Map 5: 7 tasks"])
+        self.assertShows(rows[rows.index("Map 4") + 1], ".vertex h2")
+        self.assertIn("Reducer 3", browser.texts(".graph a.critical .name"))
 
-    def test_paper_gets_every_vertex_and_the_screen_keeps_one(self):
+    def test_the_page_opens_with_what_explain_says(self):
         browser.open(report("join", SAMPLES / "join"))
-        browser.execute_script("addEventListener('beforeprint', () => {"
-                               "  window.printed = document.querySelectorAll('.vertex').length; })")
-        browser.print_page()
-        self.assertEqual(browser.execute_script("return window.printed"), 5)
-        self.assertEqual(len(browser.texts(".vertex")), 1)
+        said = " ".join(tezlens("explain", SAMPLES / "join").split())
+        shown = browser.texts(".answer-card .answer, .answer-card > .dim, .path-parts .number")
+        self.assertGreater(len(shown), 8)
+        for text in shown:
+            self.assertIn(text, said)
+        self.assertEqual(browser.texts("main > section h2")[0], "Where the time went")
+
+    def test_the_scans_of_a_hive_log_are_no_vertex(self):
+        browser.open(report("scans", SAMPLES / "join/hive.log"))
+        self.assertShows("event_dt = '2018-10-19'")
+        self.assertEqual(browser.texts(".vertex"), [])
+
+    def test_two_files_of_one_name_are_cited_apart(self):
+        browser.open(report("samples", SAMPLES))
+        cites = browser.execute_script("""
+            citation('a:1');
+            return [...shortPaths].filter(([path]) => path.endsWith('/hive.log'));""")
+        self.assertGreater(len(cites), 2)
+        self.assertEqual(len({short for _, short in cites}), len(cites))
+        self.assertIn([str(SAMPLES / "join/hive.log"), "join/hive.log"], cites)
+
+    def test_a_command_names_the_application(self):
+        page = report("beeline", SAMPLES / "hive4/two-sessions/hiveserver2.log.gz")
+        self.assertIn("-applicationId application_", page.read_text())
+        self.assertNotIn("-applicationId ID", page.read_text())
+
+    def test_each_tile_opens_as_many_rows_as_it_says(self):
+        page = report("samples", SAMPLES)
+        for number in (0, 2, 3):
+            browser.open(page)
+            tile = browser.find_elements("css selector", ".tile")[number]
+            count = tile.text.split()[0]
+            tile.click()
+            browser.settle()
+            self.assertEqual(browser.texts("[role=status]")[0].split()[0], count)
+
+    def test_severities_are_listed_by_their_weight(self):
+        browser.open(report("samples", SAMPLES), "#/findings")
+        self.assertEqual(browser.texts("[name=severity] option")[1:], ["error", "warning", "info"])
 
     def test_a_query_that_never_compiled_shows_its_error(self):
         browser.open(report("failures", SAMPLES / "failures"), "#/queries")
@@ -172,8 +139,9 @@ class SmallFleet(PageTest):
 
     def test_the_menu_reaches_each_view_and_back_returns(self):
         browser.open(self.page)
-        for link, title in [("Findings", "Findings"), ("Queries", "Queries"),
-                            ("About", "About this report"), ("Overview", "Hive on Tez")]:
+        for link, title in [("Review", "The weekly review"), ("Findings", "Findings"),
+                            ("Queries", "Queries"), ("About", "About this report"),
+                            ("Overview", "Hive on Tez")]:
             self.click(link)
             self.assertEqual(browser.texts("h1"), [title])
         browser.back()
@@ -182,12 +150,14 @@ class SmallFleet(PageTest):
 
     def test_a_vertex_shows_its_chain_slots_waves_and_straggler(self):
         browser.open(self.page, dag_address(1, vertex="Map 1"))
-        self.assertEqual(browser.texts(".chain strong")[:2], ["6", "12"])
+        self.assertEqual(browser.texts(".chain strong")[:2], ["6 slots", "12 tasks"])
         self.assertShows("am.log:", ".chain")
-        self.assertEqual(browser.texts("svg .label"), ["6 slots", "median"])
+        self.assertShows("190.7 MiB200,000,000 bytes", ".chain")
+        self.assertShows("Task 0, 3 min 20 s", ".vertex dd")
+        self.assertEqual(browser.texts(".vertex svg .label"), ["6 slots", "median"])
         self.assertShows("2 waves, with at most 6 tasks at once")
         self.assertShows("slowest 3 min 20 s")
-        bars = {tone: self.find(f"path.{tone}").get_attribute("d").count("M")
+        bars = {tone: self.find(f".vertex path.{tone}").get_attribute("d").count("M")
                 for tone in ["mark", "alt", "slow"]}
         self.assertEqual(bars, {"mark": 5, "alt": 6, "slow": 1})
 
@@ -247,12 +217,117 @@ class SmallFleet(PageTest):
         self.assertTrue(is_dark(features=dark))
         self.assertFalse(is_dark(features=dark, media="print"))
         self.assertFalse(is_dark(features=[], media=""))
+        self.addCleanup(browser.execute_script, "localStorage.clear()")
         self.click("Dark")
+        browser.refresh()
         self.assertTrue(is_dark())
 
     def test_a_report_of_one_dag_opens_on_it(self):
         browser.open(report("one", self.logs, "--id", dag_id(3)))
         self.assertEqual(browser.texts("h1"), [dag_id(3)])
+        self.click("Overview")
+        self.assertEqual(browser.texts(".tile")[0], "1DAG")
+
+    def test_a_link_to_a_vertex_that_is_not_there_says_so(self):
+        browser.open(self.page, dag_address(1, vertex="Map 9"))
+        self.assertShows("no vertex named Map 9. The page shows Map 1 instead", "[role=alert]")
+
+
+class Attempts(PageTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.page = report("wide", write_runs(scratch / "wide", [WideRun(1, Names(), 20, 3)]))
+
+    def test_the_swimlane_has_each_host_and_tells_the_lost_attempts_apart(self):
+        browser.open(self.page)
+        chart = self.find("svg[aria-label^='62 attempts on 10 hosts']")
+        hosts = re.findall(r"node\d: (\d+) attempts", chart.text)
+        self.assertEqual((len(hosts), sum(map(int, hosts))), (10, 62))
+        self.assertIn("up to 62 tasks", chart.text)
+        marks = {tone: chart.find_element("css selector", f"path.area.{tone}")
+                 for tone in ["wait", "mark", "path", "killed", "bad"]}
+        counts = {tone: mark.get_attribute("d").count("M") for tone, mark in marks.items()}
+        self.assertEqual((counts["killed"], counts["bad"]), (1, 1))
+        self.assertEqual(counts["mark"] + counts["path"], 60)
+        self.assertEqual(len({mark.value_of_css_property("fill") for mark in marks.values()}), 5)
+
+    def test_the_failed_task_is_named_and_found_by_its_error(self):
+        browser.open(self.page)
+        self.assertShows("Task 1, attempt 0 on node1: IOException: disk trouble", ".vertex dd")
+        self.click("62 attempts")
+        self.find("details [type=search]").send_keys("trouble")
+        self.assertEqual(browser.texts("details td[data-title=State]"), ["failed"])
+
+    def test_counters_and_settings_are_searched(self):
+        browser.open(self.page)
+        self.click("Counters")
+        self.find("details [type=search]").send_keys("rows task 59,")
+        self.assertEqual(browser.texts("details td[data-title=Value]"), ["59"])
+        browser.open(report("join", SAMPLES / "join"))
+        self.click("Settings")
+        self.find("details [type=search]").send_keys("container.reuse.enabled")
+        self.assertEqual(browser.texts("details td[data-title=Value]"), ["true"])
+
+    def test_a_dag_of_a_hundred_thousand_attempts_makes_a_small_document(self):
+        browser.open(report("huge", write_runs(scratch / "huge", [WideRun(1, Names(), 500, 200)])))
+        self.assertShows("100,002 attempts", "summary")
+        self.assertLess(len(browser.texts("main *")), 1000)
+
+
+class Recurring(PageTest):
+    @classmethod
+    def setUpClass(cls):
+        """A run every 50 minutes. From the 400th on, its straggler takes twice as long."""
+        runs = (Run(n, Names(user=f"user{n % 2}"), 400_000 if n >= 400 else 200_000)
+                for n in range(1, 501))
+        cls.logs = write_runs(scratch / "recurring", runs)
+        cls.page = report("recurring", cls.logs)
+
+    def test_the_history_leads_to_the_run_that_changed_beside_its_usual_run(self):
+        browser.open(self.page, dag_address(500))
+        self.click("The 500 runs of this query")
+        self.assertShows("The median run took 3 min 21 s before, and 6 min 41 s from then on")
+        self.click("See what changed in that run")
+        self.assertShows("This run was 3 min 20 s slower than usual", ".answer")
+        self.assertShows(dag_id(400), ".columns")
+        self.assertEqual(len(browser.texts(".columns .path-parts")), 2)
+
+    def test_a_report_of_one_run_still_has_its_usual_run(self):
+        browser.open(report("changed", self.logs, "--id", dag_id(400)))
+        self.click("Beside its usual run")
+        self.assertShows("3 min 20 s slower than usual", ".answer")
+
+    def test_the_review_adds_up_as_sql_does(self):
+        database = scratch / "recurring.db"
+        tezlens("ingest", "--db", database, self.logs)
+
+        def query(sql):
+            return tezlens("sql", "--db", database, "--format", "csv", sql).splitlines()[1:]
+
+        def rows(title):
+            return browser.execute_script("""
+                const card = [...main.querySelectorAll('section')]
+                  .find((each) => each.querySelector('h2').textContent === arguments[0]);
+                return [...card.querySelectorAll('tbody tr')]
+                  .map((row) => [...row.cells].map((cell) => cell.textContent));""", title)
+
+        browser.open(self.page, "#/review")
+        self.assertEqual(sorted(",".join(row[:2]) for row in rows("By user")),
+                         query("SELECT user, count(*) FROM dags GROUP BY 1"))
+        self.assertEqual([",".join(row[:2]) for row in rows("By day")],
+                         query("SELECT date(started_at), count(*) FROM dags GROUP BY 1"
+                               " ORDER BY 1 DESC LIMIT 10"))
+        weeks = query("""SELECT count(*) || ',' || sum(state = 'FAILED') FROM (SELECT state,
+            CAST((max(julianday(started_at)) OVER () - julianday(started_at)) / 7 AS INT) AS back
+            FROM dags) WHERE back < 2 GROUP BY back ORDER BY back DESC""")
+        dags, failed = rows("This week against last")[:2]
+        self.assertEqual([f'"{dags[i]},{failed[i]}"' for i in (1, 2)], weeks)
+        self.assertShows("71 of 71", "[role=status]")
+
+    def test_weeks_that_the_logs_do_not_cover_are_not_compared(self):
+        browser.open(report("short", write_fleet(scratch / "short", 250)), "#/review")
+        self.assertShows("so the two weeks cannot be compared", ".note")
+        self.assertEqual(set(browser.texts("td[data-title=Change]")), {"–"})
 
 
 class HostileText(PageTest):

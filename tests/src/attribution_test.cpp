@@ -287,5 +287,11 @@ TEST(Ingest, StoresNoSecret) {
   EXPECT_EQ(ReadFile(dir.path("db")).find("hunter2"), std::string::npos);
 }
 
+TEST(Attribution, TheScansOfAHiveLogAloneAreNotShownAsAVertex) {
+  const std::string text = RunCli({"explain", Sample("join/hive.log"), "--counts"}).out;
+  EXPECT_NE(text.find("The query's scans   events, users, clicks"), std::string::npos) << text;
+  EXPECT_EQ(text.find("Unnamed"), std::string::npos) << text;
+}
+
 }  // namespace
 }  // namespace tezlens::test::attribution_test

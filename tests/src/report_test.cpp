@@ -152,6 +152,8 @@ TEST(SharedOutput, IsTheSameWhateverTheNames) {
                     flag + R"sh(
       tezlens explain "$PWD" --format json )sh" +
                     flag + R"sh(
+      for format in text json csv prometheus; do tezlens audit "$PWD" --format $format )sh" +
+                    flag + R"sh(; done
       tezlens report "$PWD" -o - )sh" +
                     flag)
         .out;

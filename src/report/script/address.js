@@ -15,5 +15,5 @@ const dagAddress = (id, vertex) => address('dag', {id, vertex});
 /** Records a search, sort or page in the address, without a step in the browser's history. */
 function remember(changes) {
   const {view, options} = currentAddress();
-  history.replaceState(null, '', address(view, {...options, ...changes}));
+  history.replaceState(history.state, '', address(view, {...options, ...changes}));
 }

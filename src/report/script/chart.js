@@ -50,9 +50,9 @@ function logAxis(high) {
 const durationAxis = (high, ticks) =>
   linearAxis(0, Math.max(high, 1), timeStep(high / ticks), roundDuration);
 
-function monthAxis(low, high) {
+function monthAxis(low, high, ticks) {
   const month = (ms) => new Date(ms).getUTCFullYear() * 12 + new Date(ms).getUTCMonth() - 1970 * 12;
-  const least = (month(high) - month(low)) / 7;
+  const least = (month(high) - month(low)) / ticks;
   const step = [1, 2, 3, 6].find((months) => months >= least) ?? 12 * roundStep(least / 12);
   return {
     ticks: multiples(step, month(low) + 1, month(high)).map((months) => Date.UTC(1970, months)),
@@ -61,17 +61,17 @@ function monthAxis(low, high) {
   };
 }
 
-function dateAxis(first, last) {
+function dateAxis(first, last, ticks) {
   const margin = Math.max((last - first) * 0.03, 2 * SECOND);
-  const step = timeStep((last - first + 2 * margin) / 6);
-  if (step >= 50 * DAY) return monthAxis(first - margin, last + margin);
+  const step = timeStep((last - first + 2 * margin) / ticks);
+  if (step >= 50 * DAY) return monthAxis(first - margin, last + margin, ticks);
   const [from, to] = step >= DAY ? [0, 10] : step >= 6 * HOUR ? [5, 16] : [11, step >= MINUTE ? 16 : 19];
   return linearAxis(first - margin, last + margin, step, (ms) => dateTime(ms).slice(from, to));
 }
 
 /** An empty chart: its `node`, and `x` and `y`, which turn values into coordinates. */
 function plot({width, height, xAxis, yAxis, title}) {
-  const left = 14 + 6.5 * largest(yAxis.ticks.map((tick) => yAxis.label(tick).length));
+  const left = 14 + 6.5 * largest([0, ...yAxis.ticks.map((tick) => yAxis.label(tick).length)]);
   const [right, top, bottom] = [width - 30, 18, height - 24];
   const x = (value) => +(left + xAxis.place(value) * (right - left)).toFixed(2);
   const y = (value) => +(bottom - yAxis.place(value) * (bottom - top)).toFixed(2);
@@ -90,13 +90,23 @@ function plot({width, height, xAxis, yAxis, title}) {
 /** Adds a path for each of `tones`, in that order, of the `outline`s of the marks with that tone. */
 function drawMarks(chart, selector, tones, marks, outline, attributes = {}) {
   for (const tone of tones) {
-    const d = marks.filter((mark) => mark.tone === tone).map(outline).join('');
+    const d = [...new Set(marks.filter((mark) => mark.tone === tone).map(outline))].join('');
     if (d) chart.node.append(svg(`${selector}.${tone}`, {...attributes, d}));
   }
 }
 
 const rectangle = (x, y, width, height) =>
   `M${x} ${y}h${width.toFixed(2)}v${height.toFixed(2)}H${x}z`;
+
+/** Above this many marks, those that fall on the same pixels are drawn once. */
+const MANY_MARKS = 3000;
+
+const coarseRectangle = (x, y, width, height) =>
+  `M${Math.round(x)} ${Math.round(y)}h${Math.ceil(width)}v${Math.ceil(height)}h${-Math.ceil(width)}z`;
+
+/** Charts are drawn at the size that they are shown in, so that their text keeps its own. */
+const isWide = () => layout.width >= 860;
+const ticksIn = (width) => Math.max(2, Math.floor(width / 100));
 
 const hideTip = () => document.querySelector('.tip')?.remove();
 
@@ -128,15 +138,15 @@ function addTips(chart, marks, distance, describe) {
   });
 }
 
-/** Values over time. A point has `at`, `value`, `tone` and `href`. */
-function scatter(points, {title, yAxis, describe}) {
+/** A chart of values over time. A point has `at`, `value`, `tone` and `href`. */
+function scatter(points, {title, width, yAxis, describe}) {
   const times = points.map((point) => point.at);
-  const xAxis = dateAxis(smallest(times), largest(times));
-  const chart = plot({width: 550, height: 200, xAxis, yAxis, title});
+  const xAxis = dateAxis(smallest(times), largest(times), ticksIn(width));
+  const chart = plot({width, height: 200, xAxis, yAxis, title});
   const marks = points.map((point) => ({...point, x: chart.x(point.at), y: chart.y(point.value)}));
   const size = points.length > 2000 ? 2.5 : points.length > 200 ? 4 : 8;
   drawMarks(chart, 'path.dots', ['mark', 'bad'], marks, (mark) => `M${mark.x} ${mark.y}h0`,
     {'stroke-width': size});
   addTips(chart, marks, (mark, x, y) => Math.hypot(mark.x - x, mark.y - y), describe);
-  return chart.node;
+  return chart;
 }

@@ -8,6 +8,9 @@ const printable = (text) =>
     return code < 256 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
   });
 
+/** How wide a card's content is, and whether it is drawn for paper. */
+const layout = {width: 0, printing: false};
+
 /** Children may be nested arrays; null, false and '' are skipped. */
 function fill(node, ...children) {
   node.replaceChildren();
@@ -52,10 +55,24 @@ const card = (title, ...children) => html('section.card', html('h2', title), chi
 /** Sets the `quoted` parts of tezlens's own sentences as code. */
 const withCode = (text) => text.split('`').map((part, i) => (i % 2 ? html('code', part) : part));
 
-const citation = (cite) =>
-  cite && html('span.dim.small', {title: cite}, shortCitation(cite));
+/** Text to paste somewhere, with a button that copies it. */
+function copyable(text, what) {
+  const block = html('pre', {tabindex: 0}, text);
+  const status = html('span.dim.small', {role: 'status'});
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(block.textContent);
+      fill(status, 'Copied');
+    } catch {
+      getSelection().selectAllChildren(block);
+      fill(status, 'Selected: copy it as you would any text');
+    }
+  };
+  return html('div.copyable', block,
+    html('div.row', html('button', {type: 'button', 'aria-label': `Copy ${what}`, click: copy}, 'Copy'), status));
+}
 
-/** Terms and their values, without the unknown ones. `style` is 'facts' or 'strip'. */
+/** Terms and their values, without the unknown ones. `style` is 'facts', 'settings' or 'strip'. */
 function definitions(style, pairs) {
   const known = pairs.filter(([, value]) => value && value !== UNKNOWN && value.length !== 0);
   const entries = known.map(([term, value]) => [html('dt', term), html('dd', value)]);

@@ -10,20 +10,51 @@ const detailed = readBlock('detailed').ids;
 const runs = [...fleet.dags, ...fleet.failed_queries];
 const runsById = new Map(runs.map((run) => [run.id, run]));
 
-for (const run of runs) {
-  run.vertices = (run.vertices ?? []).map(([name, state, tasks, ms, limit, verdict]) =>
-    ({key: name ?? '-', label: name ?? 'Unnamed vertex', name, state, tasks, ms, limit, verdict}));
+/** Completes a row of `fleet.dags`, or one like it. */
+function unpackRun(run) {
+  run.vertices = (run.vertices ?? []).map(([name, state, tasks, ms, limit, verdict], index) =>
+    ({key: name ?? `-${index}`, label: name ?? 'Unnamed vertex', name, state, tasks, ms, limit, verdict}));
+  run.tables ??= [];
   run.tasks = knownSum(run.vertices.map((vertex) => vertex.tasks));
   run.title = run.query ?? run.id;
-  run.findings = fleet.findings_by_dag[run.id] ?? 0;
+  [run.findings, run.gain_ms] = fleet.findings_by_dag[run.id] ?? [0, 0];
   run.mismatch = run.vertices.some((vertex) => vertex.verdict === 'mismatch');
+  return run;
 }
+
+runs.forEach(unpackRun);
+
+/** The DAGs of each recurring query, newest first. */
+const runsByQuery = new Map(grouped(fleet.dags, (run) => (run.recurring == null ? [] : [run.recurring])));
+
+const dayOf = (run) => (run.at == null ? null : startTime(run).slice(0, 10));
 
 /** A DAG's tasks, marked as a lower bound if some vertex's count is unknown. */
 const taskTotal = (run) =>
   (run.tasks != null && run.vertices.some((vertex) => vertex.tasks == null) ? '≥ ' : '') + commas(run.tasks);
 
-const detailOf = (run) => detailed.includes(run.id) && readBlock(`detail-${detailed.indexOf(run.id)}`);
+/** With the summary of each vertex joined to its detail, and the attempts as objects. */
+function detailOf(run) {
+  if (!detailed.includes(run.id)) return null;
+  const detail = readBlock(`detail-${detailed.indexOf(run.id)}`);
+  const summaries = [...run.vertices];
+  const all = detail.vertices.map((vertex) => (vertex.only_scans ? vertex : {...summaries.shift(), ...vertex}));
+  const name = (number) => detail.names[number] || null;
+  const attempts = detail.attempts?.map(
+    ([vertex, task, number, state, host, container, scheduled, allocated, started, ended, onPath, more]) =>
+      ({vertex: all[vertex], task, number, state: name(state), host: name(host), container: name(container),
+        scheduled, allocated, started, ended, onPath, more}));
+  return {...detail, attempts, vertices: all.filter((vertex) => !vertex.only_scans),
+    scans: all.find((vertex) => vertex.only_scans)};
+}
+
+const lists = new Map();
+
+/** The names of some counters, or some settings, as pairs. */
+function listOf(number) {
+  if (!lists.has(number)) lists.set(number, readBlock(`list-${number}`).pairs);
+  return lists.get(number);
+}
 
 const searchText = (run) =>
-  run ? [run.title, run.id, run.application_id, run.query_id, run.user, run.queue, run.tables] : [];
+  run ? [run.title, run.id, run.application_id, run.query_id, run.user, run.queue, ...run.tables, run.cause, run.error] : [];

@@ -34,8 +34,33 @@ const startTime = (dag) => (dag.at == null ? UNKNOWN : dateTime(dag.at));
 
 const words = (name) => name.replaceAll('_', ' ');
 
-/** "path:line" without the folders, and without the long part of an id in the file's name. */
-const shortCitation = (cite) => cite.slice(cite.lastIndexOf('/') + 1).replace(/_\d{13}_\d+/, '…');
+/** A size in bytes that may have to be typed or checked: "256.0 MiB (268,435,456)". */
+const exactBytes = (size) => (Math.abs(size) < 1024 ? bytes(size) : `${bytes(size)} (${commas(size)})`);
+
+/** Memory over time. Below an hour's worth it is in minutes, which would otherwise read as 0. */
+function memoryHours(mbSeconds) {
+  if (mbSeconds == null) return UNKNOWN;
+  const hours = mbSeconds / 1024 / 3600;
+  if (hours < 1) return `${(hours * 60).toFixed(1)} GiB-min`;
+  return `${hours < 100 ? hours.toFixed(1) : commas(Math.round(hours))} GiB-h`;
+}
+
+const percent = (part, whole) => (part < whole / 200 ? '<1%' : `${Math.round((100 * part) / whole)}%`);
+
+/** "+25%", or "–" if either is unknown or there was nothing before. */
+function growth(before, after) {
+  if (!before || after == null) return UNKNOWN;
+  const change = Math.round((100 * (after - before)) / before);
+  return `${change > 0 ? '+' : ''}${commas(change)}%`;
+}
+
+/** A setting's value, with its unit where the key tells one. */
+function settingValue(key, value) {
+  if (!/^\d+$/.test(value)) return value;
+  if (/[.-]mb$|^hive\.tez\.container\.size$/.test(key)) return `${commas(Number(value))} MB`;
+  const inBytes = /grouping\.m(in|ax)-size$|\.m(in|ax)size$|block\.?size$|bytes\.per\.reducer$|task\.size$|input-size$/;
+  return inBytes.test(key) ? exactBytes(Number(value)) : value;
+}
 
 const abridged = (text, width) => (text.length > width ? `${text.slice(0, width - 1)}…` : text);
 
@@ -64,3 +89,15 @@ const smallest = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity)
 
 /** The sum of those numbers that are known, or null if none is. */
 const knownSum = (numbers) => (numbers.some((number) => number != null) ? sum(numbers) : null);
+
+/** Pairs of a key and the items that have it. `keysOf` gives an item's keys, of which it may have several. */
+function grouped(items, keysOf) {
+  const groups = new Map();
+  for (const item of items) {
+    for (const key of keysOf(item)) {
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key).push(item);
+    }
+  }
+  return [...groups];
+}

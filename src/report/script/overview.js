@@ -27,17 +27,26 @@ function period() {
   return first === last ? first : `${first} to ${last}`;
 }
 
+const outcomesOf = (run) =>
+  [hasFailed(run.state) ? 'unsuccessful' : run.state?.toLowerCase(), run.mismatch && 'mismatch'];
+
+/** The columns of every list of runs. */
+const STARTED_COLUMN = {title: 'Started', value: (run) => run.at, show: startTime, descending: true, style: 'fixed'};
+const QUERY_COLUMN = {title: 'Query', value: (run) => run.title, style: 'wide',
+  show: (run) => html('a.mono.clip', {href: dagAddress(run.id), title: run.title}, run.title)};
+
 function tiles() {
-  const tile = (number, label, href, alarming) =>
+  const tile = (number, [one, several], href, alarming) =>
     html(`a.card.tile.${alarming && number > 0 ? 'bad' : ''}`, {href},
-      html('strong', commas(number)), html('span.dim', label));
-  const count = (test) => runs.filter(test).length;
+      html('strong', commas(number)), html('span.dim', number === 1 ? one : several));
+  const outcomeTile = (outcome, labels) => tile(runs.filter((run) => outcomesOf(run).includes(outcome)).length,
+    labels, address('queries', {outcome}), true);
   return html('div.tiles',
-    tile(fleet.dags.length, 'DAGs', address('queries')),
-    tile(knownSum(runs.map((run) => run.tasks)), 'Tasks', address('queries', {sort: '-Tasks'})),
-    tile(fleet.finding_groups, 'Findings', address('findings')),
-    tile(count((run) => hasFailed(run.state)), 'Failed or killed', address('queries', {outcome: 'unsuccessful'}), true),
-    tile(count((run) => run.mismatch), 'DAGs with a mismatch', address('queries', {outcome: 'mismatch'}), true));
+    tile(fleet.dags.length, ['DAG', 'DAGs'], address('queries', {kind: fleet.failed_queries.length > 0 && 'dag'})),
+    tile(knownSum(runs.map((run) => run.tasks)), ['Task', 'Tasks'], address('queries', {sort: '-Tasks'})),
+    tile(fleet.findings.length, ['Finding', 'Findings'], address('findings')),
+    outcomeTile('unsuccessful', ['Failed or killed', 'Failed or killed']),
+    outcomeTile('mismatch', ['DAG with a mismatch', 'DAGs with a mismatch']));
 }
 
 /** A card that plots `value` for those of `dags` which have it and a time. */
@@ -50,9 +59,10 @@ function overTime(title, subtitle, dags, {value, axis, show}) {
     html('div', html('h2', title), html('p.dim.small', subtitle)),
     points.length > 0 && scatter(points, {
       title,
+      width: isWide() ? layout.width / 2 - 27 : layout.width,
       yAxis: axis(smallest(values), largest(values)),
       describe: ({dag}) => `${show(value(dag))}, ${startTime(dag)}\n${abridged(dag.title, 110)}`,
-    }),
+    }).node,
     html('div.row',
       legend([points.some((point) => point.tone === 'bad') && ['bad', 'failed or killed']]),
       lacking > 0 && html('span.dim.small',
@@ -112,34 +122,36 @@ function overviewView() {
 
 function queriesView() {
   const text = (title, key) =>
-    runs.some((run) => run[key] != null) && {title, value: (run) => run[key], style: 'name'};
+    runs.some((run) => run[key] != null) && {title, value: (run) => run[key], style: 'name.optional'};
   const columns = [
-    {title: 'Started', value: (run) => run.at, show: startTime, descending: true},
-    {title: 'Query', value: (run) => run.title, style: 'wide',
-      show: (run) => html('a.mono.clip', {href: dagAddress(run.id), title: run.title}, run.title)},
+    STARTED_COLUMN,
+    QUERY_COLUMN,
     text('User', 'user'),
     text('Queue', 'queue'),
     {title: 'State', value: (run) => run.state,
       show: (run) => [outcomeBadge(run), run.mismatch && [' ', badge('mismatch')]]},
-    {title: 'Time', value: (run) => run.ms, show: (run) => duration(run.ms), style: 'number'},
+    numberColumn('Time', (run) => run.ms, duration),
+    runs.some((run) => run.mb_seconds != null) && numberColumn('Memory', (run) => run.mb_seconds, memoryHours),
     {title: 'Tasks', value: (run) => run.tasks, show: taskTotal, style: 'number'},
     {title: 'Findings', value: (run) => run.findings, show: (run) => run.findings || '', style: 'number'},
   ].filter(Boolean);
-  const outcomes = (run) =>
-    [hasFailed(run.state) ? 'unsuccessful' : run.state?.toLowerCase(), run.mismatch && 'mismatch'];
   return [
     heading('Queries', 'A row is a DAG, or a failed query with none. The state is the query’s.'),
-    searchable(runs, {
+    html('section.card', searchable(runs, {
       hint: 'Search query, table, user, queue or id',
       text: searchText,
       filters: [
-        {key: 'outcome', label: 'Any outcome', values: outcomes},
+        {key: 'outcome', label: 'Any outcome', values: outcomesOf},
+        fleet.failed_queries.length > 0 && {key: 'kind', label: 'With or without a DAG',
+          name: (kind) => (kind === 'dag' ? 'DAGs' : 'Queries with no DAG'), values: (run) => [run.without_dag ? 'none' : 'dag']},
         {key: 'limit', label: 'Any limit', name: limitLabel,
           values: (run) => run.vertices.map((vertex) => vertex.limit ?? 'unknown')},
         {key: 'user', label: 'Any user', values: (run) => [run.user]},
         {key: 'queue', label: 'Any queue', values: (run) => [run.queue]},
-      ],
+        {key: 'table', label: 'Any table', values: (run) => run.tables},
+        {key: 'day', label: 'Any day', values: (run) => [dayOf(run)]},
+      ].filter(Boolean),
       draw: (matching) => table(columns, matching, {order: '-Started', pageSize: 50}),
-    }),
+    })),
   ];
 }

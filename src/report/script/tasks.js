@@ -34,10 +34,11 @@ function timelineChart(tasks, {slots, waves}) {
   // Slots far above the tasks would flatten them to a line, so they are then named, not drawn.
   const slotsFit = slots > 0 && slots <= Math.max(4 * lanes, 12);
   const rows = slotsFit ? Math.max(slots, lanes) : lanes;
+  const width = isWide() ? 0.62 * layout.width : layout.width;
   const chart = plot({
-    width: 700,
+    width,
     height: Math.min(Math.max(42 + 14 * rows, 170), 280),
-    xAxis: durationAxis(largest(tasks.map((task) => task.start + task.ms)), 7),
+    xAxis: durationAxis(largest(tasks.map((task) => task.start + task.ms)), ticksIn(width)),
     yAxis: linearAxis(0, Math.max(rows, 3), roundStep(rows / 5), commas),
     title: `Tasks over time. ${summary}`,
   });
@@ -58,7 +59,7 @@ function timelineChart(tasks, {slots, waves}) {
   drawMarks(chart, 'path.area', ['wait', 'mark', 'alt', 'slow', 'bad'], [...waits, ...marks], (mark) => {
     const height = mark.tone === 'wait' ? Math.min(thickness, 3)
       : Math.max(thickness, mark.tone === 'slow' || mark.tone === 'bad' ? 2 : 0);
-    return rectangle(mark.x, +(mark.y - height / 2).toFixed(2), mark.width, height);
+    return (tasks.length > MANY_MARKS ? coarseRectangle : rectangle)(mark.x, +(mark.y - height / 2).toFixed(2), mark.width, height);
   });
   if (slots > 0) {
     const y = slotsFit ? chart.y(slots) : chart.top;
@@ -99,9 +100,9 @@ function spreadChart(tasks, {median_ms: median}) {
     (times.length >= 20 ? `, 95% within ${duration(times[Math.ceil(0.95 * times.length) - 1])}` : '') +
     `, slowest ${duration(longest)}.`;
   const chart = plot({
-    width: 430,
-    height: 200,
-    xAxis: durationAxis(bins.length * step, 4),
+    width: isWide() ? 0.38 * layout.width - 16 : layout.width,
+    height: layout.printing ? 130 : 200,
+    xAxis: durationAxis(bins.length * step, 3),
     yAxis: countAxis(0, largest(filled.map((bin) => bin.count))),
     title: `Tasks by their time. ${summary}`,
   });
@@ -118,6 +119,25 @@ function spreadChart(tasks, {median_ms: median}) {
     chart.node);
 }
 
+/** The slowest, the last and the failed tasks, in words. */
+function notableTasks(vertex, attempts) {
+  const mostNamed = 5;
+  const on = (host) => host && ` on ${host}`;
+  const timed = (task) => task && [`Task ${task.index}`, on(task.host), `, ${duration(task.ms)}`,
+    vertex.net_of_waiting && ' once its input was ready', ' ', citation(task.cite)];
+  const failed = attempts?.length > 0
+    ? attempts.filter((attempt) => attempt.vertex === vertex && attempt.state === 'FAILED')
+      .map((attempt) => [`Task ${attempt.task}, attempt ${attempt.number}`, on(attempt.host),
+        attempt.more?.error && `: ${abridged(attempt.more.error, 160)}`, ' ', citation(attempt.more?.cite)])
+    : (vertex.timeline ?? []).filter((task) => task[4] === 'FAILED').map(([index]) => `Task ${index}`);
+  return definitions('facts', [
+    [vertex.tasks === 1 ? 'Its task' : 'Slowest', timed(vertex.slowest)],
+    ['Last to end', vertex.tasks !== 1 && timed(vertex.last)],
+    ['Failed', failed.length > 0 && [failed.slice(0, mostNamed).map((line) => html('p', line)),
+      failed.length > mostNamed && html('p.dim', `and ${commas(failed.length - mostNamed)} more`)]],
+  ]);
+}
+
 function taskCharts(vertex) {
   if (vertex.timeline == null) {
     return html('p.note', 'The tasks are left out: this DAG has too many to draw. They are in the ',
@@ -129,7 +149,7 @@ function taskCharts(vertex) {
   const tasks = timedTasks(vertex);
   const untimed = (vertex.tasks ?? 0) - tasks.length;
   return [
-    html('div.task-charts', timelineChart(tasks, vertex), tasks.length > 1 && spreadChart(tasks, vertex.waves)),
+    html(`div.${isWide() ? 'task-charts' : 'stack'}`, timelineChart(tasks, vertex), tasks.length > 1 && spreadChart(tasks, vertex.waves)),
     untimed > 0 && html('p.dim.small',
       `Not drawn: ${counted(untimed, 'task')} without a start and an end in the logs.`),
   ];

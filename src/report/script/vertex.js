@@ -3,9 +3,21 @@
 const failure = (cause, cite) =>
   cause && html('p.note.bad', cause, ' ', citation(cite));
 
+/** What each step counts, if not tasks. */
+const STEP_UNITS = {slots: 'slot', per_group: 'byte', packing: 'group'};
+
+/** A step's number with its unit. A size has its exact bytes below it. */
+function stepAmount(name, number) {
+  const amount = counted(number, STEP_UNITS[name] ?? 'task');
+  return STEP_UNITS[name] === 'byte'
+    ? [html('strong.fixed', bytes(number)), html('span.dim.small.fixed', amount)] : html('strong', amount);
+}
+
 function stepItem(step) {
-  const range = step.low != null && step.high != null && `${commas(step.low)} to ${commas(step.high)}`;
+  const size = STEP_UNITS[step.name] === 'byte' ? bytes : commas;
+  const range = step.low != null && step.high != null && `${size(step.low)} to ${size(step.high)}`;
   const recomputed = step.recomputed != null ? commas(step.recomputed) : range;
+  const number = step.logged ?? step.recomputed;
   const source = step.logged != null
     ? citation(step.cite) || html('span.dim.small', 'logged')
     : html('span.dim.small', recomputed ? 'recomputed; not logged' : 'not logged');
@@ -13,7 +25,7 @@ function stepItem(step) {
   return html(`li.${step.result}`,
     html('div.row', html('span.dim', words(step.name), step.bucket != null && `, group ${step.bucket}`),
       html('span.end', badge(reasonAssumed ? 'logged' : step.result))),
-    html('strong', step.logged != null ? commas(step.logged) : recomputed || UNKNOWN),
+    number != null ? stepAmount(step.name, number) : html('strong', range || UNKNOWN),
     html('p.small', reasonAssumed && 'Assumed reason: ', step.formula.replaceAll('= ', '=\u00a0')),
     step.result === 'mismatch' && recomputed && html('p.small', html('b', `Recomputed: ${recomputed}`)),
     html('p.source', source));
@@ -25,8 +37,8 @@ function chain(steps) {
   if (steps.length <= first) return steps.length > 0 && list(steps);
   const rest = steps.slice(first);
   return [list(steps.slice(0, first)),
-    html('details', {open: rest.some((step) => step.result === 'mismatch')},
-      html('summary', counted(rest.length, 'more step')), list(rest))];
+    rest.some((step) => step.result === 'mismatch') ? list(rest)
+      : fold('steps', counted(rest.length, 'more step'), () => list(rest), {printed: false})];
 }
 
 function inputFacts(vertex) {
@@ -58,26 +70,29 @@ function inputFacts(vertex) {
 }
 
 function settingFacts(settings) {
-  const bounds = ({low, high}) =>
-    low != null && high != null ? (low === high ? commas(low) : `${commas(low)} to ${commas(high)}`)
-      : low != null ? `at least ${commas(low)}` : high != null && `at most ${commas(high)}`;
-  return definitions('facts', settings.filter((setting) => setting.basis !== 'unknown').map((setting) => [
+  const bounds = ({key, low, high}) => {
+    const [from, to] = [low, high].map((value) => settingValue(key, String(value)));
+    return low != null && high != null ? (low === high ? from : `${from} to ${to}`)
+      : low != null ? `at least ${from}` : high != null && `at most ${to}`;
+  };
+  return definitions('settings', settings.filter((setting) => setting.basis !== 'unknown').map((setting) => [
     html('code', setting.key),
-    [setting.value ?? bounds(setting), ' ',
+    [setting.value != null ? settingValue(setting.key, setting.value) : bounds(setting), ' ',
       html('span.dim.small', {title: setting.cite}, setting.basis, setting.note && `: ${setting.note}`)],
   ]));
 }
 
-function vertexCard(vertex) {
+function vertexCard(vertex, attempts) {
   const part = (title, body) => body && html('div.stack', html('h3', title), body);
   const parts = [part('Input', inputFacts(vertex)), part('Settings', settingFacts(vertex.settings))];
-  return html('section.card.vertex',
+  return html('section.card.vertex', {tabindex: -1},
     html('div.row', html('h2', vertex.label, vertex.tasks != null && `: ${counted(vertex.tasks, 'task')}`),
       hasFailed(vertex.state) && badge(vertex.state), badge(vertex.verdict)),
     failure(vertex.cause, vertex.cause_cite),
     html('p.answer', vertex.answer),
     vertex.adopted && html('p.dim.small', 'Lines that name no vertex were taken to be about this one, the only one named.'),
     chain(vertex.steps),
+    notableTasks(vertex, attempts),
     taskCharts(vertex),
     parts.some(Boolean) && html('div.columns', parts),
     part('Not in these logs', vertex.gaps.length > 0 &&

@@ -1,0 +1,39 @@
+#include "src/share/shown_runs.h"
+
+#include "src/store/earlier_runs.h"
+
+namespace tezlens {
+
+void ShownRuns::Show(const Dag& dag, const DagVisitor& visit) {
+  if (sharer_ == nullptr) return visit(dag);
+  const Dag shared = sharer_->Shared(dag);
+  if (shared.id != dag.id) stored_ids_[shared.id] = dag.id;
+  visit(shared);
+}
+
+void ShownRuns::ForEachDag(const Selection& selection, const DagVisitor& visit) {
+  tezlens::ForEachDag(database_, selection, [&](const Dag& dag) { Show(dag, visit); });
+}
+
+void ShownRuns::ForEachDagBefore(const Selection& selection, const DagVisitor& visit) {
+  tezlens::ForEachDagBefore(database_, selection, [&](const Dag& dag) { Show(dag, visit); });
+}
+
+void ShownRuns::ForEachQueryWithoutDag(const Selection& selection,
+                                       const std::function<void(const Query&)>& visit) {
+  tezlens::ForEachQueryWithoutDag(database_, selection, [&](const Query& query) {
+    sharer_ == nullptr ? visit(query) : visit(sharer_->Shared(query));
+  });
+}
+
+void ShownRuns::Visit(const std::string& shown_id, bool with_tasks, const DagVisitor& visit) {
+  const auto renamed = stored_ids_.find(shown_id);
+  const std::string id = renamed == stored_ids_.end() ? shown_id : renamed->second;
+  // An empty id would select every DAG.
+  if (id.empty()) return;
+  tezlens::ForEachDag(database_, {.id = id, .with_tasks = with_tasks}, [&](const Dag& dag) {
+    if (dag.id == id) Show(dag, visit);
+  });
+}
+
+}  // namespace tezlens
