@@ -75,8 +75,10 @@ function(tezlens_layer name)
   target_precompile_headers(${name} PRIVATE ${TEZLENS_HEADERS})
   tezlens_compile_by_folder(${name} 100)
 endfunction()
-# Commands spend their time in the core, so their own code is optimised less, and compiles faster.
-tezlens_layer(tezlens_commands src/cli src/output src/render src/report src/share)
+# Commands spend their time in the core or waiting for a server, so their own code is optimised less,
+# and compiles faster.
+tezlens_layer(tezlens_commands src/cli src/fetch src/output src/remote src/render src/report
+  src/share)
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   target_compile_options(tezlens_commands PRIVATE -Og)
 endif()

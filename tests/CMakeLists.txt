@@ -22,3 +22,9 @@ file(GLOB_RECURSE parts CONFIGURE_DEPENDS part.cmake)
 foreach(part IN LISTS parts)
   include(${part})
 endforeach()
+
+# No test may ask the real instance metadata, or find the cluster that this machine belongs to.
+# support/cli.cpp does the same for the GoogleTest cases.
+get_property(scripts DIRECTORY PROPERTY TESTS)
+set_property(TEST ${scripts} APPEND PROPERTY ENVIRONMENT
+  AWS_EC2_METADATA_DISABLED=true HADOOP_CONF_DIR=/nonexistent YARN_CONF_DIR=/nonexistent)

@@ -24,6 +24,7 @@ struct Option {
   Target target;
   std::vector<std::string> choices;
   bool required = false;
+  std::function<void()> after_parsing;  ///< Called before Run, whether the option was given or not.
 };
 
 struct CommandSpec {

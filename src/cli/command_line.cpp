@@ -101,7 +101,11 @@ ExitCode RunCommandLine(int argc, const char* const* argv) {
                 guess + "tezlens " + name + "--help", kExitUsage);
   }
   for (const Entry& entry : entries) {
-    if (entry.parser->parsed()) return entry.command->Run();
+    if (!entry.parser->parsed()) continue;
+    for (const Option& option : entry.spec.options) {
+      if (option.after_parsing) option.after_parsing();
+    }
+    return entry.command->Run();
   }
   std::cerr << app.help();
   return kExitUsage;

@@ -25,6 +25,8 @@ std::optional<int64_t> Age(std::string_view text) {
   return count * unit->second;
 }
 
+}  // namespace
+
 std::optional<int64_t> TimeOption(std::string_view option, const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (const std::optional<int64_t> age = Age(text)) return NowMs() - *age;
@@ -43,8 +45,6 @@ std::optional<int64_t> TimeOption(std::string_view option, const std::string& te
               "write 2026-01-31, 2026-01-31T08:00, or an age such as 90m, 24h, 7d or 2w",
               kExitUsage);
 }
-
-}  // namespace
 
 std::vector<Option> DagFilter::Options(std::vector<Option> others) {
   others.insert(

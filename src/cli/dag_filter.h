@@ -8,6 +8,9 @@
 
 namespace tezlens {
 
+/// In epoch milliseconds; nothing for "". Throws Error as DagFilter::Read does.
+std::optional<int64_t> TimeOption(std::string_view option, const std::string& text);
+
 /// The options that choose among many DAGs: --id, --since, --until, --user and --queue.
 class DagFilter {
  public:

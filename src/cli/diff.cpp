@@ -24,9 +24,15 @@ struct Side {
   Database* database = nullptr;
   std::vector<Dag> dags;  ///< Without their tasks, of which there may be millions.
 
-  void Read(const std::string& db) {
+  void Read(const std::string& db, const RemoteOptions& remote) {
     logs.db = db;
-    if (db.empty()) logs.inputs = {argument};
+    if (db.empty()) {
+      logs.inputs = {argument};
+      logs.remote = remote;
+      logs.remote.TakeId(&id, logs.inputs);
+      // Beside a file or a URL, --yarn would add a whole cluster.
+      if (!IsYarnId(argument)) logs.remote.yarn.clear();
+    }
     const std::string& wanted = db.empty() ? id : argument;
     database = &logs.Open();
     Add(wanted);
@@ -55,20 +61,22 @@ struct Side {
 class Diff : public Command {
  public:
   CommandSpec Describe() override {
-    return {
-        "diff",
-        "Show why a run was slower or faster than another",
-        {"tezlens diff monday.log tuesday.log",
-         "tezlens diff --db runs.db dag_1700000000000_0001_1 dag_1700000000000_0007_1",
-         "tezlens diff --db runs.db dag_1700000000000_0007_1"},
-        {{"BEFORE", "", "The first run's logs, or with --db its id", &before_.argument, {}, true},
-         {"AFTER", "",
-          "The second run's logs or id; without it, the one id is compared with its usual run",
-          &after_.argument},
-         {"--db", "FILE", "Take both runs from this database", &db_},
-         {"--before-id", "ID", "The DAG to take, if BEFORE has several", &before_.id},
-         {"--after-id", "ID", "The DAG to take, if AFTER has several", &after_.id},
-         FormatOption(&format_)}};
+    std::vector<Option> options = {
+        {"BEFORE", "", "The first run's logs, or its id", &before_.argument, {}, true},
+        {"AFTER", "",
+         "The second run's logs or id; without it, the one id is compared with its usual run",
+         &after_.argument},
+        {"--db", "FILE", "Take both runs from this database", &db_},
+        {"--before-id", "ID", "The DAG to take, if BEFORE has several", &before_.id},
+        {"--after-id", "ID", "The DAG to take, if AFTER has several", &after_.id},
+        FormatOption(&format_)};
+    remote_.AddTo(&options, nullptr);
+    return {"diff",
+            "Show why a run was slower or faster than another",
+            {"tezlens diff monday.log tuesday.log",
+             "tezlens diff --db runs.db dag_1700000000000_0001_1 dag_1700000000000_0007_1",
+             "tezlens diff --db runs.db dag_1700000000000_0007_1"},
+            options};
   }
 
   ExitCode Run() override {
@@ -114,8 +122,8 @@ class Diff : public Command {
   }
 
   void PairBothSides() {
-    before_.Read(db_);
-    after_.Read(db_);
+    before_.Read(db_, remote_);
+    after_.Read(db_, remote_);
     for (const auto& [a, b] : PairDags(before_.dags, after_.dags)) AddPair(*a, *b);
     const std::string remedy =
         db_.empty() ? "choose with --before-id and --after-id; tezlens list shows ids"
@@ -134,7 +142,7 @@ class Diff : public Command {
 
   void PairWithUsualRuns() {
     std::swap(before_.argument, after_.argument);
-    after_.Read(db_);
+    after_.Read(db_, remote_);
     before_.database = after_.database;
     // The pairs point into it.
     before_.dags.reserve(after_.dags.size());
@@ -164,6 +172,7 @@ class Diff : public Command {
 
   Side before_;
   Side after_;
+  RemoteOptions remote_;
   std::string db_;
   std::string format_;
   std::vector<RunPair> pairs_;

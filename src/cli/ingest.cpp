@@ -9,6 +9,7 @@
 #include "rules/units.h"
 #include "src/cli/command.h"
 #include "src/cli/input_notes.h"
+#include "src/cli/remote_options.h"
 #include "src/format/json.h"
 #include "src/format/terminal.h"
 #include "src/ingest/follow.h"
@@ -64,31 +65,36 @@ void PrintJson(const IngestTotals& totals, int64_t dags) {
 class IngestCommand : public Command {
  public:
   CommandSpec Describe() override {
+    std::vector<Option> options = {
+        InputOption(&options_.inputs),
+        {.name = "--db",
+         .value = "FILE",
+         .help = "The database; made if it is missing",
+         .target = &db_,
+         .required = true},
+        {"--follow", "", "Keep reading what is added, until SIGINT or SIGTERM", &follow_},
+        {"--threads", "N", "Threads that read and scan; one a core by default", &threads_},
+        {"--stdin-name", "NAME", "What stdin is cited as; ids in it count as a path's do",
+         &options_.stdin_name},
+        {"--id", "ID", "Fetch only what can hold this application, DAG or Hive query", &id_},
+        {"--since", "TIME", "Fetch only what can hold DAGs from then on: 2026-01-31 or 7d",
+         &since_},
+        {"--until", "TIME", "Fetch only what can hold DAGs before then", &until_},
+        FormatOption(&format_)};
+    remote_.AddTo(&options, &options_.inputs);
     return {"ingest",
             "Add logs to a database",
             {"tezlens ingest --db runs.db /var/log/hive /mnt/logs/containers",
              "tezlens ingest --db runs.db --follow /var/log/hive",
+             "tezlens ingest --db runs.db s3://logs/emr/j-2AXXXXXXGAPLF --since 7d",
              "yarn logs -applicationId ID | tezlens ingest --db runs.db"},
-            {{"INPUT", "PATH", "Log files, folders or archives; - or nothing for stdin",
-              &options_.inputs},
-             {.name = "--db",
-              .value = "FILE",
-              .help = "The database; made if it is missing",
-              .target = &db_,
-              .required = true},
-             {"--follow", "", "Keep reading what is added, until SIGINT or SIGTERM", &follow_},
-             {"--threads", "N", "Threads that read and scan; one a core by default", &threads_},
-             {"--stdin-name", "NAME", "What stdin is cited as; ids in it count as a path's do",
-              &options_.stdin_name},
-             FormatOption(&format_)}};
+            options};
   }
 
   ExitCode Run() override {
-    if (threads_.value_or(1) < 1)
-      throw Error("cannot use --threads", "it is less than 1", "leave it out, for one a core",
-                  kExitUsage);
+    CheckOptions();
     const auto began = std::chrono::steady_clock::now();
-    if (options_.inputs.empty()) options_.inputs = {"-"};
+    if (options_.inputs.empty() && remote_.yarn.empty()) options_.inputs = {"-"};
     options_.threads = static_cast<int>(std::min<int64_t>(threads_.value_or(0), 1024));
     options_.absolute_names = true;
     options_.live = true;
@@ -111,9 +117,12 @@ class IngestCommand : public Command {
       own_found.insert(name);
       return true;
     };
-    InputNotes notes(options_, follow_);
+    const std::unique_ptr<MixedInputs> mixed = remote_.Open(options_);
+    InputNotes notes(options_, mixed.get(), follow_);
     const StopOnSignal stop_on_signal;
-    IngestTotals totals = follows_files ? Follow(*database, options_) : Ingest(*database, options_);
+    IngestTotals totals = follows_files ? Follow(*database, options_)
+                          : mixed       ? Ingest(*database, *mixed, options_)
+                                        : Ingest(*database, options_);
     totals.unchanged = std::max<int64_t>(totals.unchanged - std::ssize(own_found), 0);
     const int64_t dags = database->Scalar("SELECT count(*) FROM dag_rows").value_or(0);
     try {
@@ -142,7 +151,27 @@ class IngestCommand : public Command {
   }
 
  private:
+  void CheckOptions() const {
+    if (threads_.value_or(1) < 1)
+      throw Error("cannot use --threads", "it is less than 1", "leave it out, for one a core",
+                  kExitUsage);
+    const bool fetches = remote_.Fetches(options_.inputs);
+    if (fetches && follow_) {
+      throw Error("cannot follow logs on a server", "--follow watches local files",
+                  "repeat the ingest, which fetches only what is new or has changed", kExitUsage);
+    }
+    if (!fetches && !(id_ + since_ + until_).empty()) {
+      throw Error("cannot use --id, --since or --until here",
+                  "they limit what is fetched from a server, and these inputs are local",
+                  "leave them out, and give them to list, audit or report", kExitUsage);
+    }
+  }
+
   IngestOptions options_;
+  RemoteOptions remote_;
+  std::string id_;
+  std::string since_;
+  std::string until_;
   std::string db_;
   std::string format_;
   bool follow_ = false;

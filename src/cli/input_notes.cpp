@@ -36,7 +36,9 @@ int64_t SizeOnDisk(const std::vector<std::string>& inputs) {
 /// `error`, with a better remedy if it is about an input that is an id.
 Error Reworded(const Error& error, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
-    if (!std::string_view(error.what()).ends_with(input)) continue;
+    if (const std::string_view what = error.what();
+        !what.starts_with("cannot read ") || !what.ends_with(input))
+      continue;
     const std::string remedy = RemedyForId(input);
     if (!remedy.empty()) return {error.what(), error.cause(), remedy, error.code()};
   }
@@ -58,7 +60,7 @@ std::string RemedyForId(const std::string& input) {
   if (!id || Contains(input, ".") || !IsDigit(input.back())) return "";
   return fmt::format(
       "that is an id, not a path: `yarn logs -applicationId {} | tezlens explain`, or `tezlens "
-      "explain --db FILE --id {}`",
+      "explain --db FILE --id {}`; to have YARN asked, add --yarn URL or set HADOOP_CONF_DIR",
       id->ApplicationId(), id->dag >= 0 ? id->DagId() : id->ApplicationId());
 }
 
@@ -66,8 +68,8 @@ ExitCode ExitCodeOf(const Error& error) {
   return saw_damage && error.code() == kExitNothingFound ? kExitIo : error.code();
 }
 
-InputNotes::InputNotes(IngestOptions& options, bool endless)
-    : options_(options), endless_(endless) {
+InputNotes::InputNotes(IngestOptions& options, const MixedInputs* mixed, bool endless)
+    : options_(options), mixed_(mixed), endless_(endless) {
   options.on_input = [this, also = std::move(options.on_input)](const InputReport& report) {
     Add(report);
     if (also) also(report);
@@ -78,20 +80,30 @@ InputNotes::InputNotes(IngestOptions& options, bool endless)
   };
 }
 
+std::optional<int64_t> InputNotes::StoredTotal() {
+  if (endless_) return std::nullopt;
+  const std::vector<std::string>& local =
+      mixed_ != nullptr ? mixed_->local_inputs() : options_.inputs;
+  // Only a run that lasts pays for this second walk.
+  if (!local_total_) local_total_ = SizeOnDisk(local);
+  if (mixed_ == nullptr) return local_total_;
+  const std::optional<int64_t> remote = mixed_->remote_size();
+  if (!remote || (local_total_ == 0 && !local.empty())) return std::nullopt;
+  return *remote + *local_total_;
+}
+
 void InputNotes::ShowProgress(const IngestTotals& totals) {
   const Clock::time_point now = Clock::now();
   // Until its first bytes come, what writes to a pipe may be asking for a password.
   if (now - shown_at_ < kProgressInterval || (totals.bytes == 0 && totals.stored_bytes == 0))
     return;
   shown_at_ = now;
-  // Only a run that lasts pays for this second walk.
-  if (!stored_total_ && !endless_) stored_total_ = SizeOnDisk(options_.inputs);
   status_.Show(DescribeProgress(
       {.elapsed_ms = std::chrono::duration_cast<std::chrono::milliseconds>(now - began_).count(),
        .bytes = static_cast<int64_t>(totals.bytes),
        .records = totals.records,
        .stored_bytes = static_cast<int64_t>(totals.stored_bytes),
-       .stored_total = stored_total_}));
+       .stored_total = StoredTotal()}));
 }
 
 void InputNotes::Add(const InputReport& report) {
@@ -136,6 +148,11 @@ void InputNotes::Finish(const IngestTotals& totals) {
       "give it hive.log or the AM's log: yarn logs -applicationId ID | tezlens explain";
   if (totals.damaged > 0) throw Error("nothing could be read", "", "", kExitIo);
   if (totals.bytes == 0 && binary_ > 0) throw Error(not_text_.front());
+  if (totals.inputs == 0 && mixed_ != nullptr && mixed_->left_out()) {
+    throw Error("found no log to read", "no file there is of the application or the time asked for",
+                "check --id, --since and --until; EMR uploads logs every five minutes",
+                kExitNothingFound);
+  }
   const std::string where = totals.inputs == 1 ? only_name_ : Counted(totals.inputs, "file");
   const std::string cause = totals.inputs == 0 ? "there is no file to read"
                             : totals.bytes == 0

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "src/fetch/mixed_inputs.h"
 #include "src/format/progress.h"
 #include "src/ingest/pipeline.h"
 
@@ -19,9 +20,9 @@ ExitCode ExitCodeOf(const Error& error);
 /// reading has come.
 class InputNotes {
  public:
-  /// Sets the callbacks of `options`, and keeps an `on_input` that it has. `endless` inputs have no
-  /// time left.
-  explicit InputNotes(IngestOptions& options, bool endless = false);
+  /// Sets the callbacks of `options`, and keeps an `on_input` that it has. `mixed` is null if all
+  /// inputs are local. `endless` inputs have no time left.
+  InputNotes(IngestOptions& options, const MixedInputs* mixed, bool endless = false);
 
   /// Throws the Error that fits if nothing at all was found, now or in an earlier ingest.
   void Finish(const IngestTotals& totals);
@@ -30,9 +31,12 @@ class InputNotes {
   using Clock = std::chrono::steady_clock;
 
   void Add(const InputReport& report);
+  /// Of all inputs as they are stored. Nothing while that is unknown.
+  std::optional<int64_t> StoredTotal();
   void ShowProgress(const IngestTotals& totals);
 
   const IngestOptions& options_;
+  const MixedInputs* mixed_;
   bool endless_;
   int64_t reported_rejections_ = 0;
   int64_t reported_notes_ = 0;
@@ -43,7 +47,7 @@ class InputNotes {
   StatusLine status_;
   Clock::time_point began_ = Clock::now();
   Clock::time_point shown_at_ = began_;
-  std::optional<int64_t> stored_total_;
+  std::optional<int64_t> local_total_;
 };
 
 }  // namespace tezlens

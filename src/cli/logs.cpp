@@ -11,10 +11,9 @@
 namespace tezlens {
 
 std::vector<Option> Logs::Options(std::vector<Option> others) {
-  others.insert(
-      others.begin(),
-      {{"INPUT", "PATH", "Log files, folders or archives; - or nothing for stdin", &inputs},
-       {"--db", "FILE", "Read this database in place of logs", &db}});
+  others.insert(others.begin(), {InputOption(&inputs),
+                                 {"--db", "FILE", "Read this database in place of logs", &db}});
+  remote.AddTo(&others, &inputs);
   return others;
 }
 
@@ -28,16 +27,22 @@ Database& Logs::Open() {
                       : for_id,
                   kExitUsage);
     }
+    if (!remote.yarn.empty()) {
+      throw Error("cannot read both logs and a database", "--yarn and --db were both given",
+                  "add the logs first: tezlens ingest --db " + db + " --yarn URL", kExitUsage);
+    }
     database_ = OpenForReading(db);
     return *database_;
   }
-  if (inputs.empty() && isatty(STDIN_FILENO) != 0)
+  if (!named() && isatty(STDIN_FILENO) != 0)
     PrintNote("reading stdin: paste a log, then press Ctrl-D");
   database_ = OpenTemporary();
-  IngestOptions options{.inputs = inputs.empty() ? std::vector<std::string>{"-"} : inputs,
+  IngestOptions options{.inputs = named() ? inputs : std::vector<std::string>{"-"},
                         .on_input = on_input};
-  InputNotes notes(options);
-  const IngestTotals totals = Ingest(*database_, options);
+  const std::unique_ptr<MixedInputs> mixed = remote.Open(options);
+  InputNotes notes(options, mixed.get());
+  const IngestTotals totals =
+      mixed ? Ingest(*database_, *mixed, options) : Ingest(*database_, options);
   notes.Finish(totals);
   damaged_ = totals.damaged > 0;
   return *database_;
@@ -52,8 +57,10 @@ std::string Logs::Arguments() const {
   };
   if (!db.empty()) return "--db " + quoted(db);
   std::string arguments;
-  for (const std::string& input : inputs)
-    arguments += (arguments.empty() ? "" : " ") + quoted(input);
+  std::vector<std::string> words =
+      remote.Fetches(inputs) ? remote.Words() : std::vector<std::string>();
+  words.insert(words.begin(), inputs.begin(), inputs.end());
+  for (const std::string& word : words) arguments += (arguments.empty() ? "" : " ") + quoted(word);
   const bool secret = WithoutSecrets(arguments) != arguments;
   return arguments.empty() || arguments == "-" || inputs.size() > 3 || secret ? "LOGS" : arguments;
 }

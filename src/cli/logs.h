@@ -5,19 +5,21 @@
 #include <vector>
 
 #include "src/cli/command.h"
+#include "src/cli/remote_options.h"
 #include "src/store/sqlite.h"
 
 namespace tezlens {
 
-struct InputReport;
-
 /// What a command reads: raw logs, which are ingested into a temporary database, or `--db`.
 class Logs {
  public:
-  /// INPUT and --db, followed by `others`.
+  /// INPUT and --db, followed by `others` and by the options for servers.
   std::vector<Option> Options(std::vector<Option> others = {});
 
-  /// Reads the inputs, or stdin if there is neither an input nor a database. Problems with single
+  /// Whether an input, a cluster or a database was given.
+  bool named() const { return !inputs.empty() || !remote.yarn.empty() || !db.empty(); }
+
+  /// Reads the inputs, or stdin if nothing is named. Problems with single
   /// inputs go to stderr. Throws Error if nothing could be read.
   Database& Open();
 
@@ -29,6 +31,7 @@ class Logs {
 
   std::vector<std::string> inputs;
   std::string db;
+  RemoteOptions remote;
   /// If set, it is told what each input came to.
   std::function<void(const InputReport&)> on_input;
 

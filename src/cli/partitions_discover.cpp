@@ -67,7 +67,12 @@ class DiscoverCommand : public Command {
  public:
   CommandSpec Describe() override {
     std::vector<Option> options = {
-        {"LOCATION", "", "The table's s3:// URL or folder", &location_, {}, /*required=*/true},
+        {"LOCATION",
+         "",
+         "The table's folder, or its URL on S3 or HDFS",
+         &location_,
+         {},
+         /*required=*/true},
         {"--sizes", "", "Add each partition's files and bytes; flag the empty and small-file ones",
          &options_.sizes},
         FormatOption(&format_),

@@ -8,6 +8,8 @@
 #include "src/format/terminal.h"
 #include "src/partitions/apply.h"
 #include "src/partitions/discovery_report.h"
+#include "src/partitions/glue_table.h"
+#include "src/partitions/metastore.h"
 #include "src/partitions/recovery.h"
 
 namespace tezlens {
@@ -56,7 +58,7 @@ class RecoverCommand : public Command {
  public:
   CommandSpec Describe() override {
     std::vector<Option> options = {
-        {"LOCATION", "", "The table's s3:// URL or folder; a metastore knows it",
+        {"LOCATION", "", "The table's folder, or its URL on S3 or HDFS; a metastore knows it",
          &options_.location},
         {"--table", "DB.TABLE", "The table", &table_, {}, /*required=*/true},
         {"--known", "FILE", "Saved SHOW PARTITIONS; prints DDL for the rest", &known_},
@@ -65,8 +67,11 @@ class RecoverCommand : public Command {
          "Whom the DDL is for; hive by default",
          &dialect_,
          {"hive", "spark", "athena"}},
-        {"--metastore", "URI", "Compare with this live metastore, thrift://HOST:PORT",
-         &metastore_.uris},
+        {"--metastore", "URI",
+         "Compare with this live metastore: thrift://HOST:PORT, or an HTTP URL", &metastore_.uris},
+        {"--principal", "NAME", "The metastore's Kerberos principal; hive/_HOST by default",
+         &metastore_.principal},
+        {"--glue", "", "Compare with the AWS Glue Data Catalog", &glue_},
         {"--apply", "", "Write to the metastore; without it, only show the plan", &options_.apply},
         {"--user", "NAME", "Whom the metastore acts as; you by default", &metastore_.user},
         {"--timeout", "SECONDS", "How long to wait for the metastore; 300 by default", &timeout_},
@@ -82,6 +87,7 @@ class RecoverCommand : public Command {
         "partitions recover",
         "Add the partitions that exist as directories but not in the metastore",
         {"tezlens partitions recover --metastore thrift://hms:9083 --table sales.events --apply",
+         "tezlens partitions recover --glue --table sales.events --apply",
          "tezlens partitions recover s3://lake/events --table sales.events --known known.txt"},
         options};
   }
@@ -91,18 +97,20 @@ class RecoverCommand : public Command {
     options_.batch = batch_.value_or(options_.batch);
     options_.connections = connections_.value_or(options_.connections);
     metastore_.timeout_seconds = static_cast<int>(timeout_.value_or(metastore_.timeout_seconds));
+    metastore_.http = options_.discovery.s3;
     return live() ? RunAgainstMetastore() : PrintDdl();
   }
 
  private:
-  bool live() const { return !metastore_.uris.empty(); }
+  bool live() const { return glue_ || !metastore_.uris.empty(); }
 
   void CheckOptions() const {
-    Require(live() == known_.empty(), "it takes one of --known and --metastore",
-            "give --metastore thrift://HOST:PORT, or LOCATION and --known FILE");
+    Require(live() == known_.empty() && (!glue_ || metastore_.uris.empty()),
+            "it takes one of --known, --metastore and --glue",
+            "give --metastore thrift://HOST:PORT, --glue, or LOCATION and --known FILE");
     Require(live() || !options_.location.empty(), "--known needs the table's LOCATION",
             "take it from DESCRIBE FORMATTED");
-    Require(live() || !options_.apply, "--apply needs --metastore",
+    Require(live() || !options_.apply, "--apply needs --metastore or --glue",
             "run the printed DDL in your SQL client");
     Require(known_ != "-" || options_.discovery.listing != "-",
             "--known and --listing cannot both read stdin", "save one of them to a file");
@@ -157,11 +165,18 @@ class RecoverCommand : public Command {
     return CodeOf(recovery.plan);
   }
 
+  std::unique_ptr<CatalogTable> OpenTable() const {
+    const std::vector<std::string> name = ParseTableName(table_);
+    if (glue_)
+      return std::make_unique<GlueTable>(options_.discovery.s3, name, options_.connections);
+    return std::make_unique<MetastoreTable>(metastore_, name);
+  }
+
   ExitCode RunAgainstMetastore() const {
-    MetastoreTable table(metastore_, ParseTableName(table_));
-    Recovery recovery = PlanFromMetastore(table, options_);
+    const std::unique_ptr<CatalogTable> table = OpenTable();
+    Recovery recovery = PlanFromMetastore(*table, options_);
     Plan& plan = recovery.plan;
-    const bool refused = options_.apply && !Apply(plan, table, options_);
+    const bool refused = options_.apply && !Apply(plan, *table, options_);
     if (format_ == "json") {
       JsonWriter json(std::cout);
       WritePlan(json.BeginObject(), recovery);
@@ -236,6 +251,7 @@ class RecoverCommand : public Command {
   std::optional<int64_t> batch_;
   std::optional<int64_t> connections_;
   std::optional<int64_t> timeout_;
+  bool glue_ = false;
   bool verbose_ = false;
   MetastoreOptions metastore_;
   RecoveryOptions options_;

@@ -7,7 +7,6 @@
 
 #include "src/cli/command.h"
 #include "src/cli/logs.h"
-#include "src/cli/partition_options.h"
 #include "src/cli/whatif_inputs.h"
 #include "src/cli/whatif_scenario.h"
 #include "src/format/json.h"
@@ -81,11 +80,11 @@ class Whatif : public Command {
         {"--target-tasks", "N", "Find the SET statements that come closest to N", &target_tasks_},
         {"--conf", "FILE", "tez-site.xml, hive-site.xml or SET -v output, for what the log omits",
          &conf_},
-        {"--listing", "FILE", "The input's files, saved or as an s3:// URL, to replay", &listing_},
+        {"--listing", "FILE", "The input's files, saved or as an S3 or HDFS URL, to replay",
+         &listing_},
         {"--scenario", "FILE", "Replay the JSON lines of FILE exactly, with no log", &scenario_},
         FormatOption(&format_),
     });
-    AddS3Options(&s3_, &options);
     return {"whatif",
             "Predict task counts under other settings, or find the settings for a count",
             {"tezlens whatif am.log --set tez.grouping.split-waves=1 --headroom-mb 300000",
@@ -102,7 +101,7 @@ class Whatif : public Command {
                       .known = ReadKnownSettings(conf_),
                       .vertex = vertex_,
                       .target_tasks = target_tasks_};
-    if (!listing_.empty()) question.listing = ReadListing(listing_, s3_);
+    if (!listing_.empty()) question.listing = ReadListing(listing_, logs_.remote.s3);
 
     Output output(format_ == "json");
     if (question.listing && headroom_mb_ && !HasLogs()) {
@@ -121,7 +120,7 @@ class Whatif : public Command {
   }
 
  private:
-  bool HasLogs() const { return !logs_.inputs.empty() || !logs_.db.empty(); }
+  bool HasLogs() const { return logs_.named(); }
 
   void CheckOptions() const {
     const auto refuse = [](const std::string& cause) {
@@ -177,7 +176,6 @@ class Whatif : public Command {
   }
 
   Logs logs_;
-  S3Options s3_;
   std::string id_;
   std::string vertex_;
   std::vector<std::string> assignments_;

@@ -7,7 +7,7 @@
 
 #include "rules/advice/change.h"
 #include "rules/advice/file_selection.h"
-#include "src/partitions/s3_options.h"
+#include "src/remote/s3_options.h"
 
 namespace tezlens {
 

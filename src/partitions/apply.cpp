@@ -118,11 +118,11 @@ class Sender {
   bool started_ = false;
 };
 
-std::vector<Remark> AddAll(std::vector<const FoundPartition*> partitions, MetastoreTable& table,
+std::vector<Remark> AddAll(std::vector<const FoundPartition*> partitions, CatalogTable& table,
                            const RecoveryOptions& options, ChangeCount& progress) {
   // A server tries for 20 s to store a name that is too long, so halving would take minutes.
-  const auto fits = [](const FoundPartition* partition) {
-    return CharacterCount(partition->name) <= kLongestMetastoreName;
+  const auto fits = [&](const FoundPartition* partition) {
+    return CharacterCount(partition->name) <= table.longest_name();
   };
   const size_t long_names = std::ranges::stable_partition(partitions, fits).size();
   const std::span<const FoundPartition* const> all(partitions);
@@ -136,13 +136,13 @@ std::vector<Remark> AddAll(std::vector<const FoundPartition*> partitions, Metast
     const std::string hint =
         fits(batch[0])
             ? ""
-            : fmt::format(" (its name is longer than {} characters)", kLongestMetastoreName);
+            : fmt::format(" (its name is longer than {} characters)", table.longest_name());
     remarks.push_back({batch[0]->directory, "the metastore refused it: " + refusal.cause() + hint});
   }
   return remarks;
 }
 
-std::vector<Remark> DropAll(std::span<const std::string_view> names, MetastoreTable& table,
+std::vector<Remark> DropAll(std::span<const std::string_view> names, CatalogTable& table,
                             const RecoveryOptions& options, ChangeCount& progress) {
   Sender<std::string_view> sender([&](auto batch) { table.Drop(batch); }, 1, progress);
   std::vector<Remark> remarks;
@@ -154,7 +154,7 @@ std::vector<Remark> DropAll(std::span<const std::string_view> names, MetastoreTa
 
 }  // namespace
 
-bool Apply(Plan& plan, MetastoreTable& table, const RecoveryOptions& options) {
+bool Apply(Plan& plan, CatalogTable& table, const RecoveryOptions& options) {
   const size_t withheld = plan.withheld.size();
   ChangeCount progress(plan.add.size() + (options.drop ? plan.missing.size() : 0));
   try {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "src/partitions/collector.h"
-#include "src/partitions/location.h"
+#include "src/remote/location.h"
 
 namespace tezlens {
 

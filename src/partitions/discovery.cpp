@@ -9,8 +9,9 @@
 #include "rules/units.h"
 #include "src/partitions/folder_store.h"
 #include "src/partitions/lister.h"
-#include "src/partitions/s3_store.h"
 #include "src/partitions/sampler.h"
+#include "src/remote/hdfs_store.h"
+#include "src/remote/s3_store.h"
 
 namespace tezlens {
 namespace {
@@ -219,13 +220,22 @@ Discovery DiscoverIn(ObjectStore& store, PartitionColumns columns,
 }
 
 std::unique_ptr<ObjectStore> OpenStore(const Location& location, const DiscoveryOptions& options) {
-  if (location.is_s3()) return std::make_unique<S3Store>(location, ResolveS3Settings(options.s3));
+  if (location.is_s3()) return std::make_unique<S3Store>(location, options.s3);
   if (location.is_local() && !location.path.empty()) {
     return std::make_unique<FolderStore>(location.path, options.sizes);
   }
+  if (location.is_hdfs()) {
+    const HadoopConf conf = HadoopConf::OfThisMachine();
+    const Location qualified = conf.Qualified(location.url());
+    if (std::vector<std::string> name_nodes = conf.NameNodes(qualified); !name_nodes.empty())
+      return std::make_unique<HdfsStore>(qualified, std::move(name_nodes), options.s3);
+  }
   const std::string command = location.scheme == "gs" ? "gsutil ls -l -r " : "hadoop fs -ls -R ";
-  throw Error("cannot list \"" + location.url() + "\"", "only S3 and folders are listed directly",
-              command + location.url() + " > listing.txt, then add --listing listing.txt",
+  throw Error("cannot list \"" + location.url() + "\"",
+              location.is_hdfs() ? "Hadoop's settings here name no web address for its NameNode"
+                                 : "only S3, HDFS and folders are listed directly",
+              (location.is_hdfs() ? "set HADOOP_CONF_DIR, or: " : "") + command + location.url() +
+                  " > listing.txt, then add --listing listing.txt",
               kExitUsage);
 }
 

@@ -5,9 +5,9 @@
 #include <string>
 
 #include "src/partitions/collector.h"
-#include "src/partitions/location.h"
-#include "src/partitions/object_store.h"
-#include "src/partitions/s3_options.h"
+#include "src/remote/location.h"
+#include "src/remote/object_store.h"
+#include "src/remote/s3_options.h"
 
 namespace tezlens {
 
@@ -36,7 +36,7 @@ struct Discovery {
   std::string sole_directory;
 };
 
-/// Throws Error if `location` is neither on S3 nor a folder.
+/// Throws Error if `location` is not on S3, on an HDFS that can be found, or a folder.
 std::unique_ptr<ObjectStore> OpenStore(const Location& location, const DiscoveryOptions& options);
 
 /// Finds the partitions at `location`, or in the saved listing of it. Empty `columns` are inferred.

@@ -6,9 +6,9 @@
 #include "parsers/listing/saved_listing.h"
 #include "rules/units.h"
 #include "src/format/terminal.h"
+#include "src/partitions/discovery.h"
 #include "src/partitions/folder_store.h"
 #include "src/partitions/layout.h"
-#include "src/partitions/s3_store.h"
 
 namespace tezlens {
 namespace {
@@ -37,10 +37,8 @@ void ListFiles(const std::string& source, const S3Options& s3, const FileVisitor
   };
   const Location location = Location::Parse(source);
   std::error_code unreadable;
-  if (location.is_s3()) {
-    S3Store store(location, ResolveS3Settings(s3));
-    return ListStore(store, "", location.url() + "/", files);
-  }
+  if (location.is_s3() || location.is_hdfs())
+    return ListStore(*OpenStore(location, {.s3 = s3}), "", location.url() + "/", files);
   if (location.is_local() && std::filesystem::is_directory(location.path, unreadable)) {
     FolderStore store(location.path, /*sizes=*/true);
     return ListStore(store, "", location.url() + "/", files);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "src/partitions/object_store.h"
+#include "src/remote/object_store.h"
 
 namespace tezlens {
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "src/partitions/collector.h"
-#include "src/partitions/object_store.h"
+#include "src/remote/object_store.h"
 
 namespace tezlens {
 

@@ -1,12 +1,9 @@
 #include "src/partitions/metastore.h"
 
-#include <pwd.h>
 #include <re2/re2.h>
-#include <unistd.h>
 
-#include <cstdlib>
-
-#include "src/partitions/transactional.h"
+#include "src/remote/environment.h"
+#include "src/remote/http_client.h"
 
 namespace tezlens {
 namespace {
@@ -31,6 +28,10 @@ constexpr int16_t kNoSuchTable = 2;
 constexpr int32_t kInsertOnlyTablesCapability = 2;
 
 std::unique_ptr<ThriftClient> Connect(const MetastoreOptions& options) {
+  if (const std::string origin = OriginOf(options.uris); !origin.empty()) {
+    const bool has_path = options.uris.size() > origin.size() + 1;
+    return std::make_unique<ThriftClient>(has_path ? options.uris : origin + "/metastore", options);
+  }
   static const RE2 kUri(
       R"(\s*(?:thrift://)?(?:([\w.-]+)|\[([\da-fA-F:.]+)\])(?::(\d{1,5}))?/?\s*(?:,|$))");
   for (re2::StringPiece rest(options.uris);;) {
@@ -38,46 +39,31 @@ std::unique_ptr<ThriftClient> Connect(const MetastoreOptions& options) {
     std::string ipv6;
     std::string port;
     if (!RE2::Consume(&rest, kUri, &host, &ipv6, &port)) {
-      throw Error("cannot use --metastore " + options.uris, "it is not thrift://HOST:PORT",
-                  "copy hive.metastore.uris; for Glue, write DDL with --known instead", kExitUsage);
+      // It is not repeated, as it may hold a password.
+      throw Error("cannot use --metastore", "it is not thrift://HOST:PORT, or one http(s):// URL",
+                  "copy hive.metastore.uris; for Glue, give --glue instead", kExitUsage);
     }
     try {
       return std::make_unique<ThriftClient>(host + ipv6, port.empty() ? 9083 : std::stoi(port),
-                                            options.timeout_seconds);
+                                            options);
     } catch (const Error&) {
       if (rest.empty()) throw;
     }
   }
 }
 
-std::string UserOf(const MetastoreOptions& options) {
-  if (!options.user.empty()) return options.user;
-  if (const char* user = std::getenv("HADOOP_USER_NAME"); user != nullptr && *user != '\0')
-    return user;
-  const passwd* login = getpwuid(geteuid());
-  return login == nullptr ? std::to_string(geteuid()) : login->pw_name;
-}
-
-void CheckRecoverable(const std::string& name, const Value& table) {
-  if (table[kTableType].text().ends_with("VIEW")) {
-    throw Error("will not recover " + name, "it is a view", "name the table that it reads");
-  }
-  if (AsciiLower(table[kTableParameters].Lookup("transactional")) == "true") {
-    throw Error("will not recover " + name,
-                "it is transactional: its files count only with write ids that Hive has recorded",
-                kTransactionalRemedy);
-  }
-  if (table[kTablePartitionKeys].items().empty()) {
-    throw Error("cannot recover " + name, "it has no partition columns", "check --table");
-  }
-}
-
-/// Spark gives its own tables a placeholder for a location, and keeps the real one in the SerDe.
-std::string LocationOf(const Value& table) {
+TableDescription DescriptionOf(const Value& table) {
   const Value& storage = table[kTableStorage];
-  std::string path = storage[kStorageSerDe][kSerDeParameters].Lookup("path");
-  const bool from_spark = !table[kTableParameters].Lookup("spark.sql.sources.provider").empty();
-  return from_spark && !path.empty() ? path : storage[kStorageLocation].text();
+  TableDescription description{
+      .name = table[kTableDatabase].text() + "." + table[kTableName].text(),
+      .type = table[kTableType].text(),
+      .transactional = table[kTableParameters].Lookup("transactional"),
+      .location = storage[kStorageLocation].text(),
+      .from_spark = !table[kTableParameters].Lookup("spark.sql.sources.provider").empty(),
+      .serde_path = storage[kStorageSerDe][kSerDeParameters].Lookup("path")};
+  for (const auto& [index, column] : table[kTablePartitionKeys].items())
+    description.columns.push_back({column[kColumnName].text(), column[kColumnType].text()});
+  return description;
 }
 
 Value StringList(std::span<const std::string_view> texts) {
@@ -88,29 +74,23 @@ Value StringList(std::span<const std::string_view> texts) {
 
 }  // namespace
 
-MetastoreTable::MetastoreTable(const MetastoreOptions& options,
-                               const std::vector<std::string>& name)
-    : options_(options),
+MetastoreTable::MetastoreTable(MetastoreOptions options, const std::vector<std::string>& name)
+    : options_(std::move(options)),
       database_(name.size() > 1 ? name.front() : "default"),
       table_(name.back()) {
   if (name.size() > 2) {
     throw Error("cannot use a catalog in --table", "only the metastore's default one is reached",
                 "give DATABASE.TABLE, or write DDL with --known", kExitUsage);
   }
-  options_.user = UserOf(options);
+  if (options_.user.empty()) options_.user = HadoopUser();
   idle_.push_back(TakeConnection());
   const Value table = FetchTable(*idle_.back());
   // An add fails unless it spells these as the server does.
   database_ = table[kTableDatabase].text();
   table_ = table[kTableName].text();
-  CheckRecoverable(this->name(), table);
+  Describe(DescriptionOf(table));
   before_hive_3_ = table[kTableCatalog].text().empty();
   storage_ = table[kTableStorage];
-  location_ = Location::Parse(LocationOf(table));
-  for (const auto& [index, column] : table[kTablePartitionKeys].items()) {
-    columns_.push_back(
-        {AsciiLower(column[kColumnName].text()), AsciiLower(column[kColumnType].text())});
-  }
 }
 
 std::unique_ptr<ThriftClient> MetastoreTable::TakeConnection() {
@@ -121,8 +101,21 @@ std::unique_ptr<ThriftClient> MetastoreTable::TakeConnection() {
     return client;
   }
   std::unique_ptr<ThriftClient> client = Connect(options_);
-  // As with Hive's own client, a server that does not take a user is no failure.
-  client->Call("set_ugi", Value::Struct({{1, Value::String(options_.user)}, {2, Value::List({})}}));
+  if (!client->is_plain()) return client;
+  try {
+    // As with Hive's own client, a server that does not take a user is no failure.
+    client->Call("set_ugi",
+                 Value::Struct({{1, Value::String(options_.user)}, {2, Value::List({})}}));
+  } catch (const MayNeedSasl& refusal) {
+    // A server that has given the table without a login has failed in another way.
+    if (!name().empty()) throw;
+    options_.principal = "hive/_HOST";
+    try {
+      return Connect(options_);
+    } catch (const Error& error) {
+      throw Error(error.what(), refusal.cause() + "; " + error.cause(), error.remedy());
+    }
+  }
   return client;
 }
 
@@ -136,7 +129,7 @@ Value MetastoreTable::FetchTable(ThriftClient& client) const {
   const bool before_hive_2 = reply.unknown_method;
   if (before_hive_2) reply = client.Call("get_table", names);
   if (reply.exception) {
-    throw Error("cannot read the table " + name(), reply.message,
+    throw Error("cannot read the table " + database_ + "." + table_, reply.message,
                 reply.exception == kNoSuchTable ? "check --table; it takes DATABASE.TABLE"
                                                 : "check --metastore, and --user's rights");
   }
@@ -153,7 +146,7 @@ Value MetastoreTable::Call(const std::string& method, const Value& arguments,
   }
   if (!reply.exception) return reply.result;
   throw MetastoreRefusal("the metastore refused " + method + " on " + name(), reply.message,
-                         "see its log; it must itself reach " + location_.url() +
+                         "see its log; it must itself reach " + location().url() +
                              ", and --user must have the right to alter the table");
 }
 
@@ -166,38 +159,35 @@ KnownPartitions MetastoreTable::ReadNames() {
   return known;
 }
 
-std::map<std::string, std::string, std::less<>> MetastoreTable::ReadLocations(
-    std::span<const std::string_view> names) {
+CatalogTable::Locations MetastoreTable::ReadLocations(std::span<const std::string_view> names) {
   const Value partitions = Call(
       "get_partitions_by_names",
       Value::Struct(
           {{1, Value::String(database_)}, {2, Value::String(table_)}, {3, StringList(names)}}));
-  std::map<std::string, std::string, std::less<>> locations;
+  Locations locations;
   for (const auto& [index, partition] : partitions.items()) {
-    const auto& values = partition[kPartitionValues].items();
-    PartitionKey key;
-    for (size_t i = 0; i < std::min(values.size(), columns_.size()); ++i) {
-      key.push_back({columns_[i].name, values[i].second.text()});
-    }
-    locations[PartitionName(key)] = partition[kPartitionStorage][kStorageLocation].text();
+    std::vector<std::string> values;
+    for (const auto& value : partition[kPartitionValues].items())
+      values.push_back(value.second.text());
+    locations[NameOf(values)] = partition[kPartitionStorage][kStorageLocation].text();
   }
   return locations;
 }
 
 void MetastoreTable::Add(std::span<const FoundPartition* const> partitions) {
-  const std::string root = location_.url() + "/";
+  const std::string root = location().url() + "/";
   std::vector<Value> added;
   for (const FoundPartition* partition : partitions) {
     const PartitionKey key = ParsePartitionKey(partition->name).value();
     std::vector<Value> values;
     for (const KeyPart& part : key) values.push_back(Value::String(part.value));
-    const Value location = Value::String(root + std::string(partition->directory));
+    const Value directory = Value::String(root + std::string(partition->directory));
     added.push_back(Value::Struct({{kPartitionValues, Value::List(values)},
                                    {2, Value::String(database_)},
                                    {3, Value::String(table_)},
                                    {/*createTime*/ 4, Value::I32(0)},
                                    {/*lastAccessTime*/ 5, Value::I32(0)},
-                                   {kPartitionStorage, storage_.With(kStorageLocation, location)},
+                                   {kPartitionStorage, storage_.With(kStorageLocation, directory)},
                                    {/*parameters*/ 7, Value::EmptyStringMap()}}));
   }
   const Value request = Value::Struct({{1, Value::String(database_)},

@@ -1,5 +1,5 @@
-pkg_check_modules(REMOTE REQUIRED IMPORTED_TARGET libcurl libcrypto thrift)
-target_link_libraries(tezlens_libraries INTERFACE PkgConfig::REMOTE)
+pkg_check_modules(THRIFT REQUIRED IMPORTED_TARGET thrift)
+target_link_libraries(tezlens_libraries INTERFACE PkgConfig::THRIFT)
 
 # Thrift's header casts any byte of a reply to its enum of types, before we can refuse the reply.
 if(TEZLENS_SANITIZE)

@@ -9,14 +9,13 @@
 #include "rules/units.h"
 #include "src/format/terminal.h"
 #include "src/partitions/ddl_limits.h"
+#include "src/partitions/glue_table.h"
 #include "src/partitions/stale_listing.h"
 #include "src/partitions/stored_locations.h"
 #include "src/partitions/transactional.h"
 
 namespace tezlens {
 namespace {
-
-constexpr size_t kLongestGlueValue = 1024;
 
 /// The table's own columns, with the types that `given` adds. Throws if the two disagree.
 PartitionColumns Reconcile(PartitionColumns own, const std::string& given_text) {
@@ -34,9 +33,15 @@ PartitionColumns Reconcile(PartitionColumns own, const std::string& given_text) 
   return own;
 }
 
-Location WhereToList(const MetastoreTable& table, const RecoveryOptions& options) {
+bool IsWebHdfs(const Location& location) { return location.is_hdfs() && location.scheme != "hdfs"; }
+
+Location WhereToList(const CatalogTable& table, const RecoveryOptions& options) {
   if (options.location.empty()) return table.location();
   Location given = Location::Parse(options.location);
+  // WebHDFS is one more way to the table's own folder, as a mount is.
+  if (IsWebHdfs(given) && table.location().is_hdfs() && given.path == table.location().path &&
+      !options.drop)
+    return given;
   if (table.location().Below(given.url() + "/") == "" &&
       given.is_s3() == table.location().is_s3() &&
       given.is_local() == table.location().is_local()) {
@@ -55,6 +60,11 @@ Location WhereToList(const MetastoreTable& table, const RecoveryOptions& options
 
 Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& options,
                       DdlWriter::Dialect dialect) {
+  if (options.discovery.listing.empty() && IsWebHdfs(Location::Parse(options.location))) {
+    throw Error("will not write a WebHDFS URL in DDL",
+                "queries would read the new partitions through it",
+                "give the table's own hdfs:// location, with HADOOP_CONF_DIR set", kExitUsage);
+  }
   Recovery recovery{.known = {.blanks_unsure = true}};
   const ShownPartitions shown =
       ReadShowPartitions(known_file, [&](std::string_view name) { recovery.known.Add(name); });
@@ -85,7 +95,7 @@ Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& opti
   return recovery;
 }
 
-Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options) {
+Recovery PlanFromMetastore(CatalogTable& table, const RecoveryOptions& options) {
   const Location listed = WhereToList(table, options);
   // Names are read first. A partition that a job adds meanwhile then seems new, never missing.
   Recovery recovery{.location = table.location(), .known = table.ReadNames()};
@@ -95,7 +105,9 @@ Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options
   const StoredLocations locations(table, recovery.known, recovery.discovery, options.batch,
                                   options.connections);
   recovery.plan = MakePlan(recovery.discovery, recovery.known,
-                           {.locations = &locations, .before_hive_3 = table.before_hive_3()});
+                           {.longest_value = table.longest_value(),
+                            .locations = &locations,
+                            .before_hive_3 = table.before_hive_3()});
   if (options.drop) CheckListingCovers(recovery.discovery, recovery.plan.missing);
   if (options.apply && !options.discovery.listing.empty()) {
     WithholdDeletedDirectories(recovery.plan, listed, options.discovery);

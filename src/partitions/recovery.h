@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "src/partitions/catalog_table.h"
 #include "src/partitions/ddl.h"
-#include "src/partitions/metastore.h"
+#include "src/partitions/discovery.h"
 
 namespace tezlens {
 
@@ -33,6 +34,6 @@ Recovery PlanFromFile(const std::string& known_file, const RecoveryOptions& opti
                       DdlWriter::Dialect dialect);
 
 /// Compares with a live table. It writes nothing.
-Recovery PlanFromMetastore(MetastoreTable& table, const RecoveryOptions& options);
+Recovery PlanFromMetastore(CatalogTable& table, const RecoveryOptions& options);
 
 }  // namespace tezlens

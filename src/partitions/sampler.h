@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "src/partitions/object_store.h"
+#include "src/remote/object_store.h"
 
 namespace tezlens {
 

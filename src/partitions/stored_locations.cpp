@@ -7,7 +7,7 @@
 
 namespace tezlens {
 
-StoredLocations::StoredLocations(MetastoreTable& table, const KnownPartitions& known,
+StoredLocations::StoredLocations(CatalogTable& table, const KnownPartitions& known,
                                  const Discovery& discovery, size_t batch, size_t connections)
     : root_(table.location()),
       layout_(discovery.columns, discovery.filter),
@@ -30,7 +30,7 @@ StoredLocations::StoredLocations(MetastoreTable& table, const KnownPartitions& k
   }
 }
 
-void StoredLocations::Read(MetastoreTable& table, const std::vector<std::string_view>& names,
+void StoredLocations::Read(CatalogTable& table, const std::vector<std::string_view>& names,
                            size_t batch, size_t connections) {
   const std::string root = root_.url() + "/";
   std::mutex keeping;

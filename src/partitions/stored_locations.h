@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "src/partitions/metastore.h"
+#include "src/partitions/catalog_table.h"
 
 namespace tezlens {
 
@@ -16,7 +16,7 @@ class StoredLocations {
  public:
   /// Reads the locations that can change a plan: none if names and directories are the same, and
   /// all if a directory seems to be unused. It points into `known` and `discovery`.
-  StoredLocations(MetastoreTable& table, const KnownPartitions& known, const Discovery& discovery,
+  StoredLocations(CatalogTable& table, const KnownPartitions& known, const Discovery& discovery,
                   size_t batch, size_t connections);
 
   /// Whether a known partition is stored at this listed directory.
@@ -37,7 +37,7 @@ class StoredLocations {
     bool relative = false;
   };
 
-  void Read(MetastoreTable& table, const std::vector<std::string_view>& names, size_t batch,
+  void Read(CatalogTable& table, const std::vector<std::string_view>& names, size_t batch,
             size_t connections);
   const Moved* Find(std::string_view name) const;
   std::optional<std::string_view> DirectoryOf(const Moved& moved) const;

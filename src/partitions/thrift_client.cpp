@@ -7,8 +7,10 @@
 #include <thrift/transport/TSocket.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
-#include "parsers/error.h"
+#include "parsers/listing/partition_name.h"
+#include "src/partitions/thrift_channels.h"
 
 namespace tezlens {
 namespace {
@@ -21,19 +23,20 @@ using thrift::transport::TTransportException;
 
 constexpr int32_t kLongestString = 64 << 20;
 constexpr const char* kUseDdl =
-    "for Kerberos, TLS, HTTP and Glue, write DDL instead: save SHOW PARTITIONS, then run "
+    "write DDL instead: save SHOW PARTITIONS, then run "
     "`tezlens partitions recover LOCATION --table T --known FILE`";
+
+bool IsSaslStatus(uint8_t byte) { return byte >= 1 && byte <= 5; }
 
 /// What a server is, going by the first byte of its first reply. Empty if it is what we need.
 std::string OtherProtocol(std::optional<uint8_t> first) {
   if (!first) {
-    return "it closed the connection: it may use framed transport or the compact protocol, or be "
-           "no metastore";
+    return "it closed the connection: it may need Kerberos, use framed transport or the compact "
+           "protocol, or be no metastore";
   }
-  if (*first == 0x80) return "";
-  if (*first >= 1 && *first <= 5) {
+  if (IsSaslStatus(*first))
     return "it asks for a SASL login: it is a metastore with Kerberos, or HiveServer2";
-  }
+  if (*first == 0x80) return "";
   if (*first == 0x15 || *first == 0x16) return "it speaks TLS";
   return *first == 'H' ? "it speaks HTTP" : "it does not speak Thrift's binary protocol";
 }
@@ -45,6 +48,29 @@ struct ThriftClient::State {
   std::shared_ptr<TBufferedTransport> transport;
   std::unique_ptr<wire::TBinaryProtocol> protocol;
   int32_t sequence = 0;
+  bool plain = false;
+
+  void Use(const ThriftTransport& below) {
+    transport = std::make_shared<TBufferedTransport>(below, 64 << 10, below->getConfiguration());
+    protocol = std::make_unique<wire::TBinaryProtocol>(transport, kLongestString, 0,
+                                                       /*strict_read=*/true,
+                                                       /*strict_write=*/true);
+  }
+
+  void LogIn(const ThriftTransport& socket, const std::string& principal) {
+    const std::string what = "cannot log in to the metastore at " + address;
+    try {
+      Use(LogInWithSasl(socket, principal));
+    } catch (const Error& error) {
+      throw Error(what, fmt::format("{}: {}", error.what(), error.cause()),
+                  fmt::format("{}; give another principal with --principal, or {}", error.remedy(),
+                              kUseDdl));
+    } catch (const thrift::TException& error) {
+      throw Error(what, error.what(),
+                  "get a new ticket with kinit, and give hive.metastore.kerberos.principal with "
+                  "--principal");
+    }
+  }
 
   void CheckFirstReply() const {
     uint32_t size = 1;
@@ -54,9 +80,13 @@ struct ThriftClient::State {
     } catch (const TTransportException& error) {
       if (error.getType() == TTransportException::TIMED_OUT) throw;
     }
-    if (const std::string cause = OtherProtocol(first); !cause.empty()) {
-      throw Error("cannot talk to the metastore at " + address, cause, kUseDdl);
-    }
+    const std::string what = "cannot talk to the metastore at " + address;
+    const std::string cause = OtherProtocol(first);
+    // Hive 4 hangs up on a plain call, where earlier releases answer with SASL's error.
+    if (!first || IsSaslStatus(*first)) throw MayNeedSasl(what, cause, kUseDdl);
+    if (!cause.empty())
+      throw Error(what, cause,
+                  std::string("for its HTTP transport, give an http(s):// URL; else ") + kUseDdl);
   }
 
   ThriftReply Receive(const StringVisitor& each) const {
@@ -90,27 +120,38 @@ struct ThriftClient::State {
   }
 };
 
-ThriftClient::ThriftClient(const std::string& host, int port, int timeout_seconds)
+ThriftClient::ThriftClient(const std::string& host, int port, const MetastoreOptions& options)
     : state_(std::make_unique<State>()) {
   thrift::GlobalOutput.setOutputFunction([](const char* /*message*/) {});
   state_->address = fmt::format("{}:{}", host, port);
   // The names of a large table come in one message, of any size.
   const auto limits = std::make_shared<thrift::TConfiguration>(INT32_MAX);
   const auto socket = std::make_shared<TSocket>(host, port, limits);
+  const int timeout_seconds = options.timeout_seconds;
   socket->setConnTimeout(std::min(timeout_seconds, 10) * 1000);
   socket->setSendTimeout(timeout_seconds * 1000);
   socket->setRecvTimeout(timeout_seconds * 1000);
-  state_->transport = std::make_shared<TBufferedTransport>(socket, 64 << 10, limits);
-  state_->protocol = std::make_unique<wire::TBinaryProtocol>(state_->transport, kLongestString, 0,
-                                                             /*strict_read=*/true,
-                                                             /*strict_write=*/true);
   try {
-    state_->transport->open();
+    socket->open();
   } catch (const thrift::TException& error) {
     throw Error("cannot reach the metastore at " + state_->address, error.what(),
-                std::string("check it against hive.metastore.uris; ") + kUseDdl);
+                std::string("check it against hive.metastore.uris, or ") + kUseDdl);
+  }
+  state_->plain = options.principal.empty();
+  if (state_->plain) {
+    state_->Use(socket);
+  } else {
+    state_->LogIn(socket, boost::replace_all_copy(options.principal, "_HOST", AsciiLower(host)));
   }
 }
+
+ThriftClient::ThriftClient(const std::string& url, const MetastoreOptions& options)
+    : state_(std::make_unique<State>()) {
+  state_->address = url;
+  state_->Use(OverHttp(url, options.user, options.timeout_seconds, options.http));
+}
+
+bool ThriftClient::is_plain() const { return state_->plain; }
 
 ThriftClient::~ThriftClient() = default;
 
@@ -120,7 +161,7 @@ ThriftReply ThriftClient::Call(const std::string& method, const ThriftValue& arg
     state_->protocol->writeMessageBegin(method, wire::T_CALL, ++state_->sequence);
     arguments.Write(*state_->protocol);
     state_->transport->flush();
-    if (state_->sequence == 1) state_->CheckFirstReply();
+    if (state_->sequence == 1 && state_->plain) state_->CheckFirstReply();
     return state_->Receive(each);
   } catch (const thrift::TException& error) {
     throw Error(fmt::format("lost the metastore at {} during {}", state_->address, method),

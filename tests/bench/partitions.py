@@ -113,7 +113,7 @@ class Delay(socketserver.BaseRequestHandler):
 
 class DelayedMinio(socketserver.ThreadingTCPServer):
     daemon_threads = True
-    request_queue_size = 128
+    request_queue_size = 512
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Delay)

@@ -8,9 +8,11 @@ from s3_signing import KEY_ID, SECRET
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 ORACLE = ROOT.parent / "shared/oracle/partitions"
-# No AWS file or variable of the user's is seen.
+# No AWS, Hadoop or Kerberos setting of the user's is seen.
 VARIABLES = {"HOME": "/nonexistent", "AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET,
-             "AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+             "AWS_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true",
+             "BOTO_CONFIG": "/nonexistent", "HADOOP_CONF_DIR": "/nonexistent",
+             "KRB5_CONFIG": "/dev/null", "KRB5CCNAME": "FILE:/nonexistent"}
 
 
 def binary():

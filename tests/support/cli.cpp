@@ -8,6 +8,15 @@
 #include "tests/support/files.h"
 
 namespace tezlens::test {
+namespace {
+
+/// No test may ask the real instance metadata, or find the cluster that this machine belongs to.
+[[maybe_unused]] const bool kKeptFromServers =
+    setenv("AWS_EC2_METADATA_DISABLED", "true", 1) == 0 &&
+    setenv("HADOOP_CONF_DIR", "/nonexistent", 1) == 0 &&
+    setenv("YARN_CONF_DIR", "/nonexistent", 1) == 0;
+
+}  // namespace
 
 std::string Binary() { return TEZLENS_BINARY; }
 

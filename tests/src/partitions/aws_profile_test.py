@@ -26,7 +26,8 @@ class Profiles(unittest.TestCase):
         (self.home / ".aws/config").write_text(config)
         self.mock.requests.clear()
         result = partitions("discover", "s3://lake/t", "--endpoint", self.mock.url, *arguments, **{
-            "HOME": self.home, "AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": "", **variables})
+            "HOME": self.home, "AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": "",
+            "AWS_ENDPOINT_URL": self.mock.url, **variables})
         if not self.mock.requests:
             self.assertNotEqual(result.returncode, 0)
             return result.stderr
@@ -34,18 +35,12 @@ class Profiles(unittest.TestCase):
         key_id = re.search(r"Credential=(\w+)", headers["Authorization"])[1]
         return key_id, headers["x-amz-security-token"]
 
-    def test_keys_beside_a_role_or_sso_are_not_used(self):
-        for setting in ["role_arn = r\nsource_profile = default", "  role_arn: r",
-                        "web_identity_token_file = f", "sso_account_id = 1\nsso_session = s"]:
-            with self.subTest(setting):
-                self.assertIn("it has " + re.search(r"\w+", setting)[0],
-                              self.signer(keys("default", "BASE"), f"[default]\n{setting}\n"))
-        self.assertIn("role_arn", self.signer(keys("default", "BASE", "role_arn = r"), ""))
-        self.assertIn("AWS_WEB_IDENTITY_TOKEN_FILE is set",
-                      self.signer(keys("default", "BASE"), "", AWS_WEB_IDENTITY_TOKEN_FILE="f"))
+    def test_a_secret_alone_and_a_folder_for_a_file_are_passed_over(self):
+        self.assertEqual(self.signer(keys("default", "OWN"), "", AWS_SECRET_ACCESS_KEY="alone",
+                                     AWS_CONFIG_FILE=self.home), ("OWN", None))
 
     def test_a_process_comes_between_the_two_files(self):
-        config = keys("default", "OLD", "credential_process = p")
+        config = keys("default", "OLD", "credential_process = /nonexistent")
         self.assertIn("credential_process", self.signer("", config))
         self.assertEqual(self.signer(keys("default", "NEW"), config), ("NEW", None))
 

@@ -50,6 +50,7 @@ class Metastore(unittest.TestCase):
 
     def test_other_protocols_are_named(self):
         for reply, cause in [(b"\x04\0\0\0\x13Invalid status -128", "Kerberos, or HiveServer2"),
+                             (b"\x04\0\0\0\x13Invalid status -128", "kinit"),
                              (b"\x15\x03\x03\x00\x02\x02\x0a", "it speaks TLS"),
                              (b"HTTP/1.1 400 Bad Request\r\n\r\n", "it speaks HTTP"),
                              (b"", "framed transport")]:
