@@ -51,7 +51,7 @@ Where temporary files go.
 The default of \-\-user for a metastore.
 .TP
 .BR AWS_PROFILE ", " AWS_ACCESS_KEY_ID ", " AWS_REGION ", " AWS_ENDPOINT_URL ", ..."
-Settings for S3; discovery.md lists them all.
+Settings for AWS; credentials.md describes them.
 .SH SEE ALSO
 The manual, in share/doc/tezlens below the prefix that tezlens is installed in.
 )";
