@@ -19,7 +19,17 @@ namespace {
 
 constexpr std::string_view kOldReducersKey = "mapred.reduce.tasks";
 
-enum class ValueType { kBytes, kPositiveBytes, kMegabytes, kCount, kPositiveCount, kFactor, kFlag };
+enum class ValueType {
+  kBytes,
+  kPositiveBytes,
+  kMegabytes,
+  kCount,
+  kPositiveCount,
+  kFactor,
+  kFraction,
+  kFlag,
+  kOptions
+};
 
 struct Modelled {
   std::string_view key;
@@ -27,7 +37,7 @@ struct Modelled {
   std::string_view alias;
 };
 
-constexpr std::array<Modelled, 19> kModelled = {{
+constexpr std::array<Modelled, 26> kModelled = {{
     {kWavesKey, ValueType::kFactor},
     {kMinSizeKey, ValueType::kBytes},
     {kMaxSizeKey, ValueType::kBytes},
@@ -47,6 +57,13 @@ constexpr std::array<Modelled, 19> kModelled = {{
     {kAutoReduceKey, ValueType::kFlag},
     {kMinFactorKey, ValueType::kFactor},
     {kMaxFactorKey, ValueType::kFactor},
+    {kContainerReuseKey, ValueType::kFlag},
+    {kMinSourceFractionKey, ValueType::kFraction},
+    {kMaxSourceFractionKey, ValueType::kFraction},
+    {kJavaOptionsKey, ValueType::kOptions},
+    {kSortBufferKey, ValueType::kPositiveCount},
+    {kUnorderedBufferKey, ValueType::kPositiveCount},
+    {kMapJoinSizeKey, ValueType::kBytes},
 }};
 
 ValueType KindOf(std::string_view key) {
@@ -83,6 +100,14 @@ std::optional<int64_t> ParseSize(std::string_view text, int unit_bits) {
   const double size = std::ldexp(number, static_cast<int>(power) * 10 - unit_bits);
   if (!(size >= 0 && size < 0x1p63)) return std::nullopt;
   return static_cast<int64_t>(size);
+}
+
+/// True if the text stays one value inside a SET statement, and Hive substitutes nothing in it.
+bool IsPlainText(std::string_view text) {
+  return text.find("--") == std::string_view::npos && std::ranges::all_of(text, [](char c) {
+           return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+                  std::string_view(" -+=:.,_/%@").find(c) != std::string_view::npos;
+         });
 }
 
 /// Hive's whitelist has the old name of the reducer count, and not the new one.
@@ -129,13 +154,43 @@ std::string SettingValues::Statements(std::string_view separator) const {
   return text;
 }
 
+SettingValues SettingValues::AsStatementsNameThem() const {
+  SettingValues named;
+  for (const auto& [key, value] : *this) {
+    named.Set(NameToSet(key), value);
+    if (Presumed(key)) named.presumed_.emplace(NameToSet(key));
+  }
+  return named;
+}
+
 std::set<std::string_view> SettingValues::NotWhitelisted() const {
   std::set<std::string_view> keys;
   for (const auto& [key, value] : *this) {
     if (key.starts_with("tez.grouping.")) keys.insert("tez.grouping.*");
+    if (key.starts_with("tez.shuffle-vertex-manager.")) keys.insert("tez.shuffle-vertex-manager.*");
     if (key == kBlockSizeKey || key == kS3BlockSizeKey) keys.insert(key);
   }
   return keys;
+}
+
+bool SettingValues::NeedNewSession() const {
+  return contains(kContainerReuseKey) || contains(kMinSourceFractionKey) ||
+         contains(kMaxSourceFractionKey);
+}
+
+SettingValues KnownSettings(const Dag& dag, const SettingValues& given) {
+  SettingValues known = given;
+  for (const StatedSetting& stated : dag.stated_settings) {
+    const std::string_view key = ModelledKey(stated.key);
+    const auto value = key.empty() ? std::nullopt : PlainValue(key, stated.value);
+    if (!value) continue;
+    if (stated.of_dag) {
+      known.Set(key, *value);
+    } else if (!known.contains(key)) {
+      known.Presume(key, *value);
+    }
+  }
+  return known;
 }
 
 SettingValues KnownSettings(const Vertex& vertex, const SettingValues& known) {
@@ -190,9 +245,12 @@ std::optional<std::string> PlainValue(std::string_view key, std::string_view tex
   if (kind == ValueType::kFlag) {
     return lowered == "true" || lowered == "false" ? std::optional(lowered) : std::nullopt;
   }
-  if (kind == ValueType::kFactor) {
+  if (kind == ValueType::kOptions)
+    return IsPlainText(text) ? std::optional(std::string(text)) : std::nullopt;
+  if (kind == ValueType::kFactor || kind == ValueType::kFraction) {
     const auto factor = AsNumber<float>(lowered.substr(0, lowered.size() - lowered.ends_with('f')));
     if (!factor || !std::isfinite(*factor) || *factor < 0) return std::nullopt;
+    if (kind == ValueType::kFraction && *factor > 1) return std::nullopt;
     return fmt::format("{}", *factor);
   }
   const bool is_bytes = kind == ValueType::kBytes || kind == ValueType::kPositiveBytes;
@@ -218,6 +276,10 @@ std::string_view ExpectedValue(std::string_view key) {
       return "a whole number from 1 to 2147483647";
     case ValueType::kFactor:
       return "a number that is not negative, such as 1.7";
+    case ValueType::kFraction:
+      return "a number from 0 to 1";
+    case ValueType::kOptions:
+      return "JVM options without quotes or variables, such as -Xmx3200m";
     case ValueType::kFlag:
       break;
   }

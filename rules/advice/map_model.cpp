@@ -36,9 +36,12 @@ SizeLimit ReadLimit(const Vertex& vertex, const SettingValues& known, std::strin
     limit.high = std::max(setting->high.value_or(INT64_MAX), limit.low);
   }
   limit.high = std::clamp(most, limit.low, limit.high);
-  if (value >= limit.low && value <= limit.high) return limit;
+  // The preferred split size says more than a default does.
+  const bool hinted =
+      key == kMinSizeKey && setting != nullptr && setting->basis == Setting::kAssumed;
+  if (value >= limit.low && value <= limit.high && (!hinted || limit.from_am)) return limit;
   limit.basis = limit.low == limit.high ? SizeLimit::kKnown : SizeLimit::kGuessed;
-  if (key == kMinSizeKey && setting != nullptr && setting->basis == Setting::kAssumed) {
+  if (hinted) {
     value = limit.low;
     return limit;
   }

@@ -70,18 +70,7 @@ std::vector<Subject> Subjects(const std::vector<const Vertex*>& chosen, const Qu
 }  // namespace
 
 DagAnswer AnswerQuestion(const Dag& dag, const Question& question) {
-  // What the history file states fills in where the user gave nothing.
-  SettingValues known = question.known;
-  for (const StatedSetting& stated : dag.stated_settings) {
-    const std::string_view key = ModelledKey(stated.key);
-    const auto value = key.empty() ? std::nullopt : PlainValue(key, stated.value);
-    if (!value) continue;
-    if (stated.of_dag) {
-      known.Set(key, *value);
-    } else if (!known.contains(key)) {
-      known.Presume(key, *value);
-    }
-  }
+  const SettingValues known = KnownSettings(dag, question.known);
   const std::vector<Subject> subjects = Subjects(Chosen(dag, question), question, known);
   DagAnswer answer;
   Change change = question.change;

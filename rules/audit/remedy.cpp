@@ -7,6 +7,7 @@
 #include "rules/advice/compare.h"
 #include "rules/advice/target.h"
 #include "rules/model/settings.h"
+#include "rules/tuning/tune.h"
 #include "rules/units.h"
 
 namespace tezlens {
@@ -40,8 +41,35 @@ void Recommend(Finding& finding, const SettingValues& set, const Prediction& pre
   finding.advice += "\n" + set.Statements("\n");
 }
 
-void AnswerSettingsFor(Finding& finding, const Vertex& vertex, int64_t target) {
+/// Recommends the settings that tune finds for the vertex's count, if they move it towards
+/// `target`.
+bool RecommendTuned(Finding& finding, const Dag& dag, const Vertex& vertex, int64_t target) {
+  // An audit answers hundreds of findings, and each search simulates the DAG dozens of times.
+  constexpr size_t kMostTasks = 20'000;
+  size_t tasks = 0;
+  for (const Vertex& each : dag.vertices) tasks += each.task_list.size();
+  if (tasks > kMostTasks) return false;
+  simulation::Forecaster forecaster(dag, {});
+  const tuning::Tuning tuning =
+      Tune(forecaster, tuning::Goal::kTime, IsReducer(vertex) ? "reducers" : "grouping");
+  if (tuning.changes.empty()) return false;
+  const SettingValues set = tuning.Set();
+  const int64_t tuned = tuning.forecast.vertices[&vertex - dag.vertices.data()].tasks;
+  if (tuned == vertex.tasks || (tuned > vertex.tasks) != (target > vertex.tasks)) return false;
+  Recommend(finding, set, MakePredictor(vertex, forecaster.settings().known())({set}));
+  return true;
+}
+
+void AnswerSettingsFor(Finding& finding, const Dag& dag, const Vertex& vertex, int64_t target) {
   if (target == vertex.tasks.value_or(0)) return;
+  if (const std::string_view clause = simulation::QueryTraits(dag.sql).depends_on_tasks;
+      !clause.empty()) {
+    finding.advice += fmt::format(
+        " About {} would suit, but with {} another count may change the query's result.",
+        Counted(target, "task"), clause);
+    return;
+  }
+  if (RecommendTuned(finding, dag, vertex, target)) return;
   const TargetAdvice advice = AdviseTarget(vertex, target);
   if (advice.if_splittable) {
     finding.advice += fmt::format(
@@ -159,7 +187,10 @@ void Answer(Finding& finding, const DagLookup& lookup) {
   const std::string& name =
       question.kind == OpenQuestion::kCountAt ? question.name : finding.vertex;
   std::optional<Vertex> first;
-  WithVertex(lookup, finding.dag_id, name, [&](const Vertex& vertex) {
+  lookup(finding.dag_id, [&](const Dag& dag) {
+    const auto named = std::ranges::find(dag.vertices, name, &Vertex::name);
+    if (named == dag.vertices.end()) return;
+    const Vertex& vertex = *named;
     if (question.kind == OpenQuestion::kCountAt)
       return AnswerCountAt(finding, vertex, question.number);
     if (question.kind == OpenQuestion::kDifference) {
@@ -168,7 +199,7 @@ void Answer(Finding& finding, const DagLookup& lookup) {
     }
     finding.advice = finding.advice.substr(0, finding.advice.rfind('\n'));
     if (question.kind == OpenQuestion::kSettingsFor)
-      return AnswerSettingsFor(finding, vertex, question.number);
+      return AnswerSettingsFor(finding, dag, vertex, question.number);
     AnswerCountWith(finding, vertex);
   });
   if (!first) return;

@@ -76,12 +76,17 @@ class AuditCommand : public Command {
     const DagLookup lookup = [&](const std::string& dag_id, const auto& visit) {
       runs.Visit(dag_id, false, visit);
     };
-    auditor.Finish(
-        [&](const std::string& dag_id, const auto& visit) { runs.Visit(dag_id, true, visit); });
+    const DagLookup with_tasks = [&](const std::string& dag_id, const auto& visit) {
+      runs.Visit(dag_id, true, visit);
+    };
+    auditor.Finish(with_tasks);
     spool.Rank();
     const bool all = spool.questions() <= kAnswers;
-    spool.ReviseQuestions(all ? spool.groups() : std::max(kAnswers, top_.value_or(0)), all,
-                          [&](Finding& finding) { Answer(finding, lookup); });
+    spool.ReviseQuestions(
+        all ? spool.groups() : std::max(kAnswers, top_.value_or(0)), all, [&](Finding& finding) {
+          const bool simulates = finding.question.kind == OpenQuestion::kSettingsFor;
+          Answer(finding, simulates ? with_tasks : lookup);
+        });
 
     // Before printing, which a closed pipe may end.
     const bool sound = logs_.db.empty() || share_.wanted() || Save(spool);

@@ -11,9 +11,12 @@
 #include "src/cli/whatif_scenario.h"
 #include "src/format/json.h"
 #include "src/format/terminal.h"
+#include "src/render/json_spool.h"
 #include "src/render/vertex_label.h"
 #include "src/render/whatif.h"
+#include "src/render/whatif_time.h"
 #include "src/store/reader.h"
+#include "src/store/simulation_inputs.h"
 
 namespace tezlens {
 namespace {
@@ -29,12 +32,17 @@ class Output {
     json_->BeginObject().Member("format_version", kJsonFormatVersion).Key("vertices").BeginArray();
   }
 
-  void Add(const Dag& dag, const Question& question, const DagAnswer& answer) {
-    if (answer.vertices.empty()) return;
+  void Add(const Dag& dag, const Question& question, const DagAnswer& answer,
+           const simulation::Forecast& forecast) {
     if (json_) {
-      WriteAnswer(*json_, dag, question, answer);
+      WriteAnswer(*json_, dag, question, answer, forecast);
+      dags_.Add([&](JsonWriter& json) {
+        WriteForecast(json.BeginObject(), dag, forecast);
+        json.Member("notes", forecast.notes).EndObject();
+      });
     } else {
       PrintAnswer(std::cout << (any_ ? "\n" : ""), dag, question, answer);
+      if (!dag.id.empty()) PrintForecast(std::cout, dag, forecast);
     }
     any_ = true;
     for (const VertexAnswer& vertex : answer.vertices) Warn(vertex);
@@ -42,7 +50,10 @@ class Output {
 
   /// False if there was nothing to print.
   bool Finish() {
-    if (json_ && any_) json_->EndArray().EndObject();
+    if (json_ && any_) {
+      dags_.WriteArray(json_->EndArray().Key("dags"));
+      json_->EndObject();
+    }
     for (const std::string& warning : warnings_) PrintNote(warning);
     return any_;
   }
@@ -66,6 +77,7 @@ class Output {
 
   bool any_ = false;
   std::unique_ptr<JsonWriter> json_;
+  JsonSpool dags_;
   std::set<std::string> warnings_;
 };
 
@@ -77,6 +89,7 @@ class Whatif : public Command {
         {"--vertex", "NAME", "Only this vertex; with --target-tasks, the one to aim at", &vertex_},
         {"--set", "KEY=VALUE", "A setting to change; sizes may be 256MB or 1g", &assignments_},
         {"--headroom-mb", "N", "The queue's free memory, in place of the logged", &headroom_mb_},
+        {"--containers", "N", "How many containers run at once, for the time alone", &containers_},
         {"--target-tasks", "N", "Find the SET statements that come closest to N", &target_tasks_},
         {"--conf", "FILE", "tez-site.xml, hive-site.xml or SET -v output, for what the log omits",
          &conf_},
@@ -86,8 +99,9 @@ class Whatif : public Command {
         FormatOption(&format_),
     });
     return {"whatif",
-            "Predict task counts under other settings, or find the settings for a count",
+            "Predict task counts and time under other settings, or find settings for a count",
             {"tezlens whatif am.log --set tez.grouping.split-waves=1 --headroom-mb 300000",
+             "tezlens whatif am.log --set mapred.reduce.tasks=32 --containers 32",
              "tezlens whatif am.log --vertex 'Map 1' --target-tasks 400",
              "tezlens whatif am.log --listing files.txt --set tez.grouping.min-size=512MB",
              "tezlens whatif --listing files.txt --headroom-mb 690176"},
@@ -106,14 +120,18 @@ class Whatif : public Command {
     Output output(format_ == "json");
     if (question.listing && headroom_mb_ && !HasLogs()) {
       const Dag dag = Plan(question, *question.listing, *headroom_mb_);
-      output.Add(dag, question, AnswerQuestion(dag, question));
+      output.Add(dag, question, AnswerQuestion(dag, question),
+                 {.missing = "the query has not run"});
       output.Finish();
       return kExitDone;
     }
     int64_t dags = 0;
-    ForEachDag(logs_.Open(), {.id = id_}, [&](const Dag& dag) {
+    Database& database = logs_.Open();
+    ForEachDag(database, {.id = id_}, [&](Dag& dag) {
       ++dags;
-      output.Add(dag, question, AnswerQuestion(dag, question));
+      const DagAnswer answer = AnswerQuestion(dag, question);
+      if (answer.vertices.empty()) return;
+      output.Add(dag, question, answer, ForecastOf(database, dag, question, answer));
     });
     if (!output.Finish()) throw NothingChosen(dags);
     return logs_.Finish();
@@ -122,16 +140,33 @@ class Whatif : public Command {
  private:
   bool HasLogs() const { return logs_.named(); }
 
+  simulation::Forecast ForecastOf(Database& database, Dag& dag, const Question& question,
+                                  const DagAnswer& answer) const {
+    simulation::Scenario scenario{{answer.set, headroom_mb_}, containers_};
+    for (const VertexAnswer& vertex : answer.vertices)
+      scenario.counts[vertex.vertex] = vertex.prediction;
+    LoadHeldContainers(database, dag);
+    // Finding earlier runs reads the whole database, which is too slow to do for each of its DAGs.
+    const bool recalls = !logs_.db.empty() && !id_.empty();
+    return simulation::Forecaster(dag, question.known,
+                                  recalls ? EarlierTasks(database, dag) : simulation::TaskSamples())
+        .Predict(scenario);
+  }
+
   void CheckOptions() const {
     const auto refuse = [](const std::string& cause) {
       throw Error("cannot understand the command line", cause, "tezlens whatif --help", kExitUsage);
     };
-    const bool asks = !assignments_.empty() || headroom_mb_ || target_tasks_ || !listing_.empty();
+    const bool asks =
+        !assignments_.empty() || headroom_mb_ || containers_ || target_tasks_ || !listing_.empty();
     if (!scenario_.empty() && (asks || HasLogs() || !conf_.empty())) {
       refuse("--scenario takes its splits and settings from its file alone");
     }
     if (target_tasks_ && (*target_tasks_ < 1 || *target_tasks_ > INT32_MAX)) {
       refuse("--target-tasks must be from 1 to 2147483647");
+    }
+    if (containers_ && (*containers_ < 1 || *containers_ > INT32_MAX)) {
+      refuse("--containers must be from 1 to 2147483647");
     }
     if (headroom_mb_ && (*headroom_mb_ < 0 || *headroom_mb_ > INT32_MAX)) {
       refuse("--headroom-mb must be from 0 to 2147483647");
@@ -180,6 +215,7 @@ class Whatif : public Command {
   std::string vertex_;
   std::vector<std::string> assignments_;
   std::optional<int64_t> headroom_mb_;
+  std::optional<int64_t> containers_;
   std::optional<int64_t> target_tasks_;
   std::vector<std::string> conf_;
   std::string listing_;

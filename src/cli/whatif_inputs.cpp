@@ -68,7 +68,7 @@ SettingValues ReadKnownSettings(const std::vector<std::string>& paths) {
                               Abridged(entry.value, 40), ExpectedValue(key)));
       }
     }
-    if (!any) PrintNote(path + " has no setting that bears on task counts");
+    if (!any) PrintNote(path + " has no setting that bears on task counts or times");
   }
   return values;
 }

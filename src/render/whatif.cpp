@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ostream>
 
 #include "rules/units.h"
@@ -10,6 +11,7 @@
 #include "src/format/terminal.h"
 #include "src/render/vertex_label.h"
 #include "src/render/waves.h"
+#include "src/render/whatif_time.h"
 
 namespace tezlens {
 namespace {
@@ -109,16 +111,6 @@ void PrintVertex(std::ostream& out, const VertexAnswer& answer, bool planned) {
   table.Print(out, "  ");
 }
 
-void WriteEstimate(JsonWriter& json, const std::string& key, const std::optional<Estimate>& value,
-                   bool range_only = false) {
-  const auto part = [&](int64_t Estimate::*member) {
-    return value ? std::optional(*value.*member) : std::nullopt;
-  };
-  json.Member(key, range_only ? std::nullopt : part(&Estimate::best))
-      .Member(key + "_low", part(&Estimate::low))
-      .Member(key + "_high", part(&Estimate::high));
-}
-
 void WriteListing(JsonWriter& json, const VertexAnswer& answer) {
   if (!answer.listing) {
     json.Null();
@@ -172,12 +164,11 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
     if (missed && answer.set != question.change.set) out << "-- These settings come closest:\n";
   }
   if (!answer.set.empty()) out << answer.set.Statements("\n") << "\n";
-  if (const auto keys = answer.set.NotWhitelisted(); !keys.empty()) {
-    out << fmt::format(
-        "-- SQL-standard authorization refuses {} until an administrator adds it to "
-        "hive.security.authorization.sqlstd.confwhitelist.append.\n",
-        fmt::join(keys, " and "));
-  }
+  if (const std::string note = WhitelistNote(answer.set); !note.empty())
+    out << "-- " << note << "\n";
+  if (answer.set.NeedNewSession())
+    out << "-- Tez reads container reuse and slow start when a session opens, and ignores a later "
+           "SET.\n";
   if (answer.advice || !answer.set.empty()) out << "\n";
   for (const VertexAnswer& vertex : answer.vertices) {
     if (answer.advice && &vertex - answer.vertices.data() == 1) {
@@ -188,7 +179,7 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
 }
 
 void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
-                 const DagAnswer& answer) {
+                 const DagAnswer& answer, const simulation::Forecast& forecast) {
   for (const VertexAnswer& vertex : answer.vertices) {
     const Prediction& prediction = vertex.prediction;
     json.BeginObject()
@@ -196,10 +187,8 @@ void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
         .Text("vertex", vertex.vertex->name)
         .Member("tasks_now", std::optional<int64_t>(vertex.vertex->tasks));
     WriteEstimate(json, "tasks", prediction.tasks, prediction.range_only);
-    json.Member("exact", prediction.exact).Key("set").BeginObject();
-    for (const auto& [key, value] : answer.set) json.Member(key, value);
-    json.EndObject()
-        .Text("limited_by", Name(prediction.limited_by))
+    WriteSettings(json.Member("exact", prediction.exact), "set", answer.set);
+    json.Text("limited_by", Name(prediction.limited_by))
         .Member("available_slots", prediction.slots)
         .Member("desired_splits", prediction.wanted)
         .Member("input_splits", prediction.splits)
@@ -219,7 +208,11 @@ void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
     }
     WriteListing(json.Key("listing"), vertex);
     WriteWaves(json.Key("waves_as_run"), vertex.waves);
-    WriteEstimate(json, "estimated_span_ms", std::nullopt);
+    const auto timed =
+        std::ranges::find(forecast.vertices, vertex.vertex, &simulation::VertexForecast::vertex);
+    const bool known = timed != forecast.vertices.end();
+    json.Member("span_ms_now", known ? std::optional(timed->span_ms_now) : std::nullopt);
+    WriteEstimate(json, "estimated_span_ms", known ? std::optional(timed->span_ms) : std::nullopt);
     json.EndObject();
   }
 }

@@ -3,6 +3,7 @@
 #include <iosfwd>
 
 #include "rules/advice/whatif.h"
+#include "rules/simulation/forecast.h"
 
 namespace tezlens {
 
@@ -13,6 +14,6 @@ void PrintAnswer(std::ostream& out, const Dag& dag, const Question& question,
 
 /// An object for each vertex, into an open array.
 void WriteAnswer(JsonWriter& json, const Dag& dag, const Question& question,
-                 const DagAnswer& answer);
+                 const DagAnswer& answer, const simulation::Forecast& forecast);
 
 }  // namespace tezlens

@@ -1,6 +1,6 @@
 """Shows peak memory on extreme inputs, and the time of a second ingest against the first.
 
-usage: ./dev bench-limits [--mib N] [line] [zeros] [files] [attempts] [again] [follow]
+usage: ./dev bench-limits [--mib N] [line] [zeros] [files] [attempts] [tune] [again] [follow]
 Needs about 1.5 GiB in $TMPDIR. Exits 1 if a figure is over its limit.
 """
 import argparse
@@ -93,6 +93,27 @@ def attempts(folder, _):
     return held
 
 
+def tune(folder, _):
+    """A sample's scan grows to 10,000 tasks, each a copy of its first in a container of its own."""
+    sample = next((SAMPLES / "hive4/one-reducer/yarn-logs").iterdir())
+    text = gzip.decompress(sample.read_bytes())
+    dag = re.findall(rb"DAG:dag(_\d+_\d+_\d+)\]\[Event:DAG_FINISHED", text)[-1]
+    scan = dag + b"_00"
+    logged = int(re.search(scan + rb" \[Map 1\] parallelism set to (\d+)", text)[1])
+    lines = [re.sub(rb"(numTasks[=:] ?|set to |Tasks=)%d\b" % logged, rb"\g<1>10000", line)
+             if scan in line else line for line in text.splitlines(keepends=True)]
+    of_task = [line for line in lines if b"[Event:TASK" in line and scan + b"_000000" in line]
+    start = lines.index(of_task[0])
+    copies = (re.sub(rb"(container\w+_)\d+", rb"\g<1>%06d" % number,
+                     b"".join(of_task).replace(scan + b"_000000", scan + b"_%06d" % number))
+              for number in range(logged, 10_000))
+    (folder / "log").write_bytes(b"".join([*lines[:start], *copies, *lines[start:]]))
+    result, seconds, peak = measured(folder, "tune", folder / "log", "--id", f"dag{dag.decode()}")
+    if "\nSET " not in result.stdout:
+        sys.exit(f"tune advised nothing: {result.stdout}{result.stderr}")
+    return row("`tune` on the log of 10,000 tasks", seconds, peak) and seconds < 2
+
+
 def again(folder, mib):
     text = b"".join(map(am_log, RUNS))
     padding = FILLER * ((MIB - len(text)) // len(FILLER))
@@ -134,7 +155,7 @@ def follow(folder, _):
 
 
 def main():
-    cases = {case.__name__: case for case in (line, zeros, files, attempts, again, follow)}
+    cases = {case.__name__: case for case in (line, zeros, files, attempts, tune, again, follow)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--mib", type=int, default=1024, help="the size of the unchanged folder")
     parser.add_argument("cases", nargs="*", default=list(cases))

@@ -288,11 +288,12 @@ TEST(Whatif, ExplainShowsRealWavesAndEndsWithACommandThatWorks) {
   EXPECT_THAT(result.out, HasSubstr("The DAG's other vertices"));
 }
 
-TEST(Whatif, PredictsNoTime) {
+TEST(Whatif, PredictsNoTimeWithoutAttempts) {
   const std::string command = "tezlens whatif " + Sample("join") + " --target-tasks 18";
 
   EXPECT_THAT(RunShell(command).out,
-              testing::AllOf(HasSubstr("\n  Waves "), testing::Not(HasSubstr("\n  Time "))));
+              testing::AllOf(HasSubstr("\n  Waves "),
+                             HasSubstr("time is unknown: the logs lack the attempts")));
   const Json vertex = Json::Parse(RunShell(command + " --format json").out)["vertices"].at(0);
   for (const char* key : {"estimated_span_ms", "estimated_span_ms_low", "estimated_span_ms_high"}) {
     EXPECT_TRUE(vertex[key].is_null()) << key;

@@ -1,0 +1,113 @@
+#include "rules/simulation/vertex_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "rules/simulation/averages.h"
+
+namespace tezlens::simulation {
+namespace {
+
+/// What spilling does to the time of tasks that are planned anew.
+class Spilling {
+ public:
+  Spilling(const MeasuredVertex& vertex, const VertexChange& change) {
+    const std::optional<double> seen = SpilledBufferMb(vertex);
+    before_mb_ = seen.value_or(change.sort_mb_before.value_or(INT32_MAX));
+    after_mb_ = before_mb_;
+    // If Tez gave less than was set, to share the heap, setting more does nothing.
+    const bool capped = seen && change.sort_mb_before > 2 * *seen;
+    if (change.sort_mb)
+      after_mb_ = capped ? std::min<double>(*change.sort_mb, *seen) : *change.sort_mb;
+    // No counter times it. Each extra write of the output counts as a third of the task's work.
+    cost_ = std::max(vertex.extra_writes, 1.0) / 3 * std::pow(2.0, change.luck);
+    if (!seen) cost_ *= vertex.cpu_share;
+    spilled_ = seen.has_value();
+  }
+
+  double Before(const MeasuredTask& task) const { return task.spills > 0 ? 1 + cost_ : 1; }
+  double After(double output_mb) const {
+    return output_mb > after_mb_ && (spilled_ || before_mb_ < INT32_MAX || after_mb_ < before_mb_)
+               ? 1 + cost_
+               : 1;
+  }
+
+ private:
+  double before_mb_;
+  double after_mb_;
+  double cost_;
+  bool spilled_;
+};
+
+double UsualHandover(const MeasuredVertex& vertex) {
+  constexpr double kUnseenMs = 100;
+  constexpr double kLongestMs = 1000;
+  double sum = 0;
+  double count = 0;
+  for (const MeasuredTask& task : vertex.tasks) {
+    if (task.launch >= 0) continue;
+    sum += std::min(task.handover_ms, kLongestMs);
+    ++count;
+  }
+  return count > 0 ? sum / count : kUnseenMs;
+}
+
+}  // namespace
+
+std::optional<double> SpilledBufferMb(const MeasuredVertex& vertex) {
+  std::vector<double> sizes;
+  for (const MeasuredTask& task : vertex.tasks) {
+    if (task.spills > 0) sizes.push_back(task.output_mb / (task.spills + 0.5));
+  }
+  return sizes.empty() ? std::nullopt : std::optional(Median(sizes));
+}
+
+VertexPlan PlanVertex(const MeasuredVertex& vertex, const VertexCosts& costs,
+                      const VertexChange& change) {
+  VertexPlan plan{.after = vertex.after, .load_ms = costs.load_ms * change.stretch};
+  const size_t logged = vertex.tasks.size();
+  const double handover_ms = UsualHandover(vertex);
+  const Spilling spilling(vertex, change);
+  if (change.shares.empty()) {
+    plan.tasks.reserve(logged);
+    for (size_t i = 0; i < logged; ++i) {
+      const MeasuredTask& task = vertex.tasks[i];
+      const double spills =
+          change.sort_mb ? spilling.After(task.output_mb) / spilling.Before(task) : 1;
+      const double ms = costs.fixed_ms + costs.variable_ms[i] * change.stretch * spills;
+      plan.tasks.push_back(
+          {std::max(ms, 0.0) + task.lost_ms, task.launch < 0 ? task.handover_ms : handover_ms});
+    }
+    return plan;
+  }
+
+  std::vector<double> work(logged);
+  for (size_t i = 0; i < logged; ++i)
+    work[i] = costs.variable_ms[i] / spilling.Before(vertex.tasks[i]);
+  const double total_ms = std::max(SumOf(work, std::identity()), 1.0);
+  const double total_size = std::max(SumOf(vertex.tasks, &MeasuredTask::size), 1.0);
+  const double output_mb = SumOf(vertex.tasks, &MeasuredTask::output_mb);
+  // New tasks differ in speed as the logged ones did. Larger ones average some of that out.
+  const size_t tasks = change.shares.size();
+  const double spread = std::min(1.0, 1.0 * tasks / logged);
+  std::vector<double> weights(tasks);
+  for (size_t i = 0; i < tasks; ++i) {
+    const size_t like = i * logged / tasks;
+    const double expected_ms = total_ms * vertex.tasks[like].size / total_size;
+    const double pace = (work[like] + costs.fixed_ms + 1) / (expected_ms + costs.fixed_ms + 1);
+    weights[i] = change.shares[i] * (1 + spread * (std::clamp(pace, 0.5, 2.0) - 1));
+  }
+  const double ms_for_weight = change.stretch * total_ms / SumOf(weights, std::identity());
+  plan.tasks.reserve(tasks);
+  for (size_t i = 0; i < tasks; ++i) {
+    const double spills = spilling.After(output_mb * change.shares[i]);
+    plan.tasks.push_back({costs.fixed_ms + weights[i] * ms_for_weight * spills, handover_ms});
+  }
+  // An attempt that failed is taken to fail again, as far into its task.
+  for (size_t i = 0; i < logged; ++i)
+    plan.tasks[i * tasks / logged].work_ms += vertex.tasks[i].lost_ms * logged / tasks;
+  return plan;
+}
+
+}  // namespace tezlens::simulation
