@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from . import check, critical_path, daemons, diagnose, record, samples, scenario, tables, targets
+from . import (check, critical_path, daemons, diagnose, record, rerun_scores, reruns, samples,
+               scenario, tables, targets)
 from .cluster import FS_SHELL, Lab
 from .errors import LabError
 from .install import HERE, install
@@ -54,6 +55,11 @@ def parser() -> argparse.ArgumentParser:
         commands.add_parser(name, help=about).add_argument("recordings", nargs="+", type=Path,
                                                            metavar="DIR")
     commands.add_parser("targets", help="rerun queries with whatif's advice, and score it")
+    again = commands.add_parser("reruns", help="rerun queries with a grid, and with tune's script")
+    again.add_argument("--out", type=Path, metavar="DIR", required=True)
+    again.add_argument("--no-advice", action="store_true", help="record only the grids")
+    scorer = commands.add_parser("score-reruns", help="score whatif's time and tune on those runs")
+    scorer.add_argument("out", type=Path, metavar="DIR")
     commands.add_parser("down", help="end every process of the lab")
     for name, about in PROGRAMS.items():
         commands.add_parser(name, help=about)
@@ -111,6 +117,10 @@ def main(words: list[str]) -> bool:
         case "targets":
             lab = Lab()
             return targets.score(lab, HERE.parents[1] / "build/lab" / lab.name / "targets")
+        case "reruns":
+            reruns.record_all(Lab(), options.out, not options.no_advice)
+        case "score-reruns":
+            return rerun_scores.score(options.out)
         case "diagnose":
             return diagnose.score(options.recordings)
         case "critical-path":
