@@ -1,4 +1,4 @@
-// Scores prediction from the log alone against the exact replay. docs/tuning.md has the figures
+// Scores prediction from the log alone against the exact replay. docs/lab.md has the figures
 // that this prints.
 
 #include <fmt/core.h>
