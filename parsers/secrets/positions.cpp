@@ -4,9 +4,10 @@
 #include <re2/set.h>
 
 #include <array>
-#include <deque>
 #include <functional>
 #include <string>
+#include <memory>
+#include <mutex>
 
 #include "parsers/secrets/names.h"
 #include "parsers/text.h"
@@ -76,10 +77,7 @@ const std::string kPatterns[] = {
 class Patterns {
  public:
   Patterns() : any_(RE2::Latin1, RE2::UNANCHORED) {
-    for (const std::string& pattern : kPatterns) {
-      each_.emplace_back(pattern, RE2::Latin1);
-      any_.Add(pattern, nullptr);
-    }
+    for (const std::string& pattern : kPatterns) any_.Add(pattern, nullptr);
     any_.Compile();
   }
 
@@ -87,13 +85,22 @@ class Patterns {
     std::vector<int> matched;
     RE2::Set::ErrorInfo error{};
     if (any_.Match(text, &matched, &error) || error.kind == RE2::Set::kNoError) {
-      for (const int index : matched) Find(each_[index], text, secrets);
+      for (const int index : matched) Find(Compiled(index), text, secrets);
     } else {
-      for (const RE2& pattern : each_) Find(pattern, text, secrets);
+      for (size_t index = 0; index < each_.size(); ++index) Find(Compiled(index), text, secrets);
     }
   }
 
  private:
+  /// Most runs need none of them.
+  const RE2& Compiled(size_t index) const {
+    auto& [once, regex] = each_.at(index);
+    std::call_once(once, [&, &regex = regex] {
+      regex = std::make_unique<RE2>(kPatterns[index], RE2::Latin1);
+    });
+    return *regex;
+  }
+
   static void Find(const RE2& pattern, std::string_view text, Secrets& secrets) {
     const int last = pattern.NumberOfCapturingGroups();
     std::array<re2::StringPiece, 3> groups;
@@ -107,7 +114,7 @@ class Patterns {
     }
   }
 
-  std::deque<RE2> each_;
+  mutable std::vector<std::pair<std::once_flag, std::unique_ptr<RE2>>> each_{std::size(kPatterns)};
   RE2::Set any_;
 };
 

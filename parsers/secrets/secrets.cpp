@@ -11,6 +11,19 @@
 namespace tezlens {
 namespace {
 
+/// A number, a word, or words with dots between them, as most keys and values of settings are.
+/// Every rule needs a sign between a name and its value, or a long run that makes a token.
+bool IsPlainWords(std::string_view text) {
+  constexpr size_t kShortestToken = 20;
+  size_t run = 0;
+  for (const char c : text) {
+    run = c == '.' ? 0 : run + 1;
+    if (run >= kShortestToken || !(c == '.' || c == '-' || IsDigit(c) || (c >= 'a' && c <= 'z')))
+      return false;
+  }
+  return true;
+}
+
 /// Most paths, and many statements, hold nothing that any rule starts from.
 bool MayHoldSecret(std::string_view text) {
   static const RE2 kSign(
@@ -139,6 +152,7 @@ void FindInParseError(std::string_view text, Secrets& secrets) {
 }  // namespace
 
 std::string WithoutSecrets(std::string_view text) {
+  if (IsPlainWords(text)) return std::string(text);
   Secrets secrets;
   FindInParseError(text, secrets);
   if (MayHoldSecret(text)) {

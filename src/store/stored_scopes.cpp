@@ -28,7 +28,8 @@ std::optional<std::string> ReadScope(Database& database, const std::string& key)
 }
 
 void WriteLists(Database& database, const PairLists& lists) {
-  for (const auto& [id, list] : lists.by_id()) {
+  // In the order of their keys, most rows of a new database are appended.
+  for (const auto& [id, list] : std::map(lists.by_id().begin(), lists.by_id().end())) {
     Statement& select = SelectList(database, list->use, id);
     const bool known = select.Step();
     select.Reset();
