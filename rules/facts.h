@@ -13,6 +13,7 @@
 
 #include "rules/configuration.h"
 #include "rules/fact.h"
+#include "rules/query_traits.h"
 #include "rules/task.h"
 
 namespace tezlens {
@@ -362,6 +363,8 @@ struct Dag {
   std::vector<StatedSetting> stated_settings;
   /// All that is stored of its AM's log and its history was read by an earlier release.
   bool read_by_earlier_release = false;
+  /// Those of the real text, where `sql` is a pseudonym.
+  std::optional<QueryTraits> withheld_query;
   std::vector<Edge> edges;
   /// Those that its attempts ran in, ordered ByContainerId. Loaded with the tasks.
   std::vector<YarnContainer> containers;
@@ -377,6 +380,7 @@ struct Dag {
   /// The time that sorts and filters DAGs.
   std::optional<int64_t> when() const { return started_at ? started_at : clock_time; }
   bool unsuccessful() const { return state && IsUnsuccessful(*state); }
+  QueryTraits query_traits() const { return withheld_query ? *withheld_query : QueryTraits(sql); }
 };
 
 /// The public names of these values, as JSON and SQL show them. Empty for unknown.

@@ -5,9 +5,9 @@
 
 #include <array>
 #include <functional>
-#include <string>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "parsers/secrets/names.h"
 #include "parsers/text.h"

@@ -62,8 +62,7 @@ bool RecommendTuned(Finding& finding, const Dag& dag, const Vertex& vertex, int6
 
 void AnswerSettingsFor(Finding& finding, const Dag& dag, const Vertex& vertex, int64_t target) {
   if (target == vertex.tasks.value_or(0)) return;
-  if (const std::string_view clause = simulation::QueryTraits(dag.sql).depends_on_tasks;
-      !clause.empty()) {
+  if (const std::string_view clause = dag.query_traits().depends_on_tasks; !clause.empty()) {
     finding.advice += fmt::format(
         " About {} would suit, but with {} another count may change the query's result.",
         Counted(target, "task"), clause);

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "rules/advice/prediction.h"
+#include "rules/query_traits.h"
 #include "rules/simulation/measured_run.h"
-#include "rules/simulation/query_traits.h"
 
 namespace tezlens::simulation {
 

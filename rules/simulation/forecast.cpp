@@ -87,7 +87,7 @@ bool IsNotable(const VertexForecast& vertex, const Dag& dag) {
 Forecaster::Forecaster(const Dag& dag, const SettingValues& given, TaskSamples earlier)
     : dag_(dag),
       settings_(dag, given),
-      query_(dag.sql),
+      query_(dag.query_traits()),
       run_(Measure(dag, settings_)),
       earlier_(std::move(earlier)),
       predictors_(run_.vertices.size()) {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "rules/advice/predict.h"
+#include "rules/query_traits.h"
 #include "rules/simulation/measured_run.h"
-#include "rules/simulation/query_traits.h"
 #include "rules/simulation/task_costs.h"
 
 namespace tezlens::simulation {

@@ -65,6 +65,11 @@ Heap::Heap(const MeasuredRun& run, const RunSettings& settings, const SettingVal
   if (!heap_mb && container_mb) heap_mb = static_cast<int64_t>(kHeapShare * *container_mb);
 }
 
+bool Heap::CanResize() const {
+  return java_options && (java_options->find("-Xm") == std::string::npos ||
+                          PlainValue(kJavaOptionsKey, *java_options));
+}
+
 HeapRisk RiskOf(const MeasuredRun& run, const RunSettings& settings, const SettingValues& set) {
   const Heap before(run, settings, {});
   const Heap after(run, settings, set);

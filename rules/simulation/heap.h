@@ -23,6 +23,10 @@ struct Heap {
   /// As the run had it, with `set` on top.
   Heap(const MeasuredRun& run, const RunSettings& settings, const SettingValues& set);
 
+  /// False if the Java options are unknown, or size the heap and cannot be set again as they are,
+  /// as with a redacted password.
+  bool CanResize() const;
+
   std::optional<int64_t> container_mb;
   std::optional<std::string> java_options;
   std::optional<int64_t> heap_mb;

@@ -161,8 +161,7 @@ Candidates ContainerSizes(const Forecaster& forecaster, const SettingValues& oth
   const std::optional<int64_t> least_mb = SmallerContainerMb(forecaster);
   const simulation::RunSettings& settings = forecaster.settings();
   const Heap now(forecaster.run(), settings, others);
-  // Options that cannot be set again as they are, as with a redacted password, cannot be undone.
-  if (!least_mb || !now.java_options || !PlainValue(kJavaOptionsKey, *now.java_options)) return {};
+  if (!least_mb || !now.CanResize()) return {};
   Candidates candidates;
   const simulation::Capacity& capacity = forecaster.run().capacity;
   const int64_t half_mb = capacity.GrantedMb(*capacity.granted_mb() / 2);

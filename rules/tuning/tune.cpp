@@ -183,7 +183,7 @@ std::vector<AdvisedChange> Ranked(Forecaster& forecaster, Search& search, const 
 
 void AddNotes(const Forecaster& forecaster, Tuning& tuning) {
   const Dag& dag = forecaster.dag();
-  const simulation::QueryTraits& query = forecaster.query();
+  const QueryTraits& query = forecaster.query();
   std::vector<std::string>& notes = tuning.notes = tuning.forecast.notes;
   if (!query.depends_on_tasks.empty()) {
     notes.push_back(
@@ -194,11 +194,11 @@ void AddNotes(const Forecaster& forecaster, Tuning& tuning) {
   }
   const std::optional<int64_t> smaller_mb = SmallerContainerMb(forecaster);
   if (smaller_mb && forecaster.run().capacity.full() &&
-      !simulation::Heap(forecaster.run(), forecaster.settings(), {}).java_options) {
+      !simulation::Heap(forecaster.run(), forecaster.settings(), {}).CanResize()) {
     notes.push_back(
         fmt::format("Containers of {} MB would hold the tasks' heaps, but were not tried: -Xmx "
-                    "must shrink with them, "
-                    "and the logs lack {}. --conf can give it.",
+                    "must shrink with them, and the logs lack {} or a part of it is withheld. "
+                    "--conf can give it, without --share.",
                     Commas(*smaller_mb), kJavaOptionsKey));
   }
   if (!tuning.changes.empty() && TimeAround(dag).shared)

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <iostream>
 
 #include "rules/advice/pairing.h"
 #include "rules/units.h"
 #include "src/cli/command.h"
 #include "src/cli/logs.h"
+#include "src/cli/share_options.h"
 #include "src/format/json.h"
 #include "src/format/terminal.h"
 #include "src/store/earlier_runs.h"
@@ -61,15 +63,15 @@ struct Side {
 class Diff : public Command {
  public:
   CommandSpec Describe() override {
-    std::vector<Option> options = {
-        {"BEFORE", "", "The first run's logs, or its id", &before_.argument, {}, true},
-        {"AFTER", "",
-         "The second run's logs or id; without it, the one id is compared with its usual run",
-         &after_.argument},
-        {"--db", "FILE", "Take both runs from this database", &db_},
-        {"--before-id", "ID", "The DAG to take, if BEFORE has several", &before_.id},
-        {"--after-id", "ID", "The DAG to take, if AFTER has several", &after_.id},
-        FormatOption(&format_)};
+    std::vector<Option> options = share_.Options(
+        {{"BEFORE", "", "The first run's logs, or its id", &before_.argument, {}, true},
+         {"AFTER", "",
+          "The second run's logs or id; without it, the one id is compared with its usual run",
+          &after_.argument},
+         {"--db", "FILE", "Take both runs from this database", &db_},
+         {"--before-id", "ID", "The DAG to take, if BEFORE has several", &before_.id},
+         {"--after-id", "ID", "The DAG to take, if AFTER has several", &after_.id},
+         FormatOption(&format_)});
     remote_.AddTo(&options, nullptr);
     return {"diff",
             "Show why a run was slower or faster than another",
@@ -81,6 +83,7 @@ class Diff : public Command {
 
   ExitCode Run() override {
     CheckOptions();
+    sharer_ = share_.sharer();
     after_.argument.empty() ? PairWithUsualRuns() : PairBothSides();
     if (format_ == "json") {
       JsonWriter json(std::cout);
@@ -117,8 +120,17 @@ class Diff : public Command {
   }
 
   void AddPair(const Dag& before, const Dag& after, size_t earlier_runs = 0) {
-    pairs_.push_back({&before, &after, RunDiff(before_.WithTasks(before), after_.WithTasks(after)),
-                      earlier_runs});
+    Dag whole_before = before_.WithTasks(before);
+    Dag whole_after = after_.WithTasks(after);
+    if (sharer_ == nullptr) {
+      pairs_.push_back({&before, &after, RunDiff(whole_before, whole_after), earlier_runs});
+      return;
+    }
+    whole_before = sharer_->Shared(whole_before);
+    whole_after = sharer_->Shared(whole_after);
+    pairs_.push_back({&shared_.emplace_back(sharer_->Shared(before)),
+                      &shared_.emplace_back(sharer_->Shared(after)),
+                      RunDiff(whole_before, whole_after), earlier_runs, true});
   }
 
   void PairBothSides() {
@@ -173,6 +185,9 @@ class Diff : public Command {
   Side before_;
   Side after_;
   RemoteOptions remote_;
+  ShareOptions share_;
+  Sharer* sharer_ = nullptr;
+  std::deque<Dag> shared_;  ///< What the pairs point to under --share.
   std::string db_;
   std::string format_;
   std::vector<RunPair> pairs_;

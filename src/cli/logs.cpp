@@ -36,8 +36,9 @@ Database& Logs::Open() {
   }
   if (!named() && isatty(STDIN_FILENO) != 0)
     PrintNote("reading stdin: paste a log, then press Ctrl-D");
-  database_ = OpenTemporary();
+  database_ = OpenTemporaryWithoutTables();
   IngestOptions options{.inputs = named() ? inputs : std::vector<std::string>{"-"},
+                        .before_storing = [this] { BringUpToDate(*database_); },
                         .on_input = on_input};
   const std::unique_ptr<MixedInputs> mixed = remote.Open(options);
   InputNotes notes(options, mixed.get());

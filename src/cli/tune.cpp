@@ -12,6 +12,7 @@
 #include "src/cli/command.h"
 #include "src/cli/dag_filter.h"
 #include "src/cli/logs.h"
+#include "src/cli/share_options.h"
 #include "src/cli/whatif_inputs.h"
 #include "src/format/json.h"
 #include "src/render/tune.h"
@@ -28,7 +29,7 @@ class TuneCommand : public Command {
             "Print the settings that would make a query faster or cheaper, as a script",
             {"tezlens tune am.log hive.log", "tezlens tune am.log --goal cost",
              "tezlens tune --db runs.db --since 7d"},
-            logs_.Options(filter_.Options({
+            logs_.Options(filter_.Options(share_.Options({
                 {"--goal",
                  "GOAL",
                  "What to save; cost is memory-seconds, at nearly the same time",
@@ -39,7 +40,7 @@ class TuneCommand : public Command {
                 {"--conf", "FILE",
                  "tez-site.xml, hive-site.xml or SET -v output, for what the log omits", &conf_},
                 FormatOption(&format_),
-            }))};
+            })))};
   }
 
   ExitCode Run() override {
@@ -53,6 +54,8 @@ class TuneCommand : public Command {
     }
     goal_ = goal_name_ == "cost" ? tuning::Goal::kCost : tuning::Goal::kTime;
     given_ = ReadKnownSettings(conf_);
+    sharer_ = share_.sharer();
+    if (sharer_ != nullptr) given_ = Sharer::Shared(given_);
     Database& database = logs_.Open();
     if (format_ == "json") {
       json_ = std::make_unique<JsonWriter>(std::cout);
@@ -83,8 +86,10 @@ class TuneCommand : public Command {
 
   Advice Advise(Database& database, Dag& dag, int64_t runs) const {
     LoadHeldContainers(database, dag);
-    simulation::Forecaster forecaster(
-        dag, given_, logs_.db.empty() ? simulation::TaskSamples() : EarlierTasks(database, dag));
+    simulation::TaskSamples earlier;
+    if (!logs_.db.empty()) earlier = EarlierTasks(database, dag);
+    if (sharer_ != nullptr) dag = sharer_->Shared(dag);
+    simulation::Forecaster forecaster(dag, given_, std::move(earlier));
     const tuning::Tuning tuning = Tune(forecaster, goal_);
     std::ostringstream text;
     if (json_) {
@@ -158,6 +163,8 @@ class TuneCommand : public Command {
 
   Logs logs_;
   DagFilter filter_;
+  ShareOptions share_;
+  Sharer* sharer_ = nullptr;
   std::string goal_name_;
   std::optional<int64_t> limit_;
   std::vector<std::string> conf_;

@@ -7,6 +7,7 @@
 
 #include "src/cli/command.h"
 #include "src/cli/logs.h"
+#include "src/cli/share_options.h"
 #include "src/cli/whatif_inputs.h"
 #include "src/cli/whatif_scenario.h"
 #include "src/format/json.h"
@@ -84,7 +85,7 @@ class Output {
 class Whatif : public Command {
  public:
   CommandSpec Describe() override {
-    std::vector<Option> options = logs_.Options({
+    std::vector<Option> options = logs_.Options(share_.Options({
         IdOption(&id_),
         {"--vertex", "NAME", "Only this vertex; with --target-tasks, the one to aim at", &vertex_},
         {"--set", "KEY=VALUE", "A setting to change; sizes may be 256MB or 1g", &assignments_},
@@ -97,7 +98,7 @@ class Whatif : public Command {
          &listing_},
         {"--scenario", "FILE", "Replay the JSON lines of FILE exactly, with no log", &scenario_},
         FormatOption(&format_),
-    });
+    }));
     return {"whatif",
             "Predict task counts and time under other settings, or find settings for a count",
             {"tezlens whatif am.log --set tez.grouping.split-waves=1 --headroom-mb 300000",
@@ -115,6 +116,11 @@ class Whatif : public Command {
                       .known = ReadKnownSettings(conf_),
                       .vertex = vertex_,
                       .target_tasks = target_tasks_};
+    Sharer* const sharer = share_.sharer();
+    if (sharer != nullptr) {
+      question.change.set = Sharer::Shared(question.change.set);
+      question.known = Sharer::Shared(question.known);
+    }
     if (!listing_.empty()) question.listing = ReadListing(listing_, logs_.remote.s3);
 
     Output output(format_ == "json");
@@ -129,9 +135,14 @@ class Whatif : public Command {
     Database& database = logs_.Open();
     ForEachDag(database, {.id = id_}, [&](Dag& dag) {
       ++dags;
+      LoadHeldContainers(database, dag);
+      simulation::TaskSamples earlier;
+      // Finding earlier runs reads the whole database, which is too slow to do for each DAG.
+      if (!logs_.db.empty() && !id_.empty()) earlier = EarlierTasks(database, dag);
+      if (sharer != nullptr) dag = sharer->Shared(dag);
       const DagAnswer answer = AnswerQuestion(dag, question);
       if (answer.vertices.empty()) return;
-      output.Add(dag, question, answer, ForecastOf(database, dag, question, answer));
+      output.Add(dag, question, answer, ForecastOf(dag, std::move(earlier), question, answer));
     });
     if (!output.Finish()) throw NothingChosen(dags);
     return logs_.Finish();
@@ -140,17 +151,12 @@ class Whatif : public Command {
  private:
   bool HasLogs() const { return logs_.named(); }
 
-  simulation::Forecast ForecastOf(Database& database, Dag& dag, const Question& question,
-                                  const DagAnswer& answer) const {
+  simulation::Forecast ForecastOf(const Dag& dag, simulation::TaskSamples earlier,
+                                  const Question& question, const DagAnswer& answer) const {
     simulation::Scenario scenario{{answer.set, headroom_mb_}, containers_};
     for (const VertexAnswer& vertex : answer.vertices)
       scenario.counts[vertex.vertex] = vertex.prediction;
-    LoadHeldContainers(database, dag);
-    // Finding earlier runs reads the whole database, which is too slow to do for each of its DAGs.
-    const bool recalls = !logs_.db.empty() && !id_.empty();
-    return simulation::Forecaster(dag, question.known,
-                                  recalls ? EarlierTasks(database, dag) : simulation::TaskSamples())
-        .Predict(scenario);
+    return simulation::Forecaster(dag, question.known, std::move(earlier)).Predict(scenario);
   }
 
   void CheckOptions() const {
@@ -161,6 +167,9 @@ class Whatif : public Command {
         !assignments_.empty() || headroom_mb_ || containers_ || target_tasks_ || !listing_.empty();
     if (!scenario_.empty() && (asks || HasLogs() || !conf_.empty())) {
       refuse("--scenario takes its splits and settings from its file alone");
+    }
+    if (share_.wanted() && !(scenario_.empty() && listing_.empty())) {
+      refuse("--share has no pseudonyms for the paths of --listing or --scenario");
     }
     if (target_tasks_ && (*target_tasks_ < 1 || *target_tasks_ > INT32_MAX)) {
       refuse("--target-tasks must be from 1 to 2147483647");
@@ -211,6 +220,7 @@ class Whatif : public Command {
   }
 
   Logs logs_;
+  ShareOptions share_;
   std::string id_;
   std::string vertex_;
   std::vector<std::string> assignments_;

@@ -41,6 +41,7 @@ class Pipeline {
     std::vector<std::jthread> workers(working_);
     for (std::jthread& worker : workers) worker = std::jthread([this] { Work(); });
     try {
+      if (options_.before_storing) options_.before_storing();
       while (Store()) continue;
       committer_.Finish();
     } catch (...) {

@@ -23,7 +23,8 @@ struct IngestOptions {
   std::string stdin_name = "stdin";
   /// True for a file that need not be read. Called by one thread at a time, but by any.
   std::function<bool(const InputFile&, const std::string& name)> is_unchanged;
-  /// These two are called by the thread that ingests.
+  /// These are called by the thread that ingests; the first while the workers begin.
+  std::function<void()> before_storing;
   std::function<void(const InputReport&)> on_input;
   std::function<void(const IngestTotals&)> on_progress;
 };

@@ -15,6 +15,7 @@
 #include "src/report/page.h"
 #include "src/report/recurring.h"
 #include "src/report/review.h"
+#include "src/report/trials.h"
 #include "src/share/shown_runs.h"
 #include "src/store/neighbours.h"
 
@@ -196,6 +197,7 @@ class ReportMaker {
       for (const Vertex& vertex : dag.vertices) tasks += std::ssize(vertex.task_list);
       if (tasks <= limits_.tasks_per_dag) WriteAttempts(json, dag, attempt_counters, blocks_);
       if (compared) CompareWithUsualRun(json, dag);
+      if (IsTimedSuccess(dag)) Simulate(json, dag.id, tasks);
       json.Key("findings").BeginArray();
       for (const Finding& finding : findings) {
         WriteFinding(json.BeginObject(), finding);
@@ -205,6 +207,14 @@ class ReportMaker {
       }
       json.EndArray();
     });
+  }
+
+  void Simulate(JsonWriter& json, const std::string& id, int64_t tasks) {
+    if (tasks > limits_.simulated_tasks || simulated_++ >= limits_.simulated_dags) {
+      json.Member("trials_left_out", true);
+    } else {
+      runs_.VisitToSimulate(id, [&](const Dag& dag) { WriteTrials(json, dag); });
+    }
   }
 
   void CompareWithUsualRun(JsonWriter& json, const Dag& dag) {
@@ -228,6 +238,7 @@ class ReportMaker {
   const ExplainContext context_ = {.applications_beside = [this](const Dag& dag, int64_t at) {
     return ApplicationsBeside(database_, dag.id, at);
   }};
+  int64_t simulated_ = 0;
   int list_answers_ = kAnswers;
   int detail_answers_ = kAnswers;
   Report report_;

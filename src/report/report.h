@@ -22,6 +22,8 @@ struct ReportLimits {
   /// The attempts that keep their counters, shared out among the DAGs that have their detail.
   int64_t attempt_counters = 10'000;
   int64_t comparisons = 200;
+  int64_t simulated_dags = 50;
+  int64_t simulated_tasks = 20'000;  ///< Of one DAG.
 };
 
 struct ReportOptions {

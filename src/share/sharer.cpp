@@ -56,6 +56,7 @@ Dag Sharer::Shared(const Dag& dag) {
                    &Dag::stands_for_query, &Dag::submitted_at, &Dag::application_submitted_at,
                    &Dag::am_launched_at);
   if (dag.sql.empty()) to.name = names_.Of("query", ShapeOf(dag));
+  to.withheld_query = dag.query_traits();
   to.outcome = Shared(dag.outcome);
   to.counters.all = Shared(dag.counters.all);
   to.query_phases = Shared(dag.query_phases);
@@ -83,6 +84,15 @@ Query Sharer::Shared(const Query& query) {
   Query to = Columns(QueryColumns(), QueryRow{query}, &Query::clock_time, &Query::started_at);
   to.outcome = Shared(query.outcome);
   to.phases = Shared(query.phases);
+  return to;
+}
+
+SettingValues Sharer::Shared(const SettingValues& given) {
+  SettingValues to;
+  for (const auto& [key, value] : given) {
+    const std::string flags = MemoryFlagsOf(key, value);
+    to.Set(key, flags.empty() ? value : flags);
+  }
   return to;
 }
 

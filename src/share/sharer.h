@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "rules/advice/change.h"
 #include "src/columns/tables.h"
 #include "src/share/pseudonyms.h"
 
@@ -17,6 +18,8 @@ class Sharer : private TextSharer {
   /// The copy is checked afresh, so that no conclusion can quote the original.
   Dag Shared(const Dag& dag);
   Query Shared(const Query& query);
+  /// The settings of --set and --conf, of which only Java's options are free text.
+  static SettingValues Shared(const SettingValues& given);
 
  private:
   Outcome Shared(const Outcome& outcome);

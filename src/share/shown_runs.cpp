@@ -1,6 +1,7 @@
 #include "src/share/shown_runs.h"
 
 #include "src/store/earlier_runs.h"
+#include "src/store/simulation_inputs.h"
 
 namespace tezlens {
 
@@ -26,13 +27,25 @@ void ShownRuns::ForEachQueryWithoutDag(const Selection& selection,
   });
 }
 
-void ShownRuns::Visit(const std::string& shown_id, bool with_tasks, const DagVisitor& visit) {
+void ShownRuns::ReadAgain(const std::string& shown_id, bool with_tasks,
+                          const std::function<void(Dag&)>& visit) {
   const auto renamed = stored_ids_.find(shown_id);
   const std::string id = renamed == stored_ids_.end() ? shown_id : renamed->second;
   // An empty id would select every DAG.
   if (id.empty()) return;
-  tezlens::ForEachDag(database_, {.id = id, .with_tasks = with_tasks}, [&](const Dag& dag) {
-    if (dag.id == id) Show(dag, visit);
+  tezlens::ForEachDag(database_, {.id = id, .with_tasks = with_tasks}, [&](Dag& dag) {
+    if (dag.id == id) visit(dag);
+  });
+}
+
+void ShownRuns::Visit(const std::string& shown_id, bool with_tasks, const DagVisitor& visit) {
+  ReadAgain(shown_id, with_tasks, [&](const Dag& dag) { Show(dag, visit); });
+}
+
+void ShownRuns::VisitToSimulate(const std::string& shown_id, const DagVisitor& visit) {
+  ReadAgain(shown_id, true, [&](Dag& dag) {
+    LoadHeldContainers(database_, dag);
+    Show(dag, visit);
   });
 }
 

@@ -26,8 +26,12 @@ class ShownRuns {
 
   /// Reads a DAG again, by the id under which it was shown.
   void Visit(const std::string& shown_id, bool with_tasks, const DagVisitor& visit);
+  /// The same with its tasks, and with all that a simulation needs.
+  void VisitToSimulate(const std::string& shown_id, const DagVisitor& visit);
 
  private:
+  void ReadAgain(const std::string& shown_id, bool with_tasks,
+                 const std::function<void(Dag&)>& visit);
   void Show(const Dag& dag, const DagVisitor& visit);
 
   Database& database_;

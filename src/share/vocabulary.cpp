@@ -59,6 +59,8 @@ bool IsPlainSetting(std::string_view key, std::string_view value) {
   static const RE2 of_scheduling(
       R"(tez\.am\.container\.(?:reuse\.(?:(?:(?:rack|non-local)-fallback\.)?enabled)"
       R"(|locality\.delay-allocation-millis)|idle\.release-timeout-(?:min|max)\.millis))"
+      R"(|tez\.am\.(?:am-rm\.heartbeat\.interval-ms\.max|session\.min\.held-containers)"
+      R"(|preemption\.heartbeats-between-preemptions))"
       R"(|tez\.shuffle-vertex-manager\.(?:min|max)-src-fraction)");
   const bool of_counts =
       IsOneOf(key, {kWavesKey, kMinSizeKey, kMaxSizeKey, kSplitCountKey, kByLengthKey, kByCountKey,
@@ -80,7 +82,7 @@ std::string MemoryFlagsOf(std::string_view key, std::string_view value) {
   for (std::string next; RE2::FindAndConsume(&rest, flag, &next);) flags += next + " ";
   // Advice that would replace the whole value must not take this for all of it.
   if (flags.size() > value.size()) return flags.substr(0, value.size());
-  return flags.empty() ? "" : flags + "(other options withheld)";
+  return value.empty() ? "" : flags + "(other options withheld)";
 }
 
 bool IsKnownCounter(std::string_view group, std::string_view name) {

@@ -51,18 +51,6 @@ bool IsCurrent(Database& database) {
          HasCurrentCache(database);
 }
 
-void BringUpToDate(Database& database) {
-  if (IsCurrent(database)) return;
-  Transaction transaction(database);
-  if (!IsOurs(database)) CreateStoredTables(database);
-  if (database.Scalar("PRAGMA user_version") < kFormatVersion) MigrateFromFormat1(database);
-  if (!IsCurrent(database)) {
-    ResetCache(database);
-    DeriveEverything(database);
-  }
-  transaction.Commit();
-}
-
 void Upgrade(Database& database) {
   BringUpToDate(database);
   EraseReplacedPages(database);
@@ -89,6 +77,18 @@ void RequireNoStrangerBeside(const std::string& path) {
 }
 
 }  // namespace
+
+void BringUpToDate(Database& database) {
+  if (IsCurrent(database)) return;
+  Transaction transaction(database);
+  if (!IsOurs(database)) CreateStoredTables(database);
+  if (database.Scalar("PRAGMA user_version") < kFormatVersion) MigrateFromFormat1(database);
+  if (!IsCurrent(database)) {
+    ResetCache(database);
+    DeriveEverything(database);
+  }
+  transaction.Commit();
+}
 
 std::unique_ptr<Database> OpenForWriting(const std::string& path) {
   std::error_code missing;
@@ -146,11 +146,16 @@ std::unique_ptr<Database> OpenForReading(const std::string& path) {
   return database;
 }
 
-std::unique_ptr<Database> OpenTemporary() {
+std::unique_ptr<Database> OpenTemporaryWithoutTables() {
   auto database = std::make_unique<Database>("", SQLITE_OPEN_READWRITE, "in the temporary folder");
   database->Execute(
       "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA "
       "cache_size = -16000");
+  return database;
+}
+
+std::unique_ptr<Database> OpenTemporary() {
+  std::unique_ptr<Database> database = OpenTemporaryWithoutTables();
   BringUpToDate(*database);
   return database;
 }

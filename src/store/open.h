@@ -18,5 +18,8 @@ std::unique_ptr<Database> OpenForReading(const std::string& path);
 
 /// A database that vanishes with the object. It spills to a temporary file as it grows.
 std::unique_ptr<Database> OpenTemporary();
+/// The same in two steps, for a caller with other work to begin before the tables are made.
+std::unique_ptr<Database> OpenTemporaryWithoutTables();
+void BringUpToDate(Database& database);
 
 }  // namespace tezlens

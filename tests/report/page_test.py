@@ -1,5 +1,6 @@
 """Drives reports in Chromium: what each view shows."""
 
+import json
 import re
 import unittest
 
@@ -58,6 +59,20 @@ class Samples(PageTest):
         for text in shown:
             self.assertIn(text, said)
         self.assertEqual(browser.texts("main > section h2")[0], "Where the time went")
+
+    def test_a_setting_that_is_tried_gives_what_whatif_gives(self):
+        logs, dag = SAMPLES / "hive4/one-reducer", "dag_1798628049941_0001_2"
+        browser.open(report("trial", logs, "--id", dag))
+        self.assertShows("1 task, as it ran: 21.9 s", ".trial [role=status]")
+        self.find(".trial input").send_keys(Keys.RIGHT, Keys.RIGHT)
+        setting = re.fullmatch(r"SET (\S+);", browser.texts(".trial pre")[0])[1]
+        answer = json.loads(tezlens("whatif", logs, "--id", dag, "--set", setting,
+                                    "--format", "json"))["dags"][0]
+        best, low, high = (answer[f"duration_ms{end}"] / 1000
+                           for end in ("", "_low", "_high"))
+        self.assertShows(f"about {best:.1f} s, between {low:.1f} s and {high:.1f} s", ".trial")
+        browser.refresh()
+        self.assertShows(setting, ".trial pre")
 
     def test_the_scans_of_a_hive_log_are_no_vertex(self):
         browser.open(report("scans", SAMPLES / "join/hive.log"))
@@ -263,7 +278,8 @@ class Attempts(PageTest):
         self.click("Counters")
         self.find("details [type=search]").send_keys("rows task 59,")
         self.assertEqual(browser.texts("details td[data-title=Value]"), ["59"])
-        browser.open(report("join", SAMPLES / "join"))
+        browser.open(report("settings", SAMPLES / "hive4/one-reducer", "--id",
+                            "dag_1798628049941_0001_2"))
         self.click("Settings")
         self.find("details [type=search]").send_keys("container.reuse.enabled")
         self.assertEqual(browser.texts("details td[data-title=Value]"), ["true"])

@@ -154,6 +154,10 @@ TEST(SharedOutput, IsTheSameWhateverTheNames) {
                     flag + R"sh(
       for format in text json csv prometheus; do tezlens audit "$PWD" --format $format )sh" +
                     flag + R"sh(; done
+      for format in text json; do for command in "tune ." "diff $PWD/hive3 $PWD/hive3" \
+        "whatif . --set mapred.reduce.tasks=9" "whatif . --target-tasks 7"; do
+        tezlens $command --format $format )sh" +
+                    flag + R"sh(; done; done
       tezlens report "$PWD" -o - )sh" +
                     flag)
         .out;

@@ -35,6 +35,30 @@ TEST(WhatifTime, ReplaysTheRealRunsWithinFivePercent) {
   }
 }
 
+TEST(SharedTuning, GivesTheSameAdviceAndTimes) {
+  const std::string logs = "samples/hive4/one-reducer";
+  const auto numbers = [&](const std::string& command) {
+    return RunShell("tezlens " + command + " " + logs +
+                    R"sh( --format json | grep -oE '"[a-z_.]*(_ms|tasks)[a-z_]*": ?"?[0-9]+')sh")
+        .out;
+  };
+  for (const std::string& command :
+       std::vector<std::string>{"tune", "whatif --set mapred.reduce.tasks=6", "diff " + logs}) {
+    EXPECT_THAT(numbers(command), HasSubstr("_ms")) << command;
+    EXPECT_EQ(numbers(command + " --share"), numbers(command)) << command;
+  }
+  EXPECT_EQ(RunCli({"whatif", logs, "--listing", "README.md", "--share"}).status, 2);
+}
+
+TEST(SharedTuning, KeepsTheSettingsThatTheSimulationReads) {
+  SKIP_WITHOUT_SHARED();
+  const auto saved = [](const Json& answer) {
+    return answer["dags"].at(0)["changes"].at(0)["saved_ms"].integer();
+  };
+  EXPECT_EQ(saved(Answer({"tune", RealRun("q50"), "--share"})),
+            saved(Answer({"tune", RealRun("q50")})));
+}
+
 TEST(WhatifTime, TheRangeHoldsARealRerunWithReuse) {
   SKIP_WITHOUT_SHARED();
   const Json dag =

@@ -64,8 +64,12 @@ function trialOf(trial, run, number) {
     chart.node, slider, result, statements);
 }
 
-function trialCard(run, {trials, trials_missing: missing}) {
-  if (missing) return card('Try a setting', html('p.dim', `The time under other settings is unknown: ${missing}.`));
+function trialCard(run, {trials, trials_missing: missing, trials_left_out: leftOut}) {
+  if (leftOut) {
+    return card('Try a setting', html('p.dim', 'The page has no predictions for this DAG. ',
+      html('code', `tezlens tune --id ${run.id}`), ' on the same logs has them.'));
+  }
+  if (missing) return card('Try a setting', html('p.dim', withCode(`The time under other settings is unknown: ${missing}.`)));
   return trials?.length > 0 && card('Try a setting',
     html('p.dim', 'The line is the time of the whole DAG, by a simulation of this run. The band is its range.'),
     trials.map((trial, number) => trialOf(trial, run, number)));

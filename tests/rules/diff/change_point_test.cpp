@@ -24,7 +24,7 @@ TEST(ChangePoint, IsTheFirstRunAfterAStepUpOrDown) {
     AddRuns(random, 1 + random() % 40, since_ms, ms);
     const std::optional<ChangePoint> point = FindChangePoint(ms);
     ASSERT_EQ(point.value().first, before);
-    ASSERT_NEAR(point.value().median_since_ms, since_ms, since_ms / 10);
+    ASSERT_NEAR(point.value().median_since_ms, since_ms, 0.1 * since_ms);
   }
 }
 

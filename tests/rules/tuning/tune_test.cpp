@@ -8,6 +8,7 @@
 #include "rules/audit/findings_of.h"
 #include "rules/model/settings.h"
 #include "rules/simulation/division.h"
+#include "src/share/sharer.h"
 #include "tests/rules/audit/run_builder.h"
 
 namespace tezlens::test::tune_test {
@@ -117,6 +118,7 @@ TEST(Tune, LeavesCountsAloneWhereTheResultDependsOnThem) {
     const Tuning tuning = Tuned(ScanThen(reducers, sql));
     EXPECT_THAT(tuning.changes, IsEmpty()) << sql;
     EXPECT_THAT(tuning.notes, Contains(HasSubstr("left alone"))) << sql;
+    EXPECT_EQ(Tuned(Sharer().Shared(ScanThen(reducers, sql))).notes, tuning.notes) << sql;
     EXPECT_THAT(FindingsOf(ScanThen(reducers, sql)).findings.at(0).remedy.set, IsEmpty()) << sql;
   }
   for (const char* sql : {"select 'sort by', rand() from t -- cluster by a",

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace tezlens::simulation {
+namespace tezlens {
 
 /// What a query's text says about how its work can be divided.
 struct QueryTraits {
@@ -19,4 +19,4 @@ struct QueryTraits {
   std::string_view depends_on_tasks;
 };
 
-}  // namespace tezlens::simulation
+}  // namespace tezlens

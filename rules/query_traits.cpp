@@ -1,4 +1,4 @@
-#include "rules/simulation/query_traits.h"
+#include "rules/query_traits.h"
 
 #include <string>
 #include <utility>
@@ -6,7 +6,7 @@
 
 #include "rules/shape.h"
 
-namespace tezlens::simulation {
+namespace tezlens {
 namespace {
 
 /// As they stand in a query's shape, and as a user calls them.
@@ -44,4 +44,4 @@ QueryTraits::QueryTraits(std::string_view sql) : known(!sql.empty()) {
   }
 }
 
-}  // namespace tezlens::simulation
+}  // namespace tezlens
