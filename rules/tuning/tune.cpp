@@ -181,6 +181,23 @@ std::vector<AdvisedChange> Ranked(Forecaster& forecaster, Search& search, const 
   return changes;
 }
 
+/// An open session ignores a change that needs a new one, and takes the others.
+void WarnOfOpenSession(Forecaster& forecaster, Tuning& tuning) {
+  Choice others;
+  for (const AdvisedChange& change : tuning.changes) {
+    if (!change.set.NeedNewSession()) others.push_back(change.set);
+  }
+  if (others.size() == tuning.changes.size()) return;
+  const std::optional<Estimate> ms = forecaster.PredictLikeliest({{Together(others)}}).duration_ms;
+  const int64_t cost_ms = ms ? ms->best - forecaster.dag().duration_ms.value_or(0) : 0;
+  for (AdvisedChange& change : tuning.changes) {
+    if (cost_ms <= 0 || change.set.NeedNewSession()) continue;
+    change.reason += fmt::format(
+        " Set this only in a new session: in an open one, the script would cost about {}.",
+        HumanDuration(cost_ms));
+  }
+}
+
 void AddNotes(const Forecaster& forecaster, Tuning& tuning) {
   const Dag& dag = forecaster.dag();
   const QueryTraits& query = forecaster.query();
@@ -243,6 +260,7 @@ Tuning Tune(Forecaster& forecaster, Goal goal, std::string_view only_kind) {
                            : kLeastGain * *dag.memory_mb_seconds;
   if (tuning.Gain(goal) < least) tuning.changes.clear();
   if (!tuning.changes.empty()) tuning.forecast = search.WithRange(choice);
+  if (goal == Goal::kTime) WarnOfOpenSession(forecaster, tuning);
   tuning.lasting_fixes = LastingFixes(forecaster);
   AddNotes(forecaster, tuning);
   if (!forecaster.query().known && !tuning.changes.empty()) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <sstream>
 
+#include "rules/audit/findings_of.h"
 #include "rules/diff/usual.h"
 #include "rules/units.h"
 #include "src/cli/command.h"
@@ -21,6 +22,27 @@
 
 namespace tezlens {
 namespace {
+
+/// The rules whose cause the search or a lasting fix deals with.
+constexpr std::string_view kTunedRules[] = {
+    "under-parallel", "reducer-misfit",   "forced-count",      "tiny-tasks", "many-waves",
+    "long-tasks",     "min-size-ignored", "packing-overshoot", "no-reuse",   "oversized-container",
+    "spill"};
+
+/// A script must not pass for the whole answer where a host is slow or the queue is full.
+void NoteOtherCauses(const Dag& dag, tuning::Tuning& tuning) {
+  if (!tuning.forecast.duration_ms) return;
+  for (const Finding& finding : FindingsOf(dag).findings) {
+    const int64_t gain_ms = finding.wasted_ms.value_or(0);
+    if (gain_ms <= dag.duration_ms.value_or(0) / 10 ||
+        std::ranges::count(kTunedRules, finding.rule) > 0)
+      continue;
+    tuning.notes.push_back(fmt::format(
+        "explain finds a cause that tune does not mend, {}{}, with about {} to gain. {}",
+        finding.rule, finding.vertex.empty() ? "" : " in " + finding.vertex, HumanDuration(gain_ms),
+        finding.message));
+  }
+}
 
 class TuneCommand : public Command {
  public:
@@ -90,7 +112,8 @@ class TuneCommand : public Command {
     if (!logs_.db.empty()) earlier = EarlierTasks(database, dag);
     if (sharer_ != nullptr) dag = sharer_->Shared(dag);
     simulation::Forecaster forecaster(dag, given_, std::move(earlier));
-    const tuning::Tuning tuning = Tune(forecaster, goal_);
+    tuning::Tuning tuning = Tune(forecaster, goal_);
+    if (goal_ == tuning::Goal::kTime) NoteOtherCauses(dag, tuning);
     std::ostringstream text;
     if (json_) {
       JsonWriter json(text);
@@ -141,6 +164,7 @@ class TuneCommand : public Command {
         if (best.size() > limit) best.pop_back();
       });
     }
+    while (best.size() > 1 && best.back().gain <= 0) best.pop_back();
     if (!json_ && queries.size() > 1) {
       std::cout << fmt::format(
           "-- The {} of {} that would gain most. Each script is for its own query.\n\n",

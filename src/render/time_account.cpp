@@ -144,10 +144,11 @@ std::string WhatTookLongest(const Dag& dag, const std::vector<PathPart>& parts,
         phase->name == kAmWait
             ? RanMeanwhile(dag, context, dag.am_launched_at.value_or(0) - phase->duration_ms / 2)
             : "";
-    return fmt::format("{} took longest: {} {} the DAG, which itself ran for {}.{}",
-                       Capitalized(Label(*phase)), HumanDuration(phase->duration_ms),
-                       phase->after ? "after" : "before", HumanDuration(whole),
-                       others.empty() ? "" : "\n" + others + ".");
+    return fmt::format(
+        "{} took {}: {} {} the DAG, which itself ran for {}.{}", Capitalized(Label(*phase)),
+        phase->duration_ms >= whole ? "longest" : "longer than any one part of the DAG",
+        HumanDuration(phase->duration_ms), phase->after ? "after" : "before", HumanDuration(whole),
+        others.empty() ? "" : "\n" + others + ".");
   }
   if (part == parts.end()) return "";
   const std::string percent = Percent(part->duration_ms, whole);

@@ -5,6 +5,7 @@
 #include <re2/re2.h>
 #include <sqlite3.h>
 #include <unistd.h>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <cerrno>
 #include <cstring>
@@ -91,8 +92,9 @@ std::optional<std::string> KeyFile::NameOf(std::string_view kind, int64_t number
 
 std::string KeyFile::Unshared(std::string_view text) {
   // A path's name has its scheme and host. A query's shape has a variant for each of its texts.
+  // A reply may capitalise a pseudonym, or escape it as Markdown does.
   static const RE2 kPseudonym(
-      R"(((?:\w+://(?:host_\d+)?)?/(path)_(\d{1,9})\b|\b([a-z]+)_(\d{1,9})\b)"
+      R"(((?:\w+://(?:host_\d+)?)?/(path)_(\d{1,9})\b|\b([A-Za-z]+)\\?_(\d{1,9})\b)"
       R"((?: /\* variant (\d{1,9}) \*/)?))",
       RE2::Latin1);
   std::string result;
@@ -102,9 +104,10 @@ std::string KeyFile::Unshared(std::string_view text) {
   for (re2::StringPiece whole, path, of_path, kind, number, variant;
        RE2::FindAndConsume(&rest, kPseudonym, &whole, &path, &of_path, &kind, &number, &variant);) {
     std::optional<std::string> name;
-    if (kind == "query") name = NameOf("query_" + std::string(number), number_in(variant));
+    const std::string lowered = boost::algorithm::to_lower_copy(std::string(kind));
+    if (lowered == "query") name = NameOf("query_" + std::string(number), number_in(variant));
     if (!name)
-      name = path.empty() ? NameOf(kind, number_in(number)) : NameOf(path, number_in(of_path));
+      name = path.empty() ? NameOf(lowered, number_in(number)) : NameOf(path, number_in(of_path));
     if (!name) continue;
     result.append(copied, whole.data()).append(Printable(*name));
     copied = whole.data() + whole.size();

@@ -25,6 +25,7 @@ TEST(ShareKey, TurnsPseudonymsBackIntoNamesAndLeavesOtherText) {
   EXPECT_EQ(shared, RunCli({"explain", "samples/join", "--counts", "--share"}).out);
   EXPECT_EQ(Unshared(dir, key, "Compact table_1, not table_99 or my_table_1.\n"),
             "Compact events, not table_99 or my_table_1.\n");
+  EXPECT_EQ(Unshared(dir, key, "Table_1 is table\\_1.\n"), "events is events.\n");
   EXPECT_THAT(Unshared(dir, key, "query_2"), HasSubstr("where e.event_dt = '2018-10-19'"));
   EXPECT_THAT(Unshared(dir, key, "hdfs://host_1/path_1"),
               testing::MatchesRegex("hdfs://[^/]+/[a-z/.]+/events/event_dt=2018-10-19[^:]*"));

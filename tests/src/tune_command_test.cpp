@@ -104,6 +104,20 @@ TEST(TuneCommand, PutsTheReducersOfQ50First) {
   EXPECT_EQ(dag["lasting_fixes"].at(0)["kind"].text(), "statistics");
 }
 
+TEST(TuneCommand, WarnsOfAChangeThatHarmsInAnOpenSession) {
+  SKIP_WITHOUT_SHARED();
+  EXPECT_THAT(Answer({"tune", RealRun("q21")})["dags"].at(0)["changes"].dump(),
+              HasSubstr("only in a new session"));
+  EXPECT_THAT(Answer({"tune", RealRun("q50")}).dump(),
+              testing::Not(HasSubstr("only in a new session")));
+}
+
+TEST(TuneCommand, NamesACauseThatItDoesNotMend) {
+  SKIP_WITHOUT_SHARED();
+  EXPECT_THAT(Answer({"tune", RealRun("q71")})["dags"].at(0)["notes"].dump(),
+              HasSubstr("a cause that tune does not mend"));
+}
+
 TEST(TuneCommand, AdvisesTheContainersThatFitAndNotHivesSlots) {
   const std::vector<std::string> arguments = {"tune", Sample("hive4/one-reducer"), "--id",
                                               "dag_1798628049941_0001_2"};

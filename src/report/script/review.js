@@ -60,7 +60,8 @@ function queryCards() {
       [query((dags) => (dags.length > 1 ? historyAddress(dags[0]) : dagAddress(dags[0].id))), ...USAGE_COLUMNS],
       rows, {order: costOrder(), name: 'cost'})),
     card('The queries that would gain most', gaining.length === 0 ? html('p.dim', 'No finding puts a figure on a gain.') : [
-      html('p.dim.small', 'The gain is an estimate: the largest finding of each run, added up. A query opens on the run that would gain most.'),
+      html('p.dim.small', 'The gain is an estimate: the largest finding of each run, added up. ',
+        'It counts waits before a DAG, which the time does not. A query opens on the run that would gain most.'),
       topTable([query((dags) => dagAddress(sorted(dags, (dag) => dag.gain_ms, true)[0].id)), ...USAGE_COLUMNS.slice(0, 2),
         numberColumn('Gain', (row) => row.gainMs, duration)], gaining, {order: '-Gain', name: 'gain'})]),
   ];
