@@ -305,9 +305,9 @@ SettingValues UndoOf(const Forecaster& forecaster, const SettingValues& set) {
   const simulation::RunSettings& settings = forecaster.settings();
   const Heap heap(forecaster.run(), settings, {});
   SettingValues was = LikelyValues();
-  const auto note = [&](std::string_view key, std::string value, bool certain) {
-    if (certain) was.Set(key, std::move(value));
-    if (!certain && !was.States(key)) was.Presume(key, std::move(value));
+  const auto note = [&](std::string_view key, const std::string& value, bool certain) {
+    if (certain) was.Set(key, value);
+    if (!certain && !was.States(key)) was.Presume(key, value);
   };
   for (const auto& [key, value] : set) {
     const bool of_am = Only(key, value).NeedNewSession();

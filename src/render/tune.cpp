@@ -21,8 +21,9 @@ using tuning::Tuning;
 /// Some clients end a statement at a semicolon or open a string at a quote even in a comment, so
 /// text from the logs must have neither. Nor may it hold a variable for Hive to substitute.
 void PrintComment(std::ostream& out, std::string text) {
+  std::ranges::replace(text, ';', ',');
   std::ranges::replace_if(
-      text, [](char c) { return c == ';' || c == '\n' || c == '\\'; }, ' ');
+      text, [](char c) { return c == '\n' || c == '\\'; }, ' ');
   for (size_t at = 0; (at = text.find_first_of("'\"$", at)) != std::string::npos;)
     text.replace(at, 1, text[at] == '$' ? "" : "’");
   PrintWrapped(out, text, "-- ");
