@@ -19,8 +19,12 @@ double KeysAtRank(double mean, double rank) {
   // The logistic curve is close enough to the normal one, and that to Poisson's for a large mean.
   if (mean > 50) return std::max(mean + std::sqrt(mean) * std::log(rank / (1 - rank)) / 1.7, 0.0);
   double keys = 0;
-  for (double chance = std::exp(-mean), below = chance; below < rank && keys < 200; below += chance)
+  double chance = std::exp(-mean);
+  double below = chance;
+  while (below < rank && keys < 200) {
     chance *= mean / ++keys;
+    below += chance;
+  }
   return keys;
 }
 

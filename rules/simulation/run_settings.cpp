@@ -3,13 +3,13 @@
 namespace tezlens::simulation {
 
 std::optional<std::string> RunSettings::OfQuery(std::string_view key) const {
-  if (const Fact<std::string> own = dag_.query_settings[key]) return *own;
+  if (std::optional<std::string> own = dag_.query_settings[key]) return own;
   if (known_.States(key)) return known_.find(key)->second;
   return dag_.session_settings[key];
 }
 
 std::optional<std::string> RunSettings::OfSession(std::string_view key) const {
-  if (const Fact<std::string> own = dag_.session_settings[key]) return *own;
+  if (std::optional<std::string> own = dag_.session_settings[key]) return own;
   if (known_.States(key)) return known_.find(key)->second;
   return std::nullopt;
 }
