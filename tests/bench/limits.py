@@ -97,15 +97,19 @@ def tune(folder, _):
     """A sample's scan grows to 10,000 tasks, each a copy of its first in a container of its own."""
     sample = next((SAMPLES / "hive4/one-reducer/yarn-logs").iterdir())
     text = gzip.decompress(sample.read_bytes())
-    dag = re.findall(rb"DAG:dag(_\d+_\d+_\d+)\]\[Event:DAG_FINISHED", text)[-1]
+    dag = re.search(rb"DAG:dag(_\d+_\d+_2)\]", text)[1]
     scan = dag + b"_00"
     logged = int(re.search(scan + rb" \[Map 1\] parallelism set to (\d+)", text)[1])
     lines = [re.sub(rb"(numTasks[=:] ?|set to |Tasks=)%d\b" % logged, rb"\g<1>10000", line)
              if scan in line else line for line in text.splitlines(keepends=True)]
     of_task = [line for line in lines if b"[Event:TASK" in line and scan + b"_000000" in line]
     start = lines.index(of_task[0])
+    # The copies last as long as the scan, or the run would show room for only six containers.
+    end = max(re.search(rb"finishTime=\d+", line)[0] for line in lines
+              if b"[Event:TASK_ATTEMPT_FINISHED" in line and scan in line)
+    task = re.sub(rb"finishTime=\d+", end, b"".join(of_task))
     copies = (re.sub(rb"(container\w+_)\d+", rb"\g<1>%06d" % number,
-                     b"".join(of_task).replace(scan + b"_000000", scan + b"_%06d" % number))
+                     task.replace(scan + b"_000000", scan + b"_%06d" % number))
               for number in range(logged, 10_000))
     (folder / "log").write_bytes(b"".join([*lines[:start], *copies, *lines[start:]]))
     result, seconds, peak = measured(folder, "tune", folder / "log", "--id", f"dag{dag.decode()}")
