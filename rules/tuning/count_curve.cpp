@@ -26,6 +26,7 @@ std::vector<size_t> VerticesThatMatter(const Dag& dag) {
 }  // namespace
 
 std::vector<CountCurve> CountCurves(Forecaster& forecaster) {
+  if (!forecaster.query().depends_on_tasks.empty()) return {};
   const Forecast now = forecaster.PredictLikeliest({});
   if (!now.duration_ms || !now.containers) return {};
   const std::vector<size_t> places = VerticesThatMatter(forecaster.dag());

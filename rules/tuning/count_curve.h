@@ -20,6 +20,7 @@ struct CountCurve {
 };
 
 /// For the one or two vertices that held the DAG up most, with the settings that tune would try.
+/// None if another count could change the query's result.
 std::vector<CountCurve> CountCurves(simulation::Forecaster& forecaster);
 
 }  // namespace tezlens::tuning

@@ -43,12 +43,15 @@ Judgement Judge(const Subject& subject, const Rule& rule) {
   if (spread.tasks <= *vertex.tasks || !Matters(subject.run, rule, spread.wall_ms))
     return Judgement::Quiet();
 
-  Finding finding{
-      .message = fmt::format("Too few tasks: {} worked for {} while {} of {} sat idle.",
-                             Counted(*vertex.tasks, "task"), HumanDuration(times.median_ms),
-                             Commas(spread.idle), Counted(containers->value, "container")),
-      .evidence = {Logged("tasks", vertex.tasks), *containers, MedianTime(times)},
-      .advice = "Spread the work over more tasks."};
+  // YARN rounds requests up, so it may give fewer containers than Hive counts slots.
+  const std::string room = containers->value == subject.run.peak
+                               ? Counted(containers->value, "container")
+                               : "Hive's " + Counted(containers->value, "slot");
+  Finding finding{.message = fmt::format("Too few tasks: {} worked for {} while {} of {} sat idle.",
+                                         Counted(*vertex.tasks, "task"),
+                                         HumanDuration(times.median_ms), Commas(spread.idle), room),
+                  .evidence = {Logged("tasks", vertex.tasks), *containers, MedianTime(times)},
+                  .advice = "Spread the work over more tasks."};
   if (auto input = ReadsFiles(vertex) ? BytesRead(vertex) : ShuffledBytes(vertex))
     finding.evidence.push_back(std::move(*input));
   Charge(finding, subject.timing, {spread.wall_ms});

@@ -8,6 +8,7 @@
 #include "rules/audit/findings_of.h"
 #include "rules/model/settings.h"
 #include "rules/simulation/division.h"
+#include "rules/tuning/count_curve.h"
 #include "src/share/sharer.h"
 #include "tests/rules/audit/run_builder.h"
 
@@ -124,6 +125,16 @@ TEST(Tune, LeavesCountsAloneWhereTheResultDependsOnThem) {
   for (const char* sql : {"select 'sort by', rand() from t -- cluster by a",
                           "select rank() over (distribute by a sort by b) from t"})
     EXPECT_EQ(Tuned(ScanThen(reducers, sql)).changes.size(), 1U) << sql;
+}
+
+TEST(Tune, DrawsNoCurveWhereTheResultDependsOnTheCount) {
+  const auto curves = [](const char* sql) {
+    const Dag dag = ScanThen(std::vector(2, Reducing(120, 1'000'000, 1'000'000)), sql);
+    Forecaster forecaster(dag, {});
+    return tuning::CountCurves(forecaster).size();
+  };
+  EXPECT_GT(curves("select a from t group by a"), 0U);
+  EXPECT_EQ(curves("select a from t sort by a"), 0U);
 }
 
 TEST(Tune, ShrinksAContainerWithItsHeapAndBuffers) {
