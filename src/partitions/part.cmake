@@ -1,5 +1,6 @@
-pkg_check_modules(THRIFT REQUIRED IMPORTED_TARGET thrift)
-target_link_libraries(tezlens_libraries INTERFACE PkgConfig::THRIFT)
+# The shared library would load OpenSSL's TLS as well, at every start.
+find_library(THRIFT_LIBRARY NAMES libthrift.a thrift REQUIRED)
+target_link_libraries(tezlens_libraries INTERFACE ${THRIFT_LIBRARY})
 
 # Thrift's header casts any byte of a reply to its enum of types, before we can refuse the reply.
 if(TEZLENS_SANITIZE)

@@ -1,6 +1,5 @@
 #include "src/remote/http_client.h"
 
-#include <curl/curl.h>
 #include <re2/re2.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include "parsers/listing/partition_name.h"
 #include "parsers/text.h"
 #include "src/ingest/live.h"
+#include "src/remote/libcurl.h"
 
 namespace tezlens {
 namespace {
@@ -81,9 +81,9 @@ std::optional<uint64_t> HttpReply::ContentLength() const {
 
 /// Only libcurl's multi interface lets the reader set the pace. It keeps the open sockets.
 struct HttpTransfer::Connection {
-  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{curl_multi_init(), curl_multi_cleanup};
-  std::unique_ptr<CURL, void (*)(CURL*)> easy{curl_easy_init(), curl_easy_cleanup};
-  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURLM, CURLMcode (*)(CURLM*)> multi{Curl().multi_init(), Curl().multi_cleanup};
+  std::unique_ptr<CURL, void (*)(CURL*)> easy{Curl().easy_init(), Curl().easy_cleanup};
+  std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers{nullptr, Curl().slist_free_all};
   std::array<char, CURL_ERROR_SIZE> detail{};
 };
 
@@ -95,53 +95,53 @@ HttpTransfer::HttpTransfer(HttpClient& client, const HttpRequest& request) : cli
   if (!connection_) connection_ = std::make_unique<Connection>();
   if (!connection_->multi || !connection_->easy) throw std::bad_alloc();
   Configure(request);
-  curl_multi_add_handle(connection_->multi.get(), connection_->easy.get());
+  Curl().multi_add_handle(connection_->multi.get(), connection_->easy.get());
   Advance();
 }
 
 HttpTransfer::~HttpTransfer() {
-  curl_multi_remove_handle(connection_->multi.get(), connection_->easy.get());
-  curl_easy_reset(connection_->easy.get());
+  Curl().multi_remove_handle(connection_->multi.get(), connection_->easy.get());
+  Curl().easy_reset(connection_->easy.get());
   const std::lock_guard lock(client_.mutex_);
   client_.idle_.push_back(std::move(connection_));
 }
 
 void HttpTransfer::Configure(const HttpRequest& request) {
   auto& headers = connection_->headers;
-  headers.reset(curl_slist_append(nullptr, "Expect:"));
+  headers.reset(Curl().slist_append(nullptr, "Expect:"));
   for (const std::string& header : request.headers) {
-    headers.reset(curl_slist_append(headers.release(), header.c_str()));
+    headers.reset(Curl().slist_append(headers.release(), header.c_str()));
   }
   CURL* easy = connection_->easy.get();
-  curl_easy_setopt(easy, CURLOPT_URL, request.url.c_str());
-  curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
-  curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
-  curl_easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
-  curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
+  Curl().easy_setopt(easy, CURLOPT_URL, request.url.c_str());
+  Curl().easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+  Curl().easy_setopt(easy, CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+  Curl().easy_setopt(easy, CURLOPT_PATH_AS_IS, 1L);
+  Curl().easy_setopt(easy, CURLOPT_HTTPHEADER, headers.get());
   if (request.method == "HEAD") {
-    curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
+    Curl().easy_setopt(easy, CURLOPT_NOBODY, 1L);
   } else if (request.method != "GET") {
-    curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
-    curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request.body.c_str());
+    Curl().easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+    Curl().easy_setopt(easy, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    Curl().easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request.body.c_str());
   }
-  curl_easy_setopt(easy, CURLOPT_PROXY, client_.proxy_.c_str());
-  curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+  Curl().easy_setopt(easy, CURLOPT_PROXY, client_.proxy_.c_str());
+  Curl().easy_setopt(easy, CURLOPT_NOPROXY, "");
   if (!client_.ca_bundle_.empty())
-    curl_easy_setopt(easy, CURLOPT_CAINFO, client_.ca_bundle_.c_str());
-  curl_easy_setopt(easy, CURLOPT_USERAGENT, "tezlens");
-  curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    Curl().easy_setopt(easy, CURLOPT_CAINFO, client_.ca_bundle_.c_str());
+  Curl().easy_setopt(easy, CURLOPT_USERAGENT, "tezlens");
+  Curl().easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
   const long patience = request.patience_seconds;
-  curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, std::min(patience, 10L));
-  curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
-  curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, patience);
-  curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, static_cast<long>(kPortion));
-  curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, TakeBody);
-  curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
-  curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, TakeHeader);
-  curl_easy_setopt(easy, CURLOPT_HEADERDATA, &reply_);
+  Curl().easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, std::min(patience, 10L));
+  Curl().easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  Curl().easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, patience);
+  Curl().easy_setopt(easy, CURLOPT_BUFFERSIZE, static_cast<long>(kPortion));
+  Curl().easy_setopt(easy, CURLOPT_WRITEFUNCTION, TakeBody);
+  Curl().easy_setopt(easy, CURLOPT_WRITEDATA, this);
+  Curl().easy_setopt(easy, CURLOPT_HEADERFUNCTION, TakeHeader);
+  Curl().easy_setopt(easy, CURLOPT_HEADERDATA, &reply_);
   connection_->detail[0] = '\0';
-  curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, connection_->detail.data());
+  Curl().easy_setopt(easy, CURLOPT_ERRORBUFFER, connection_->detail.data());
 }
 
 size_t HttpTransfer::TakeBody(const char* data, size_t /*one*/, size_t size, void* transfer) {
@@ -157,20 +157,20 @@ void HttpTransfer::Advance() {
   CURLM* multi = connection_->multi.get();
   const size_t before = arrived_.size();
   enough_ = before + kPortion;
-  if (std::exchange(paused_, false)) curl_easy_pause(connection_->easy.get(), CURLPAUSE_CONT);
+  if (std::exchange(paused_, false)) Curl().easy_pause(connection_->easy.get(), CURLPAUSE_CONT);
   while (!ended_) {
     int count = 0;
-    if (StopRequested() || curl_multi_perform(multi, &count) != CURLM_OK) {
+    if (StopRequested() || Curl().multi_perform(multi, &count) != CURLM_OK) {
       End(CURLE_ABORTED_BY_CALLBACK);
-    } else if (const CURLMsg* message = curl_multi_info_read(multi, &count)) {
+    } else if (const CURLMsg* message = Curl().multi_info_read(multi, &count)) {
       End(message->data.result);
     } else if (arrived_.size() > before) {
       break;
     } else {
-      curl_multi_poll(multi, nullptr, 0, /*timeout_ms=*/100, nullptr);
+      Curl().multi_poll(multi, nullptr, 0, /*timeout_ms=*/100, nullptr);
     }
   }
-  curl_easy_getinfo(connection_->easy.get(), CURLINFO_RESPONSE_CODE, &reply_.status);
+  Curl().easy_getinfo(connection_->easy.get(), CURLINFO_RESPONSE_CODE, &reply_.status);
 }
 
 void HttpTransfer::End(int code) {
@@ -178,13 +178,13 @@ void HttpTransfer::End(int code) {
   const auto result = static_cast<CURLcode>(code);
   const char* detail = connection_->detail.data();
   reply_.failure = FailureOf(result);
-  reply_.failure_text = *detail != '\0' ? detail : curl_easy_strerror(result);
+  reply_.failure_text = *detail != '\0' ? detail : Curl().easy_strerror(result);
   curl_off_t connected_after = 0;
-  curl_easy_getinfo(connection_->easy.get(), CURLINFO_PRETRANSFER_TIME_T, &connected_after);
+  Curl().easy_getinfo(connection_->easy.get(), CURLINFO_PRETRANSFER_TIME_T, &connected_after);
   if (result == CURLE_OPERATION_TIMEDOUT && connected_after == 0)
     reply_.failure = HttpReply::kUnreachable;
   long of_proxy = 0;
-  curl_easy_getinfo(connection_->easy.get(), CURLINFO_HTTP_CONNECTCODE, &of_proxy);
+  Curl().easy_getinfo(connection_->easy.get(), CURLINFO_HTTP_CONNECTCODE, &of_proxy);
   if (result != CURLE_OK && of_proxy == 407) reply_.failure = HttpReply::kProxyLogin;
 }
 
@@ -211,12 +211,12 @@ const HttpReply& HttpTransfer::Finish() {
 HttpClient::HttpClient(std::string ca_bundle, std::string proxy)
     : ca_bundle_(ca_bundle.empty() ? SystemCertificates() : std::move(ca_bundle)),
       proxy_(std::move(proxy)) {
-  curl_global_init(CURL_GLOBAL_DEFAULT);
+  Curl().global_init(CURL_GLOBAL_DEFAULT);
 }
 
 HttpClient::~HttpClient() {
   idle_.clear();
-  curl_global_cleanup();
+  Curl().global_cleanup();
 }
 
 std::unique_ptr<HttpTransfer> HttpClient::Start(const HttpRequest& request) {
@@ -226,7 +226,7 @@ std::unique_ptr<HttpTransfer> HttpClient::Start(const HttpRequest& request) {
 std::string UrlEncoded(std::string_view text) {
   if (text.empty()) return "";
   const std::unique_ptr<char, void (*)(void*)> encoded(
-      curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+      Curl().easy_escape(nullptr, text.data(), static_cast<int>(text.size())), Curl().free);
   return encoded.get();
 }
 

@@ -131,6 +131,7 @@ class Deb(Case):
         depends = re.findall(r"[\w.+-]+", run("dpkg-deb", "--field", deb, "Depends"))
         libraries = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", program))
         self.assertIn("libarchive.so.13", libraries)
+        libraries.append("libcurl.so.4")  # The program loads it when it needs it.
         for library in libraries:
             owners = re.findall(r"^[^:]+", run("dpkg-query", "--search", f"*/{library}"), re.M)
             self.assertTrue(set(owners) & set(depends), library)
