@@ -16,8 +16,9 @@ set(folders parsers rules src/columns src/derive src/format src/observation)
 list(TRANSFORM folders REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1/*.cpp")
 file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS ${folders})
 set(files src/ingest/*_context.cpp src/ingest/attribution.cpp src/ingest/connections.cpp
-  src/ingest/observation_sink.cpp tests/fuzz/read_text.cpp tests/support/derived.cpp
-  tests/parsers/input/pack.cpp)
+  src/ingest/observation_sink.cpp src/partitions/*_value.cpp src/remote/aws_profile.cpp
+  src/remote/environment.cpp src/remote/hadoop_conf.cpp src/remote/location.cpp
+  tests/fuzz/read_text.cpp tests/support/derived.cpp tests/parsers/input/pack.cpp)
 list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB files CONFIGURE_DEPENDS ${files})
 add_library(tezlens_fuzzed OBJECT EXCLUDE_FROM_ALL ${fuzzed} ${files})
@@ -31,6 +32,10 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/parsers/listing/json_listing.c
   ${PROJECT_SOURCE_DIR}/parsers/export/json_rows.cpp
   PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow SKIP_PRECOMPILE_HEADERS ON)
 
+# Thrift's header casts any byte to its enum of types.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/partitions/thrift_value.cpp
+  ${CMAKE_CURRENT_LIST_DIR}/remote_fuzzer.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-sanitize=enum SKIP_PRECOMPILE_HEADERS ON)
 foreach(fuzzer IN LISTS fuzzers)
   get_filename_component(target ${fuzzer} NAME_WE)
   add_executable(${target} ${fuzzer})
