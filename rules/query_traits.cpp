@@ -17,6 +17,9 @@ constexpr std::pair<std::string_view, std::string_view> kTaskBoundClauses[] = {
     {"rand (?", "rand with a seed"},
     {"tablesample (", "TABLESAMPLE"}};
 
+constexpr std::string_view kOuterJoins[] = {"left ",       "right ",   "full ",   "anti ",
+                                            "in (select ", "exists (", "except ", "minus "};
+
 }  // namespace
 
 QueryTraits::QueryTraits(std::string_view sql) : known(!sql.empty()) {
@@ -38,6 +41,7 @@ QueryTraits::QueryTraits(std::string_view sql) : known(!sql.empty()) {
       (is_window.empty() ? ends_in_one_reducer : may_pass_one_reducer) = true;
     distributes_by_part_of_key |= rest.starts_with("distribute by ");
     groups |= rest.starts_with("group by ") || rest.starts_with("select distinct ");
+    for (const std::string_view words : kOuterJoins) may_join_outer |= rest.starts_with(words);
     for (const auto& [clause, name] : kTaskBoundClauses) {
       if (rest.starts_with(clause)) depends_on_tasks = name;
     }

@@ -15,6 +15,8 @@ struct QueryTraits {
   /// A window or DISTRIBUTE BY sends rows to reducers by only a part of the key that sorts them.
   bool distributes_by_part_of_key = false;
   bool groups = false;
+  /// An outer or semi join, or a subquery that becomes one. Only one of its sides can be broadcast.
+  bool may_join_outer = false;
   /// A clause whose result depends on how rows are divided among tasks. Empty if there is none.
   std::string_view depends_on_tasks;
 };

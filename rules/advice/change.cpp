@@ -37,7 +37,7 @@ struct Modelled {
   std::string_view alias;
 };
 
-constexpr std::array<Modelled, 26> kModelled = {{
+constexpr std::array<Modelled, 27> kModelled = {{
     {kWavesKey, ValueType::kFactor},
     {kMinSizeKey, ValueType::kBytes},
     {kMaxSizeKey, ValueType::kBytes},
@@ -63,6 +63,7 @@ constexpr std::array<Modelled, 26> kModelled = {{
     {kJavaOptionsKey, ValueType::kOptions},
     {kSortBufferKey, ValueType::kPositiveCount},
     {kUnorderedBufferKey, ValueType::kPositiveCount},
+    {kMapJoinKey, ValueType::kFlag},
     {kMapJoinSizeKey, ValueType::kBytes},
 }};
 

@@ -27,6 +27,7 @@ constexpr std::string_view kMaxSourceFractionKey = "tez.shuffle-vertex-manager.m
 constexpr std::string_view kJavaOptionsKey = "hive.tez.java.opts";
 constexpr std::string_view kSortBufferKey = "tez.runtime.io.sort.mb";
 constexpr std::string_view kUnorderedBufferKey = "tez.runtime.unordered.output.buffer.size-mb";
+constexpr std::string_view kMapJoinKey = "hive.auto.convert.join";
 constexpr std::string_view kMapJoinSizeKey = "hive.auto.convert.join.noconditionaltask.size";
 
 /// Keys of rules/model/settings.h, with values as Tez takes them: plain numbers, true or false.

@@ -92,7 +92,9 @@ std::vector<double> DivideShuffle(const MeasuredVertex& reducer, int64_t tasks, 
   }
   const double scale = std::max(1 - Total(hot), 0.0) / Total(shares);
   for (double& share : shares) share *= scale;
-  for (size_t i = 0; i < hot.size(); ++i) shares[(i + shares.size() / 2) % shares.size()] += hot[i];
+  // A hot key's task may start in any wave.
+  const size_t first = (shares.size() - 1) * (luck < 0 ? 0 : (luck > 0 ? 3 : 1)) / 3;
+  for (size_t i = 0; i < hot.size(); ++i) shares[(first + i) % shares.size()] += hot[i];
   return shares;
 }
 
@@ -114,13 +116,21 @@ std::vector<double> DivideScan(const MeasuredVertex& scan, int64_t tasks, int lu
   const double filled = std::max(std::floor(splits / wanted), 1.0) / splits;
   const double unlucky = std::max(1 / wanted, std::ceil(splits / tasks) / splits);
   const double full = std::max(even, luck < 0 ? even : (luck > 0 ? unlucky : filled));
-  constexpr double kLeastFill = 0.4;
+  const double least_fill = full * splits > 1.5 ? std::max(0.4, 1 / (full * splits)) : 0.4;
   const double full_groups =
-      full > 0 ? std::clamp(std::floor((rest / full - kLeastFill * groups) / (1 - kLeastFill)), 0.0,
-                            groups - 1)
-               : 0;
-  shares.insert(shares.end(), static_cast<size_t>(full_groups), full);
-  shares.resize(tasks, (rest - full_groups * full) / (groups - full_groups));
+      full > 0
+          ? std::clamp(std::floor((rest / full - least_fill * groups) / (1 - least_fill) + 1e-6),
+                       0.0, groups - 1)
+          : 0;
+  // Tez starts them in the order that suits their hosts, so the full ones may come first or last.
+  const auto full_among_first = [&](double count) {
+    return luck < 0   ? std::min(count, full_groups)
+           : luck > 0 ? std::max(count - (groups - full_groups), 0.0)
+                      : std::ceil(count * full_groups / groups);
+  };
+  const double smaller = (rest - full_groups * full) / (groups - full_groups);
+  for (int64_t i = 0; i < groups; ++i)
+    shares.push_back(full_among_first(i + 1) > full_among_first(i) ? full : smaller);
   return shares;
 }
 

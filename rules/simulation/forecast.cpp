@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "rules/model/java.h"
 #include "rules/model/settings.h"
@@ -24,6 +25,8 @@ constexpr double kNoiseMs = 400;
 /// A replay that is further off than both has missed what decided the run's time.
 constexpr double kMostReplayError = 0.3;
 constexpr double kMostReplayErrorMs = 3000;
+/// What a row of a new map join's small side takes to fetch and to put into the hash table.
+constexpr double kHashMsForRow = 0.003;
 
 int64_t Rounded(double number) { return java::Cast<int64_t>(std::round(number)); }
 
@@ -92,8 +95,14 @@ Forecaster::Forecaster(const Dag& dag, const SettingValues& given, TaskSamples e
       earlier_(std::move(earlier)),
       predictors_(run_.vertices.size()) {
   if (!run_.missing.empty()) return;
+  join_ = ConvertibleJoin(run_, settings_, query_);
   unchanged_ = SetUp({});
   const Schedule& replay = replays_[{0, 0}] = Run(unchanged_, {}, {});
+  // The logged launches took their time in the company that they have in the replay.
+  for (size_t i = 0; i < std::min(replay.launches.size(), run_.cluster.launches.size()); ++i)
+    run_.cluster.launches[i].at_once = replay.launches[i];
+  run_.cluster.later_launch.at_once = Median(replay.launches, /*if_empty=*/3);
+  costs_ = {};
   replayed_ms_ = Rounded(replay.end_ms + run_.commit_ms);
   const double real_ms = dag.duration_ms.value_or(0);
   if (std::abs(*replayed_ms_ - real_ms) >
@@ -148,20 +157,30 @@ Prediction Forecaster::CountOf(size_t v, const Scenario& scenario) {
   return count;
 }
 
+bool Forecaster::MayChangePlan(const SettingValues& set) const {
+  const auto changes = [&](std::string_view key) {
+    const auto given = set.find(key);
+    return given != set.end() &&
+           PlainValue(key, settings_.OfQuery(key).value_or("")) != given->second;
+  };
+  return (changes(kMapJoinKey) || changes(kMapJoinSizeKey)) &&
+         (!query_.known || std::ranges::any_of(dag_.vertices, [](const Vertex& vertex) {
+           return vertex.upstream.size() > (IsReducer(vertex) ? 1U : 0U);
+         }));
+}
+
 Forecaster::Setup Forecaster::SetUp(const Scenario& scenario) {
   const SettingValues& set = scenario.change.set;
-  Setup setup;
-  if (int64_t bytes = 0; set.Read(kMapJoinSizeKey, bytes) &&
-                         settings_.QueryNumber<int64_t>(kMapJoinSizeKey) != bytes) {
-    const bool joins =
-        !query_.known || std::ranges::any_of(dag_.vertices, [](const Vertex& vertex) {
-          return vertex.upstream.size() > (IsReducer(vertex) ? 1U : 0U);
-        });
-    if (joins) {
-      return {.missing =
-                  "another map-join threshold may give another plan, and the logs lack the "
-                  "estimates that Hive compares with it; EXPLAIN shows the plan"};
-    }
+  Setup setup{.map_join = join_ && Converts(*join_, settings_, set)};
+  if (setup.map_join) {
+    setup.notes.push_back(fmt::format(
+        "{} is taken to become a map join in {}, as EXPLAIN will show unless the statistics are "
+        "stale.",
+        run_.vertices[join_->reducer].vertex->name, run_.vertices[join_->large].vertex->name));
+  } else if (MayChangePlan(set)) {
+    return {.missing =
+                "other settings for map joins may give another plan, and the logs lack the "
+                "estimates that Hive decides by; EXPLAIN shows the plan"};
   }
   const HeapRisk risk = RiskOf(run_, settings_, set);
   if (!risk.failure.empty()) return {.missing = risk.failure};
@@ -171,7 +190,9 @@ Forecaster::Setup Forecaster::SetUp(const Scenario& scenario) {
   for (size_t v = 0; v < run_.vertices.size(); ++v) {
     const MeasuredVertex& vertex = run_.vertices[v];
     const std::string& name = vertex.vertex->name;
-    Prediction count = CountOf(v, scenario);
+    Prediction count = setup.map_join && v == join_->reducer
+                           ? Prediction{.tasks = Estimate::Exactly(0)}
+                           : CountOf(v, scenario);
     if (!count.failure.empty()) return {.missing = "Tez would fail with these settings"};
     if (!count.tasks || count.range_only) {
       if (WorkOf(vertex) > 0.02 * all_work) {
@@ -240,11 +261,21 @@ VertexPlan Forecaster::PlanOf(size_t v, const Setup& setup, const SettingValues&
   change.stretch = (1 + fuller * busy * (bad > 0 ? 0.4 : (bad < 0 ? 0 : 0.1))) *
                    (1 + crowded * busy * (1 + leans.luck) / 2);
 
-  VertexPlan plan = PlanVertex(vertex, CostsAt(leans.overhead).vertices[v], change);
+  const Costs& costs = CostsAt(leans.overhead);
+  const bool joins = setup.map_join && v == join_->large;
+  if (joins) {
+    // No counter says how much of the reducer's CPU time went into the shuffle and the merge.
+    const double saved = run_.vertices[join_->reducer].cpu_share * 0.35 * (1 - leans.luck);
+    change.added_ms =
+        (1 - saved) *
+        std::max(SumOf(costs.vertices[join_->reducer].variable_ms, std::identity()), 0.0);
+  }
+  VertexPlan plan = PlanVertex(vertex, costs.vertices[v], change);
+  if (joins)
+    plan.load_ms += run_.vertices[join_->small].rows * kHashMsForRow * std::pow(3.0, leans.luck);
   // Before Hive 4 a reducer with auto-reduce ignores these.
   const bool ignores =
-      vertex.vertex->reduction.auto_parallel == true && !set.contains(kReducersKey) &&
-      std::ranges::none_of(dag_.vertices, [](const Vertex& any) { return any.hive4 == true; });
+      vertex.vertex->reduction.auto_parallel == true && !set.contains(kReducersKey) && !run_.hive4;
   if (float fraction = 0; !ignores) {
     if (set.Read(kMinSourceFractionKey, fraction)) plan.after.min_fraction = fraction;
     if (set.Read(kMaxSourceFractionKey, fraction)) plan.after.max_fraction = fraction;
@@ -259,27 +290,18 @@ Schedule Forecaster::Run(const Setup& setup, const SettingValues& set, Leans lea
   set.Read(kContainerReuseKey, cluster.reuse);
   if (setup.new_jvms) cluster.held_until.clear();
   std::vector<VertexPlan> plans;
-  int64_t widest = 0;
-  for (size_t v = 0; v < run_.vertices.size(); ++v) {
+  plans.reserve(run_.vertices.size());
+  for (size_t v = 0; v < run_.vertices.size(); ++v)
     plans.push_back(PlanOf(v, setup, set, leans, cluster.containers));
-    widest = std::max(widest, std::ssize(plans.back().tasks));
-  }
 
-  // A JVM's start is all CPU, so it is slower when more start at once than the run showed.
-  const double at_once = std::min(widest, cluster.containers);
-  const double had = run_.capacity.Containers().best;
-  const double crowded = std::max(std::min(at_once / had, setup.crowding) - 1, 0.0);
-  const double unseen = std::max(1 - run_.capacity.peak() / at_once, 0.0);
-  const double slower =
-      (1 + crowded * (1 + leans.luck) / 2) * (1 + unseen * std::max(leans.luck, 0));
-  const double guess = cluster.launches.empty() ? std::pow(2.0, leans.luck) : 1;
-  cluster.launches.push_back(cluster.later_launch);
-  for (Launch& launch : cluster.launches) {
-    launch.start_ms *= slower * guess;
-    launch.warm_up_ms *= slower * guess;
+  // The logs do not show whether the hosts have cores to spare for more JVMs at once.
+  if (&setup != &unchanged_) cluster.launch_contention = 0.6 + 0.45 * leans.launches;
+  if (cluster.launches.empty()) {
+    cluster.later_launch.start_ms *= std::pow(2.0, leans.launches);
+    cluster.later_launch.warm_up_ms *= std::pow(2.0, leans.launches);
   }
-  cluster.later_launch = cluster.launches.back();
-  return Simulate(plans, cluster);
+  return setup.map_join ? SimulateMapJoin(std::move(plans), cluster, *join_)
+                        : Simulate(plans, cluster);
 }
 
 /// What the simulation gets wrong about the logged run, it is taken to get wrong about this one.
@@ -339,7 +361,8 @@ Forecast Forecaster::Predict(const Scenario& scenario) {
   std::vector<Doubts> spans;
   spans.reserve(run_.vertices.size());
   for (size_t v = 0; v < run_.vertices.size(); ++v) spans.emplace_back(forecast_of(v).span_ms.best);
-  for (int Leans::*doubt : {&Leans::overhead, &Leans::counts, &Leans::containers, &Leans::luck}) {
+  for (int Leans::*doubt :
+       {&Leans::overhead, &Leans::counts, &Leans::containers, &Leans::launches, &Leans::luck}) {
     std::array<Outcome, 2> ends;
     for (const int lean : {-1, 1}) {
       Leans leans;

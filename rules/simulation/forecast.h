@@ -12,6 +12,7 @@
 
 #include "rules/advice/predict.h"
 #include "rules/query_traits.h"
+#include "rules/simulation/map_join.h"
 #include "rules/simulation/measured_run.h"
 #include "rules/simulation/task_costs.h"
 
@@ -54,7 +55,7 @@ class Forecaster {
   Forecaster(const Dag& dag, const SettingValues& given, TaskSamples earlier = {});
 
   Forecast Predict(const Scenario& scenario);
-  /// The same without ranges and notes, in a ninth of the time.
+  /// The same without ranges and notes, in a tenth of the time.
   Forecast PredictLikeliest(const Scenario& scenario);
 
   const Dag& dag() const { return dag_; }
@@ -62,6 +63,7 @@ class Forecaster {
   const QueryTraits& query() const { return query_; }
   /// Its `missing` is also set if the simulation does not reproduce the run.
   const MeasuredRun& run() const { return run_; }
+  const std::optional<ShuffleJoin>& convertible_join() const { return join_; }
 
  private:
   /// Each is -1, 0 or 1: an end of what the logs leave open, or the likeliest.
@@ -69,6 +71,7 @@ class Forecaster {
     int overhead = 0;
     int counts = 0;
     int containers = 0;
+    int launches = 0;
     int luck = 0;
   };
 
@@ -80,6 +83,7 @@ class Forecaster {
     double crowding = 1;  ///< Containers on the same nodes, over those of the run.
     double memory_factor = 1;
     bool new_jvms = false;
+    bool map_join = false;
     std::optional<int64_t> sort_mb;  ///< If it changes.
     std::vector<std::string> notes;
   };
@@ -90,6 +94,7 @@ class Forecaster {
     std::vector<double> spans_ms;
   };
 
+  bool MayChangePlan(const SettingValues& set) const;
   Setup SetUp(const Scenario& scenario);
   Prediction CountOf(size_t v, const Scenario& scenario);
   void DoubtSingleReducer(size_t v, Prediction& count) const;
@@ -104,6 +109,7 @@ class Forecaster {
   RunSettings settings_;
   QueryTraits query_;
   MeasuredRun run_;
+  std::optional<ShuffleJoin> join_;
   TaskSamples earlier_;
   Setup unchanged_;
   std::optional<int64_t> replayed_ms_;

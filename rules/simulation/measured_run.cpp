@@ -11,6 +11,7 @@
 #include "rules/advice/predict.h"
 #include "rules/path/timeline.h"
 #include "rules/simulation/averages.h"
+#include "rules/simulation/offers.h"
 
 namespace tezlens::simulation {
 namespace {
@@ -64,7 +65,11 @@ class Measurer {
     }
     std::ranges::stable_sort(launched_, {}, &Span::allocated);
 
-    for (Own& own : own_) std::ranges::stable_sort(own.spans, {}, &Span::allocated);
+    for (Own& own : own_) {
+      std::ranges::stable_sort(own.spans, {}, [&](const Span* span) {
+        return SharesContainer(*span) || WasHeld(*span) ? span->started : span->allocated;
+      });
+    }
   }
 
   MeasuredRun Run() {
@@ -72,14 +77,16 @@ class Measurer {
     if (order.empty()) return {.missing = "the logged edges form a cycle"};
     for (size_t v = 0; v < order.size(); ++v) Of(*order[v]).position = v;
     NumberLaunches();
+    MeasureCluster();
+    FindOffers();
     int64_t last_end = 0;
     for (const Vertex* vertex : order) {
       run_.vertices.push_back({.vertex = vertex, .after = DependenciesOf(*vertex)});
       MeasureTasks(run_.vertices.back());
       last_end = std::max(last_end, Of(*vertex).ended);
+      run_.hive4 |= vertex->hive4 == true;
     }
     run_.commit_ms = dag_.duration_ms.value_or(0) - last_end;
-    MeasureCluster();
     return std::move(run_);
   }
 
@@ -161,6 +168,17 @@ class Measurer {
     for (size_t i = 0; i < launched_.size(); ++i) launch_numbers_[launched_[i]] = i;
   }
 
+  void FindOffers() {
+    std::vector<AttemptTimes> attempts;
+    for (const Span& span : timeline_.spans()) {
+      // One that never ran frees no container.
+      attempts.push_back({Of(*span.vertex).depth, span.scheduled, span.started,
+                          span.ran ? span.ended : INT64_MAX,
+                          !span.ran || launch_numbers_.contains(&span)});
+    }
+    offers_ = OfferTimes(attempts, run_.cluster.held_until.size(), run_.cluster.idle_ms);
+  }
+
   bool Broadcasts(const Vertex& source, const Vertex& target) const {
     const auto edge = std::ranges::find_if(dag_.edges, [&](const Edge& each) {
       return each.source == source.name && each.target == target.name;
@@ -218,7 +236,11 @@ class Measurer {
       task.launch = launch->second;
     } else {
       const int64_t free_at = SharesContainer(span) ? span.holder->ended : 0;
-      task.handover_ms = std::max<int64_t>(span.started - std::max(span.scheduled, free_at), 0);
+      // A longer wait than an idle container lasts has another cause, which a replay must not hide.
+      const int64_t longest_ms = std::clamp(run_.cluster.idle_ms, 2500.0, 10'000.0);
+      const int64_t from = std::max(offers_[&span - timeline_.spans().data()],
+                                    std::max(span.scheduled, free_at) - longest_ms);
+      task.handover_ms = std::max<int64_t>(span.started - from, 0);
     }
     task.loads = !SharesContainer(span) || span.holder->vertex != span.vertex;
     return task;
@@ -248,7 +270,10 @@ class Measurer {
       MeasuredTask& task = measured.tasks.emplace_back(TimesOf(*span, input_at));
       started = std::min(started, span->started);
       const double sorted = Counter(attempt, "REDUCE_INPUT_RECORDS");
-      task.size = std::max<double>(attempt.counters.SumOf("RECORDS_IN").value_or(0), sorted);
+      // RECORDS_IN can lack a task's last rows.
+      task.size = std::max<double>(
+          {1.0 * attempt.counters.SumOf("RECORDS_IN").value_or(0),
+           1.0 * attempt.counters.SumOf("RECORDS_OUT_OPERATOR_TS_").value_or(0), sorted});
       measured.rows += task.size;
       task.bytes =
           Counter(attempt, IsReducer(vertex) ? "SHUFFLE_BYTES" : "INPUT_SPLIT_LENGTH_BYTES");
@@ -322,6 +347,7 @@ class Measurer {
   std::vector<const Span*> held_;      ///< The first attempts in containers that the session had,
   std::vector<const Span*> launched_;  ///< and in new ones.
   std::map<const Span*, size_t> launch_numbers_;
+  std::vector<int64_t> offers_;  ///< For each span.
   MeasuredRun run_;
 };
 

@@ -47,6 +47,7 @@ struct MeasuredRun {
   std::vector<MeasuredVertex> vertices;  ///< In order of priority.
   Cluster cluster;                       ///< Without warm-up, which no log states.
   Capacity capacity;
+  bool hive4 = false;
   double commit_ms = 0;          ///< After the last task.
   int64_t reserved_heap_mb = 0;  ///< The most of any task. 0 if unknown.
 };

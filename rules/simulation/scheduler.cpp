@@ -156,9 +156,26 @@ class Scheduler {
     if (containers_[c].uses > 0) schedule_.container_ms += now_ - containers_[c].since;
   }
 
-  const Launch& LaunchNumber(int64_t number) const {
-    return number < std::ssize(cluster_.launches) ? cluster_.launches[number]
-                                                  : cluster_.later_launch;
+  /// The launch that comes after `others` more.
+  const Launch& LaunchAfter(size_t others) const {
+    const size_t number = schedule_.launches.size() + others;
+    return number < cluster_.launches.size() ? cluster_.launches[number] : cluster_.later_launch;
+  }
+
+  Launch NextLaunch() {
+    // Beyond this, further JVMs are taken to start on further hosts.
+    constexpr double kMostCrowding = 3;
+    while (!starting_until_.empty() && starting_until_.top() <= now_) starting_until_.pop();
+    const double at_once = starting_until_.size() + std::min(granted_ + requested_, pending_);
+    Launch launch = LaunchAfter(0);
+    const double slower =
+        std::pow(std::clamp(at_once / launch.at_once, 1 / kMostCrowding, kMostCrowding),
+                 cluster_.launch_contention);
+    launch.start_ms *= slower;
+    launch.warm_up_ms *= slower;
+    starting_until_.push(now_ + launch.start_ms);
+    schedule_.launches.push_back(at_once);
+    return launch;
   }
 
   void Assign() {
@@ -167,10 +184,12 @@ class Scheduler {
     }
     // A container that comes when no task waits any more is given back.
     for (; granted_ > 0; --granted_) {
-      if (pending_ > 0) Start(AddContainer(), &LaunchNumber(schedule_.launched++));
+      if (pending_ == 0) continue;
+      const Launch launch = NextLaunch();
+      Start(AddContainer(), &launch);
     }
     for (; requested_ < pending_ && live_ + requested_ < cluster_.containers; ++requested_)
-      Post(now_ + LaunchNumber(schedule_.launched + requested_).wait_ms, kGranted);
+      Post(now_ + LaunchAfter(requested_).wait_ms, kGranted);
     if (!preemption_due_ && Victim() != kNoVertex) {
       preemption_due_ = true;
       Post(now_ + cluster_.preemption_ms, kPreemption);
@@ -243,7 +262,7 @@ class Scheduler {
       if (states_[v].blocked.empty()) blocked_vertices_.erase(v);
       Request(v, containers_[c].task);
       Release(c);
-      Post(now_ + LaunchNumber(schedule_.launched + requested_++).wait_ms, kGranted);
+      Post(now_ + LaunchAfter(requested_++).wait_ms, kGranted);
     }
   }
 
@@ -252,6 +271,7 @@ class Scheduler {
   std::vector<VertexState> states_;
   std::vector<Container> containers_;
   std::priority_queue<Event, std::vector<Event>, std::greater<>> events_;
+  std::priority_queue<double, std::vector<double>, std::greater<>> starting_until_;
   std::deque<size_t> idle_;  ///< Some may have been released since.
   std::set<size_t> asking_;  ///< The vertices with pending tasks.
   std::set<size_t> blocked_vertices_;

@@ -33,6 +33,7 @@ struct Launch {
   double wait_ms = 0;     ///< For YARN.
   double start_ms = 0;    ///< Of the JVM.
   double warm_up_ms = 0;  ///< What its first task takes longer.
+  double at_once = 1;     ///< The JVMs that were starting when these times held.
 };
 
 struct Cluster {
@@ -44,6 +45,8 @@ struct Cluster {
   std::vector<double> held_until;  ///< For each container that the session has, if it stays idle.
   std::vector<Launch> launches;    ///< The first new containers, in order.
   Launch later_launch;
+  /// JVMs that start together slow each other: not at all with 0, and with 1 as if on one core.
+  double launch_contention = 0;
 };
 
 struct VertexSchedule {
@@ -54,7 +57,7 @@ struct VertexSchedule {
 struct Schedule {
   double end_ms = 0;
   double container_ms = 0;  ///< How long the containers that ran a task were held, busy or not.
-  int64_t launched = 0;
+  std::vector<double> launches;  ///< For each, the JVMs that were starting with it.
   std::vector<VertexSchedule> vertices;
 };
 

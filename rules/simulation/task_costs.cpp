@@ -10,15 +10,17 @@ namespace {
 
 /// No hash table takes longer for a row.
 constexpr double kMostMsForBroadcastRow = 0.05;
+/// Hive takes about this long for a row, or for a hundred bytes.
+constexpr double kUsualMsForRow = 0.01;
 
 double Leaning(int lean, double least, double likely, double most) {
   return lean < 0 ? least : (lean > 0 ? most : likely);
 }
 
 /// A JVM's first task loads and compiles classes, as its start did, and suffers as much from other
-/// JVMs that start beside it.
-double UsualWarmUp(const Launch& launch) {
-  return std::clamp(1.4 * launch.start_ms, 500.0, 6000.0);
+/// JVMs that start beside it. Hive 4 has more of them.
+double UsualWarmUp(const MeasuredRun& run, const Launch& launch) {
+  return std::clamp((run.hive4 ? 1.7 : 1.3) * launch.start_ms, 500.0, 12'000.0);
 }
 
 double MsForSize(const std::vector<TaskSample>& tasks) {
@@ -39,7 +41,7 @@ std::optional<double> WarmUpFactor(const MeasuredRun& run) {
     const double rate = MsForSize(warm);
     for (const MeasuredTask& task : vertex.tasks) {
       if (task.launch < 0 || task.waited_ms > 0) continue;
-      const double usual = UsualWarmUp(run.cluster.launches[task.launch]);
+      const double usual = UsualWarmUp(run, run.cluster.launches[task.launch]);
       // Long tasks differ by more than that for other reasons.
       if (rate * task.size < 5 * usual) factors.push_back((task.ms - rate * task.size) / usual);
     }
@@ -52,8 +54,8 @@ Cluster WithWarmUp(const MeasuredRun& run, int lean) {
   const std::optional<double> seen = WarmUpFactor(run);
   const double factor = seen ? *seen * Leaning(lean, 0.75, 1, 1.25) : Leaning(lean, 0.5, 1, 1.5);
   Cluster cluster = run.cluster;
-  for (Launch& launch : cluster.launches) launch.warm_up_ms = factor * UsualWarmUp(launch);
-  cluster.later_launch.warm_up_ms = factor * UsualWarmUp(cluster.later_launch);
+  for (Launch& launch : cluster.launches) launch.warm_up_ms = factor * UsualWarmUp(run, launch);
+  cluster.later_launch.warm_up_ms = factor * UsualWarmUp(run, cluster.later_launch);
   for (const MeasuredVertex& vertex : run.vertices) {
     for (const MeasuredTask& task : vertex.tasks) {
       if (task.launch < 0) continue;
@@ -92,42 +94,26 @@ double LoadMs(const MeasuredVertex& vertex, const std::vector<TaskSample>& net, 
   return std::min(Leaning(lean, 0.2, 1, 3) * std::min(by_rows, most), most);
 }
 
-/// Where the line through the smallest and the largest tasks meets size 0, if they differ enough.
-std::optional<double> Intercept(std::vector<TaskSample> tasks) {
-  if (tasks.size() < 2) return std::nullopt;
-  const double largest = std::ranges::max(tasks, {}, &TaskSample::size).size;
-  std::vector<TaskSample> large;
-  for (const TaskSample& task : tasks) {
-    if (task.size >= 0.8 * largest) large.push_back(task);
-  }
-  std::erase_if(tasks, [&](const TaskSample& task) { return task.size > 0.4 * largest; });
-  if (tasks.empty() || largest <= 0) return std::nullopt;
-  const TaskSample low{MedianOf(tasks, &TaskSample::size), MedianOf(tasks, &TaskSample::ms)};
-  const TaskSample high{MedianOf(large, &TaskSample::size), MedianOf(large, &TaskSample::ms)};
-  const double slope = std::max((high.ms - low.ms) / (high.size - low.size), 0.0);
-  return std::max(low.ms - slope * low.size, 0.0);
-}
-
 VertexCosts FitVertex(const MeasuredVertex& vertex, const Cluster& cluster,
                       const TaskSamples& earlier, int lean) {
+  if (vertex.tasks.empty()) return {};
   std::vector<TaskSample> net = NetTasks(vertex, cluster);
   VertexCosts costs{.load_ms = LoadMs(vertex, net, lean)};
   for (size_t i = 0; i < net.size(); ++i) net[i].ms -= vertex.tasks[i].loads ? costs.load_ms : 0;
   const double usual_ms = std::max(MedianOf(net, &TaskSample::ms), 0.0);
 
+  // An earlier run counts as much as this one, however many tasks it had.
   std::vector<TaskSample> samples = net;
-  if (const auto more = earlier.find(vertex.vertex->name); more != earlier.end())
-    samples.insert(samples.end(), more->second.begin(), more->second.end());
-  const std::optional<double> seen = vertex.sized ? Intercept(std::move(samples)) : std::nullopt;
+  if (const auto more = earlier.find(vertex.vertex->name);
+      more != earlier.end() && vertex.rows > 0) {
+    for (const TaskSample& task : more->second) samples.insert(samples.end(), net.size(), task);
+  }
   // A reducer sets up its shuffle and its merge as well.
-  const double assumed =
-      std::clamp(0.02 * usual_ms, vertex.after.shuffled.empty() ? 200.0 : 400.0, 1000.0);
-
-  costs.fixed_ms =
-      seen ? Leaning(lean, std::min(0.5 * *seen, assumed), std::max(*seen, assumed / 3),
-                     std::max(1.3 * *seen, assumed))
-           : Leaning(lean, assumed / 4, assumed, std::max(2 * assumed, 0.04 * usual_ms));
-  costs.fixed_ms = std::min(costs.fixed_ms, Leaning(lean, 0.4, 0.8, 0.95) * usual_ms);
+  UsualCosts usual{
+      std::clamp(0.01 * usual_ms, vertex.after.shuffled.empty() ? 170.0 : 230.0, 1000.0)};
+  if (vertex.sized) usual.ms_for_size = vertex.rows > 0 ? kUsualMsForRow : kUsualMsForRow / 100;
+  const double share = FixedShare(samples, SumOf(net, &TaskSample::size) / net.size(), usual, lean);
+  costs.fixed_ms = share * std::max(SumOf(net, &TaskSample::ms), 0.0) / net.size();
   costs.variable_ms.reserve(net.size());
   for (const TaskSample& task : net) costs.variable_ms.push_back(task.ms - costs.fixed_ms);
   return costs;

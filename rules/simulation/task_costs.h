@@ -7,17 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "rules/simulation/fixed_cost.h"
 #include "rules/simulation/measured_run.h"
 
 namespace tezlens::simulation {
 
-/// The usual task of a vertex in one run, without warm-up and broadcasts.
-struct TaskSample {
-  double size = 0;
-  double ms = 0;
-};
-
-/// By vertex name.
+/// By vertex name, its usual task in each of several runs.
 using TaskSamples = std::map<std::string, std::vector<TaskSample>, std::less<>>;
 
 struct VertexCosts {

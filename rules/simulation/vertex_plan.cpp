@@ -40,18 +40,34 @@ class Spilling {
   bool spilled_;
 };
 
-double UsualHandover(const MeasuredVertex& vertex) {
-  constexpr double kUnseenMs = 100;
-  constexpr double kLongestMs = 1000;
-  double sum = 0;
-  double count = 0;
-  for (const MeasuredTask& task : vertex.tasks) {
-    if (task.launch >= 0) continue;
-    sum += std::min(task.handover_ms, kLongestMs);
-    ++count;
+/// A used container fetches its next task at once, unless Tez keeps it waiting for a task whose
+/// data is nearer. That befalls the last tasks, when few are left to choose from.
+struct Handovers {
+  Handovers(const MeasuredVertex& vertex, int luck) : prompt_ms(120 * std::pow(3.0, luck)) {
+    constexpr double kPromptMs = 350;
+    constexpr double kLongestMs = 2000;
+    double prompt = 1;
+    double delayed = 0;
+    for (const MeasuredTask& task : vertex.tasks) {
+      if (task.launch >= 0) continue;
+      const bool waited = task.handover_ms > kPromptMs;
+      (waited ? delayed_ms : prompt_ms) += std::min(task.handover_ms, kLongestMs);
+      ++(waited ? delayed : prompt);
+    }
+    prompt_ms /= prompt;
+    delayed_ms /= std::max(delayed, 1.0);
+    // A few tasks are all among the last.
+    delayed_share = delayed / (prompt + delayed + 10);
   }
-  return count > 0 ? sum / count : kUnseenMs;
-}
+
+  double Of(size_t task, size_t tasks) const {
+    return task + std::ceil(delayed_share * tasks) >= tasks ? delayed_ms : prompt_ms;
+  }
+
+  double prompt_ms;
+  double delayed_ms = 0;
+  double delayed_share = 0;
+};
 
 }  // namespace
 
@@ -67,17 +83,19 @@ VertexPlan PlanVertex(const MeasuredVertex& vertex, const VertexCosts& costs,
                       const VertexChange& change) {
   VertexPlan plan{.after = vertex.after, .load_ms = costs.load_ms * change.stretch};
   const size_t logged = vertex.tasks.size();
-  const double handover_ms = UsualHandover(vertex);
+  const Handovers handovers(vertex, change.luck);
   const Spilling spilling(vertex, change);
+  const double total_size = std::max(SumOf(vertex.tasks, &MeasuredTask::size), 1.0);
   if (change.shares.empty()) {
     plan.tasks.reserve(logged);
     for (size_t i = 0; i < logged; ++i) {
       const MeasuredTask& task = vertex.tasks[i];
       const double spills =
           change.sort_mb ? spilling.After(task.output_mb) / spilling.Before(task) : 1;
-      const double ms = costs.fixed_ms + costs.variable_ms[i] * change.stretch * spills;
-      plan.tasks.push_back(
-          {std::max(ms, 0.0) + task.lost_ms, task.launch < 0 ? task.handover_ms : handover_ms});
+      const double ms = costs.fixed_ms + costs.variable_ms[i] * change.stretch * spills +
+                        change.added_ms * task.size / total_size;
+      plan.tasks.push_back({std::max(ms, 0.0) + task.lost_ms,
+                            task.launch < 0 ? task.handover_ms : handovers.prompt_ms});
     }
     return plan;
   }
@@ -86,7 +104,6 @@ VertexPlan PlanVertex(const MeasuredVertex& vertex, const VertexCosts& costs,
   for (size_t i = 0; i < logged; ++i)
     work[i] = costs.variable_ms[i] / spilling.Before(vertex.tasks[i]);
   const double total_ms = std::max(SumOf(work, std::identity()), 1.0);
-  const double total_size = std::max(SumOf(vertex.tasks, &MeasuredTask::size), 1.0);
   const double output_mb = SumOf(vertex.tasks, &MeasuredTask::output_mb);
   // New tasks differ in speed as the logged ones did. Larger ones average some of that out.
   const size_t tasks = change.shares.size();
@@ -102,7 +119,9 @@ VertexPlan PlanVertex(const MeasuredVertex& vertex, const VertexCosts& costs,
   plan.tasks.reserve(tasks);
   for (size_t i = 0; i < tasks; ++i) {
     const double spills = spilling.After(output_mb * change.shares[i]);
-    plan.tasks.push_back({costs.fixed_ms + weights[i] * ms_for_weight * spills, handover_ms});
+    plan.tasks.push_back(
+        {costs.fixed_ms + weights[i] * ms_for_weight * spills + change.added_ms * change.shares[i],
+         handovers.Of(i, tasks)});
   }
   // An attempt that failed is taken to fail again, as far into its task.
   for (size_t i = 0; i < logged; ++i)

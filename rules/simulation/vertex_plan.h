@@ -13,6 +13,7 @@ namespace tezlens::simulation {
 
 struct VertexChange {
   std::vector<double> shares;  ///< Of its data, for each task. Empty for the logged tasks.
+  double added_ms = 0;         ///< Work that its tasks take over, each by its share.
   double stretch = 1;          ///< How much longer the same work takes.
   std::optional<int64_t> sort_mb_before;
   std::optional<int64_t> sort_mb;  ///< Set if it changes.

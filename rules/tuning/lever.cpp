@@ -157,6 +157,12 @@ std::string GroupingReason(const Forecaster&, const SettingValues&, const Foreca
   return CountReason(before, after, false);
 }
 
+bool FitsHeap(const simulation::ShuffleJoin& join, const Forecaster& forecaster,
+              const SettingValues& set) {
+  const Heap heap(forecaster.run(), forecaster.settings(), set);
+  return join.threshold_bytes <= kMapJoinShare * heap.heap_mb.value_or(0) * (1 << 20);
+}
+
 Candidates ContainerSizes(const Forecaster& forecaster, const SettingValues& others, int64_t) {
   const std::optional<int64_t> least_mb = SmallerContainerMb(forecaster);
   const simulation::RunSettings& settings = forecaster.settings();
@@ -182,6 +188,12 @@ Candidates ContainerSizes(const Forecaster& forecaster, const SettingValues& oth
     if (!others.contains(kSortBufferKey) || now.sort_mb <= kSortShare * heap_mb)
       candidates.push_back(std::move(set));
   }
+  // A map join that was chosen for the larger heap must fit the smaller.
+  std::erase_if(candidates, [&](const SettingValues& set) {
+    const auto& join = forecaster.convertible_join();
+    return join && Converts(*join, settings, others) &&
+           (set.contains(kMapJoinSizeKey) || !FitsHeap(*join, forecaster, set));
+  });
   return candidates;
 }
 
@@ -229,6 +241,29 @@ std::string SlowStartReason(const Forecaster& forecaster, const SettingValues& s
                : "Start the reducers earlier, so that their JVMs are up when their input is ready.";
 }
 
+Candidates MapJoins(const Forecaster& forecaster, const SettingValues& others, int64_t) {
+  const std::optional<simulation::ShuffleJoin>& join = forecaster.convertible_join();
+  if (!join || others.contains(kMapJoinSizeKey) || !FitsHeap(*join, forecaster, others)) return {};
+  const SettingValues allowed = Only(kMapJoinKey, "true");
+  const SettingValues raised =
+      SettingValues().Set(kMapJoinSizeKey, RoundSizeFor(join->threshold_bytes, 1));
+  for (const SettingValues& set :
+       {allowed, raised, SettingValues(raised).Set(kMapJoinKey, "true")}) {
+    if (Converts(*join, forecaster.settings(), set)) return {set};
+  }
+  return {};
+}
+
+std::string MapJoinReason(const Forecaster& forecaster, const SettingValues&, const Forecast&,
+                          const Forecast&) {
+  const simulation::ShuffleJoin& join = *forecaster.convertible_join();
+  const auto vertex = [&](size_t v) { return forecaster.run().vertices[v].vertex; };
+  return fmt::format(
+      "Join in {} with a map join, in place of {}. {} sends only {}, which every task can hold.",
+      vertex(join.large)->name, vertex(join.reducer)->name, vertex(join.small)->name,
+      HumanBytes(vertex(join.small)->counters.output_bytes.value_or(0)));
+}
+
 const MeasuredVertex* MostSpilled(const Forecaster& forecaster) {
   const auto spills = [](const MeasuredVertex& vertex) {
     return SumOf(vertex.tasks, &MeasuredTask::spills);
@@ -267,6 +302,7 @@ std::string SortReason(const Forecaster& forecaster, const SettingValues&, const
 constexpr Lever kLevers[] = {
     {"container-reuse", ContainerReuse, ReuseReason},
     {"container-size", ContainerSizes, ContainerReason, true},
+    {"map-join", MapJoins, MapJoinReason, true},
     {"grouping", GroupSizes, GroupingReason, true},
     {"reducers", ReducerCounts, ReducerReason, true},
     {"sort-buffer", SortBuffers, SortReason},
@@ -282,6 +318,7 @@ SettingValues LikelyValues() {
                                                            {kSortBufferKey, kDefaultBufferMb},
                                                            {kUnorderedBufferKey, kDefaultBufferMb}};
   for (const auto& [key, value] : defaults) likely.Presume(key, std::to_string(value));
+  likely.Presume(kMapJoinSizeKey, "10000000");
   likely.Presume(kMinSourceFractionKey, "0.25");
   likely.Presume(kMaxSourceFractionKey, "0.75");
   return likely;

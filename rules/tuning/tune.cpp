@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "rules/model/settings.h"
 #include "rules/path/summary.h"
 #include "rules/simulation/heap.h"
 #include "rules/tuning/lever.h"
@@ -51,18 +52,22 @@ class Search {
   Search(Forecaster& forecaster, Goal goal)
       : forecaster_(forecaster), goal_(goal), now_ms_(forecaster.dag().duration_ms.value_or(0)) {}
 
-  /// Sets one lever at a time, given the others, and then each again.
   Choice Run(std::string_view only_kind) {
-    Choice choice(Levers().size());
-    for (int pass = 0; pass < 2; ++pass) {
-      const Choice before = choice;
-      for (size_t lever = 0; lever < choice.size(); ++lever) {
-        if (only_kind.empty() || only_kind == Levers()[lever].name)
-          choice[lever] = Best(choice, lever);
-      }
-      if (choice == before || !only_kind.empty()) break;
-    }
-    return choice;
+    const Choice none(Levers().size());
+    const auto place = [](std::string_view name) {
+      return std::ranges::find(Levers(), name, &Lever::name) - Levers().begin();
+    };
+    if (!only_kind.empty()) return With(none, place(only_kind), Best(none, place(only_kind)));
+    Choice alone = Improved(none);
+    // More mappers and more reducers can share the launches that neither would be worth alone.
+    const size_t reducers = place("reducers");
+    const std::optional<int64_t> containers = Likeliest(alone).containers;
+    if (!alone[reducers].empty() || !containers || !forecaster_.query().depends_on_tasks.empty() ||
+        std::ranges::none_of(forecaster_.dag().vertices, IsReducer))
+      return alone;
+    Choice both =
+        Improved(With(alone, reducers, SettingValues().Set(kReducersKey, (*containers + 1) / 2)));
+    return Score(both, WithRange(both)) < Score(alone, WithRange(alone)) ? both : alone;
   }
 
   const Forecast& Likeliest(const Choice& choice) { return Kept(likeliest_, choice, false); }
@@ -75,6 +80,16 @@ class Search {
   }
 
  private:
+  /// Sets one lever at a time, given the others, and then each again.
+  Choice Improved(Choice choice) {
+    for (int pass = 0; pass < 2; ++pass) {
+      const Choice before = choice;
+      for (size_t lever = 0; lever < choice.size(); ++lever) choice[lever] = Best(choice, lever);
+      if (choice == before) break;
+    }
+    return choice;
+  }
+
   const Forecast& Kept(std::map<std::string, Forecast>& kept, const Choice& choice, bool ranged) {
     const SettingValues set = Together(choice);
     const auto [entry, is_new] = kept.try_emplace(set.Statements());

@@ -63,6 +63,11 @@ void PrintFindings(std::ostream& out, const Dag& dag) {
         "`tezlens audit` has {}.\n",
         Counted(static_cast<int64_t>(audit.findings.size() - kMostShown), "smaller finding"));
   }
+  const auto sets = [](const Finding& finding) {
+    return finding.wasted_ms > 0 && !finding.remedy.set.empty();
+  };
+  if (dag.state == "SUCCEEDED" && std::ranges::any_of(audit.findings, sets))
+    out << "`tezlens tune` gives one script for the whole query, and predicts its time.\n";
   out << '\n';
   if (const std::vector<std::string_view> causes = RuledOut(dag, audit.quiet); !causes.empty())
     out << fmt::format("Not the cause: {}.\n", fmt::join(causes, ", "));

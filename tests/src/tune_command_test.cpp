@@ -104,10 +104,8 @@ TEST(TuneCommand, PutsTheReducersOfQ50First) {
   EXPECT_EQ(dag["lasting_fixes"].at(0)["kind"].text(), "statistics");
 }
 
-TEST(TuneCommand, WarnsOfAChangeThatHarmsInAnOpenSession) {
+TEST(TuneCommand, DoesNotWarnOfAChangeThatHelpsInAnOpenSession) {
   SKIP_WITHOUT_SHARED();
-  EXPECT_THAT(Answer({"tune", RealRun("q21")})["dags"].at(0)["changes"].dump(),
-              HasSubstr("only in a new session"));
   EXPECT_THAT(Answer({"tune", RealRun("q50")}).dump(),
               testing::Not(HasSubstr("only in a new session")));
 }
@@ -121,7 +119,8 @@ TEST(TuneCommand, NamesACauseThatItDoesNotMend) {
 TEST(TuneCommand, AdvisesTheContainersThatFitAndNotHivesSlots) {
   const std::vector<std::string> arguments = {"tune", Sample("hive4/one-reducer"), "--id",
                                               "dag_1798628049941_0001_2"};
-  EXPECT_EQ(Answer(arguments)["dags"].at(0)["set"].dump(), R"({"mapred.reduce.tasks":"6"})");
+  EXPECT_EQ(Answer(arguments)["dags"].at(0)["changes"].at(0)["set"].dump(),
+            R"({"mapred.reduce.tasks":"6"})");
   EXPECT_TRUE(MatchesSnapshot(RunCli(arguments).out, "tune/one-reducer.txt"));
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <random>
 
+#include "rules/simulation/offers.h"
+
 namespace tezlens::test::scheduler_test {
 namespace {
 
@@ -24,10 +26,30 @@ TEST(Scheduler, TasksTakeTurnsAndOnlyNewJvmsCostALaunch) {
   const Schedule fresh = Simulate({Tasks(10, 5000)}, cluster);
 
   EXPECT_EQ(reused.end_ms, 3100 + 3 * 5000);
-  EXPECT_EQ(reused.launched, 4);
+  EXPECT_EQ(reused.launches.size(), 4U);
   EXPECT_EQ(fresh.end_ms, 3 * 8100);
-  EXPECT_EQ(fresh.launched, 10);
+  EXPECT_EQ(fresh.launches.size(), 10U);
   EXPECT_EQ(fresh.container_ms, 10 * 8000);
+}
+
+TEST(Scheduler, MoreJvmsAtOnceStartMoreSlowlyUpToALimit) {
+  const auto end_ms = [](size_t tasks, double contention) {
+    return Simulate({Tasks(tasks, 1000)}, {.containers = 100,
+                                           .later_launch = {0, 1000, 2000, /*at_once=*/2},
+                                           .launch_contention = contention})
+        .end_ms;
+  };
+  EXPECT_EQ(end_ms(2, 1), 4000);
+  EXPECT_EQ(end_ms(4, 0), 4000);
+  EXPECT_EQ(end_ms(4, 1), 7000);
+  EXPECT_EQ(end_ms(100, 1), 10'000);
+}
+
+TEST(Offers, AnIdleContainerGoesToTheMostUrgentAttemptThatWaits) {
+  // The third waited for locality, while a less urgent one had the container.
+  const std::vector<simulation::AttemptTimes> attempts = {
+      {0, 0, 10, 100}, {1, 50, 120, 300}, {0, 0, 320, 400}, {1, 9000, 9500, 9900}};
+  EXPECT_EQ(OfferTimes(attempts, 1, /*idle_ms=*/5000), (std::vector<int64_t>{0, 120, 100, 9500}));
 }
 
 TEST(Scheduler, ABroadcastIsLoadedOnceInEachContainer) {

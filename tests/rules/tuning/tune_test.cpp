@@ -172,6 +172,18 @@ TEST(Tune, TurnsOnReuseForANewSession) {
   EXPECT_GE(tuning.forecast.duration_ms->high, 44'000);
 }
 
+TEST(Tune, WarnsOfAChangeThatHarmsInAnOpenSession) {
+  Dag dag = RunBuilder({.containers = 6, .launch = 10, .warm_up = 13, .reuse = false})
+                .Add("Map 1", std::vector<TaskSpec>(6, {.seconds = 5}))
+                .Add("Reducer 2", {Reducing(12, 1'000'000, 1'000'000)}, {"Map 1"})
+                .Build();
+  dag.sql = "select a from t group by a";
+  dag.vertices[0].groupings.clear();
+  dag.session_settings = Whole({{std::string(kContainerReuseKey), "false"}});
+
+  EXPECT_THAT(Tuned(dag).changes.at(1).reason, HasSubstr("only in a new session"));
+}
+
 TEST(Tune, RaisesASortBufferThatSpills) {
   const TaskSpec spilling{.seconds = 100,
                           .counters = {{"OUTPUT_RECORDS", 1'000'000},
@@ -198,6 +210,84 @@ TEST(Tune, SavesMemoryByStartingReducersLater) {
   EXPECT_EQ(tuning.changes.at(0).kind, "slow-start");
   EXPECT_LT(tuning.forecast.memory_mb_seconds, *dag.memory_mb_seconds / 3);
   EXPECT_LE(tuning.forecast.duration_ms->best, 1.05 * *dag.duration_ms);
+}
+
+/// A join whose one reducer has most of the rows.
+Dag SkewedJoin(TextPairs settings, int64_t small_bytes = kMiB,
+               std::string sql = "select a from t join u on a = b") {
+  const auto scan = [](int64_t rows, int64_t bytes) {
+    return TaskSpec{.seconds = 5,
+                    .counters = {{"RECORDS_IN_Map", rows}, {"INPUT_SPLIT_LENGTH_BYTES", bytes}}};
+  };
+  std::vector reducers(4, Reducing(5, 100'000, 50'000));
+  reducers[2] = Reducing(200, 4'000'000, 50'000);
+  RunBuilder run({.containers = 12});
+  run.Add("Map 1", std::vector(11, scan(400'000, 100 * kMiB)));
+  run.last().counters.output_bytes = kGiB;
+  run.Add("Map 3", {scan(10'000, small_bytes)});
+  run.last().counters = {.output_bytes = 200'000, .all = CountersOf({{"OUTPUT_RECORDS", 10'000}})};
+  run.Add("Reducer 2", reducers, {"Map 1", "Map 3"});
+  run.last().counters.all = CountersOf({{"RECORDS_OUT_OPERATOR_MERGEJOIN_7", 4'300'000}});
+  Dag dag = run.Build();
+  for (Vertex& vertex : dag.vertices) vertex.groupings.clear();
+  dag.sql = std::move(sql);
+  if (!settings.empty()) {
+    settings.emplace_back(kJavaOptionsKey, "-Xmx900m");
+    dag.query_settings = Whole(std::move(settings));
+  }
+  return dag;
+}
+
+TEST(Tune, MakesAMapJoinWithTheLeastThatMustBeSet) {
+  const std::string allowed(kMapJoinKey);
+  const std::string size(kMapJoinSizeKey);
+  const Tuning low = Tuned(SkewedJoin({{size, "1000"}}));
+
+  EXPECT_THAT(low.Set(), ElementsAre(Pair(size, std::to_string(22 * kMiB))));
+  EXPECT_THAT(low.Undo(), ElementsAre(Pair(size, "1000")));
+  EXPECT_NEAR(low.forecast.duration_ms->best, 5000 + 5000 + 215'000 / 11, 7000);
+  EXPECT_THAT(Tuned(SkewedJoin({{allowed, "false"}, {size, "99999999"}})).Set(),
+              ElementsAre(Pair(allowed, "true")));
+}
+
+TEST(Tune, MakesNoMapJoinThatMightNotComeOrNotFit) {
+  const TextPairs low = {{std::string(kMapJoinSizeKey), "1000"}};
+  for (const Dag& dag : {SkewedJoin({}), SkewedJoin(low, 20 * kMiB),
+                         SkewedJoin({{std::string(kMapJoinSizeKey), "99999999"}}),
+                         SkewedJoin(low, kMiB, "select a from u LEFT JOIN t on a = b"),
+                         SkewedJoin(low, kMiB, "select b from u where b in (select a from t)")}) {
+    EXPECT_THAT(Tuned(dag).changes, IsEmpty()) << dag.sql;
+    EXPECT_THAT(With(dag, kMapJoinSizeKey, "2000").missing, HasSubstr("another plan"));
+  }
+}
+
+TEST(Forecast, TasksWithHardlyAnyRowsAreNearlyAllFixedCost) {
+  std::mt19937 random(18);
+  std::vector<TaskSpec> reducers(600);
+  for (TaskSpec& task : reducers)
+    task = Reducing(0.2 + random() % 200 / 1e3, 150 + random() % 99, 50);
+  const Dag dag = ScanThen(reducers);
+
+  // Together they took 180 s.
+  EXPECT_LT(With(dag, kReducersKey, "1").duration_ms->best, 10'000 + 9000);
+}
+
+TEST(FixedShare, FindsTheTruthWhereSizesDifferAndDoubtsWhereTheyDoNot) {
+  std::mt19937 random(18);
+  for (const double share : {0.02, 0.3, 0.6, 0.9}) {
+    std::vector<simulation::TaskSample> tasks(40);
+    for (auto& [size, ms] : tasks) {
+      size = 10'000 + random() % 180'000;
+      ms = 20'000 * (share + (1 - share) * size / 100'000) * (0.97 + random() % 60 / 1e3);
+    }
+    tasks[7].ms *= 10;
+    EXPECT_NEAR(FixedShare(tasks, 100'000, {200, 0.01}, 0), share, 0.08);
+    EXPECT_LT(FixedShare(tasks, 100'000, {200, 0.01}, -1), share);
+    EXPECT_GT(FixedShare(tasks, 100'000, {200, 0.01}, 1), share);
+  }
+  const std::vector<simulation::TaskSample> alike(40, {20'000, 500});
+  EXPECT_LT(FixedShare(alike, 20'000, {200, 0.01}, -1), 0.25);
+  EXPECT_GT(FixedShare(alike, 20'000, {200, 0.01}, 1), 0.75);
 }
 
 TEST(Forecast, AnEarlierRunTellsFixedFromVariableCost) {
