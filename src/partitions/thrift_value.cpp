@@ -156,13 +156,13 @@ ThriftValue ThriftValue::ReadStruct(Protocol& in) {
 }
 
 ThriftValue ThriftValue::ReadContainer(Protocol& in, uint8_t type) {
-  wire::TType key_type = wire::T_STOP;
-  wire::TType element_type = wire::T_STOP;
-  uint32_t size = 0;
-  type == wire::T_MAP ? in.readMapBegin(key_type, element_type, size)
-                      : in.readListBegin(element_type, size);
+  // Thrift's own readers of these headers overflow on a huge size.
+  const uint8_t key_type = type == wire::T_MAP ? ReadNumber(in, &Protocol::readByte) : 0;
+  const uint8_t element_type = ReadNumber(in, &Protocol::readByte);
+  const int64_t size = ReadNumber(in, &Protocol::readI32);
+  if (size < 0) throw wire::TProtocolException(wire::TProtocolException::NEGATIVE_SIZE);
   Items items;
-  for (uint32_t i = 0; i < size; ++i) {
+  for (int64_t i = 0; i < size; ++i) {
     if (type == wire::T_MAP) items.emplace_back(0, Read(in, key_type));
     items.emplace_back(0, Read(in, element_type));
   }
