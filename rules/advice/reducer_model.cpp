@@ -107,6 +107,9 @@ ReducerModel::ReducerModel(const Vertex& vertex, const SettingValues& known)
   const bool unbounded = capped && reduction.estimate.value_or(planned) >= planned;
   logged_.planned_bytes = {Times(estimate - 0.5, bytes), java::Add(Times(estimate - 1, bytes), 1),
                            unbounded ? INT64_MAX : Times(estimate, bytes)};
+  // One reducer is planned for any smaller size, so what really came is the better guess.
+  if (estimate == 1 && logged_.expected_bytes)
+    logged_.planned_bytes->best = std::clamp<int64_t>(*logged_.expected_bytes, 1, bytes);
 }
 
 Prediction ReducerModel::Count(const ReducerInputs& inputs) const {

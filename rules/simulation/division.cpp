@@ -28,6 +28,24 @@ double KeysAtRank(double mean, double rank) {
   return keys;
 }
 
+/// How many keys of one size would fall as unevenly as the reducer's, apart from its `hot` ones.
+/// Tez counts the keys that it sorts by, and a window has far fewer partitions than that.
+double EvenKeys(const MeasuredVertex& reducer, int64_t hot, int luck, bool by_part_of_key) {
+  const double assumed = !by_part_of_key || luck < 0
+                             ? *reducer.keys
+                             : std::min(*reducer.keys, luck > 0 ? 40.0 : 500.0);
+  std::vector<double> sizes;
+  sizes.reserve(reducer.tasks.size());
+  for (const MeasuredTask& task : reducer.tasks) sizes.push_back(task.size);
+  std::ranges::sort(sizes);
+  sizes.resize(std::max<int64_t>(std::ssize(sizes) - hot, 1));
+  const double count = sizes.size();
+  const double mean = std::max(Total(sizes) / count, 1.0);
+  const double scatter = SumOf(sizes, [&](double size) { return std::pow(size / mean - 1, 2); });
+  // The assumed number counts as much as two tasks.
+  return std::clamp((count + 1) / (scatter / count + 2 / assumed), 1.0, *reducer.keys);
+}
+
 }  // namespace
 
 std::vector<double> HotKeyShares(const MeasuredVertex& reducer) {
@@ -65,7 +83,7 @@ std::vector<double> WholeSplitShares(const MeasuredVertex& scan, double least_by
 double HiddenHotShare(const MeasuredVertex& reducer, const MeasuredRun& run,
                       const QueryTraits& query) {
   // Hotter keys exist, but a range that always held them would say nothing.
-  constexpr double kMostAssumed = 0.3;
+  constexpr double kMostAssumed = 0.2;
   if (reducer.tasks.size() != 1) return 0;
   if (!reducer.keys || reducer.rows <= 0 || query.distributes_by_part_of_key) return kMostAssumed;
   // Tasks that aggregate send each key about once.
@@ -77,18 +95,21 @@ double HiddenHotShare(const MeasuredVertex& reducer, const MeasuredRun& run,
 }
 
 std::vector<double> DivideShuffle(const MeasuredVertex& reducer, int64_t tasks, int luck,
-                                  double hidden_hot_share) {
+                                  double hidden_hot_share, bool by_part_of_key) {
   std::vector<double> hot = HotKeyShares(reducer);
   if (luck > 0 && hidden_hot_share > 0) hot.push_back(hidden_hot_share);
   // What looks like one hot key may be several.
   if (luck < 0) std::ranges::for_each(hot, [](double& share) { share *= 0.8; });
   std::vector<double> shares(tasks, 1);
   if (reducer.keys) {
+    const double keys = EvenKeys(reducer, std::ssize(HotKeyShares(reducer)), luck, by_part_of_key);
     for (int64_t i = 0; i < tasks; ++i)
-      shares[i] = KeysAtRank(*reducer.keys / tasks, 1 - (i + 0.5 - 0.42 * luck) / tasks);
+      shares[i] = KeysAtRank(keys / tasks, 1 - (i + 0.5 - 0.42 * luck) / tasks);
     shares[0] = std::max(shares[0], 1.0);
-    if (*reducer.keys < tasks)
-      std::fill(shares.begin() + std::lround(*reducer.keys), shares.end(), 0);
+    if (keys < tasks) std::fill(shares.begin() + std::lround(keys), shares.end(), 0);
+    // The largest come first only by luck.
+    if (luck > 0) std::ranges::reverse(shares);
+    for (int64_t i = 1; luck == 0 && i < tasks / 2; i += 2) std::swap(shares[i], shares[tasks - i]);
   }
   const double scale = std::max(1 - Total(hot), 0.0) / Total(shares);
   for (double& share : shares) share *= scale;

@@ -25,7 +25,7 @@ double HiddenHotShare(const MeasuredVertex& reducer, const MeasuredRun& run,
 /// Each of these gives `tasks` shares that add up to 1. `luck` is -1 for a division that is more
 /// even than is likely, and 1 for one that is less.
 std::vector<double> DivideShuffle(const MeasuredVertex& reducer, int64_t tasks, int luck,
-                                  double hidden_hot_share);
+                                  double hidden_hot_share, bool by_part_of_key);
 std::vector<double> DivideScan(const MeasuredVertex& scan, int64_t tasks, int luck,
                                const Prediction& grouping);
 

@@ -17,14 +17,19 @@ constexpr double kUsualScatter = 0.06;
 constexpr double kScatterSamples = 3;
 /// By these factors the two costs are often off from the usual ones.
 constexpr double kFixedSpread = 2.2;
-constexpr double kRateSpread = 20;
+constexpr double kRateSpread = 3;
+/// A quarter of all vertices do heavy work for each row, such as a UDF's, at any rate near this
+/// many times the usual one.
+constexpr double kHeavyShare = 0.25;
+constexpr double kHeavyRate = 40;
+constexpr double kHeavySpread = 20;
 constexpr double kShortestMs = 20;
 
-/// The logarithm of Student's density, whose tails let evidence overrule it.
-double LogChance(double value, double usual, double spread) {
+/// Student's density of the logarithm, whose tails let evidence overrule it.
+double Chance(double value, double usual, double spread) {
   constexpr double kFreedom = 5;
   const double off = std::log(value / usual) / std::log(spread);
-  return -(kFreedom + 1) / 2 * std::log1p(off * off / kFreedom);
+  return std::pow(1 + off * off / kFreedom, -(kFreedom + 1) / 2) / std::log(spread);
 }
 
 struct Split {
@@ -68,11 +73,14 @@ double FixedShare(const std::vector<TaskSample>& tasks, double size, const Usual
     const double error =
         SumOf(scales, [&](double each) { return std::min(std::abs(each - scale), 1.0); }) / count;
     const double ms = std::exp(scale);
-    double log_weight = LogChance(fixed_share * ms, usual.fixed_ms, kFixedSpread) -
+    double log_weight = std::log(Chance(fixed_share * ms, usual.fixed_ms, kFixedSpread)) -
                         (kScatterSamples + independent - 1) *
                             std::log(kScatterSamples * kUsualScatter + independent * error);
-    if (usual.ms_for_size)
-      log_weight += LogChance((1 - fixed_share) * ms / size, *usual.ms_for_size, kRateSpread);
+    if (usual.ms_for_size) {
+      const double rate = (1 - fixed_share) * ms / size / *usual.ms_for_size;
+      log_weight += std::log((1 - kHeavyShare) * Chance(rate, 1, kRateSpread) +
+                             kHeavyShare * Chance(rate, kHeavyRate, kHeavySpread));
+    }
     splits.push_back({fixed_share, log_weight});
   }
 

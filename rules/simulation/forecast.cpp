@@ -20,18 +20,31 @@ namespace {
 /// No more are simulated for a vertex whose count changes.
 constexpr int64_t kMostTasks = 500'000;
 /// Two runs with the same settings differ by about this much.
-constexpr double kNoiseShare = 0.07;
-constexpr double kNoiseMs = 400;
+constexpr double kNoiseShare = 0.08;
+constexpr double kNoiseMs = 500;
 /// A replay that is further off than both has missed what decided the run's time.
 constexpr double kMostReplayError = 0.3;
 constexpr double kMostReplayErrorMs = 3000;
 /// What a row of a new map join's small side takes to fetch and to put into the hash table.
 constexpr double kHashMsForRow = 0.003;
+/// A lean of the counts: as near to the number of containers as their ranges allow.
+constexpr int kOneWave = 2;
 
 int64_t Rounded(double number) { return java::Cast<int64_t>(std::round(number)); }
 
 int64_t EndOf(const Estimate& estimate, int lean) {
   return lean < 0 ? estimate.low : (lean > 0 ? estimate.high : estimate.best);
+}
+
+int64_t TasksAt(const Estimate& count, int lean, int64_t containers, const Vertex& vertex) {
+  int64_t tasks = EndOf(count, lean);
+  if (lean == kOneWave) {
+    tasks = std::max(std::min(containers, count.high), count.low);
+  } else if (!IsReducer(vertex)) {
+    // The range of a scan's count is meant to hold more often than that of a time.
+    tasks = Rounded(count.best + 0.7 * (tasks - count.best));
+  }
+  return std::max<int64_t>(tasks, 1);
 }
 
 double WorkOf(const MeasuredVertex& vertex) {
@@ -239,14 +252,15 @@ VertexPlan Forecaster::PlanOf(size_t v, const Setup& setup, const SettingValues&
   const MeasuredVertex& vertex = run_.vertices[v];
   const int64_t logged = std::ssize(vertex.tasks);
   if (logged == 0) return {.after = vertex.after};
-  const int64_t tasks = std::max<int64_t>(EndOf(*setup.counts[v].tasks, leans.counts), 1);
+  const int64_t tasks = TasksAt(*setup.counts[v].tasks, leans.counts, containers, *vertex.vertex);
   VertexChange change{.sort_mb_before = settings_.QueryNumber<int64_t>(kSortBufferKey),
                       .sort_mb = setup.sort_mb,
                       .luck = leans.luck};
   if (tasks != logged) {
     change.shares =
         IsReducer(*vertex.vertex)
-            ? DivideShuffle(vertex, tasks, leans.luck, HiddenHotShare(vertex, run_, query_))
+            ? DivideShuffle(vertex, tasks, leans.luck, HiddenHotShare(vertex, run_, query_),
+                            query_.distributes_by_part_of_key)
             : DivideScan(vertex, tasks, leans.luck, setup.counts[v]);
   }
 
@@ -295,11 +309,15 @@ Schedule Forecaster::Run(const Setup& setup, const SettingValues& set, Leans lea
     plans.push_back(PlanOf(v, setup, set, leans, cluster.containers));
 
   // The logs do not show whether the hosts have cores to spare for more JVMs at once.
-  if (&setup != &unchanged_) cluster.launch_contention = 0.6 + 0.45 * leans.launches;
-  if (cluster.launches.empty()) {
-    cluster.later_launch.start_ms *= std::pow(2.0, leans.launches);
-    cluster.later_launch.warm_up_ms *= std::pow(2.0, leans.launches);
-  }
+  if (&setup != &unchanged_) cluster.launch_contention = 0.6 + 0.4 * leans.contention;
+  // A launch is all CPU, so it varies with whatever else the hosts are doing.
+  const double slower = std::pow(cluster.launches.empty() ? 2 : 1.4, leans.pace);
+  const auto slow = [&](Launch& launch) {
+    launch.start_ms *= slower;
+    launch.warm_up_ms *= slower;
+  };
+  std::ranges::for_each(cluster.launches, slow);
+  slow(cluster.later_launch);
   return setup.map_join ? SimulateMapJoin(std::move(plans), cluster, *join_)
                         : Simulate(plans, cluster);
 }
@@ -361,13 +379,19 @@ Forecast Forecaster::Predict(const Scenario& scenario) {
   std::vector<Doubts> spans;
   spans.reserve(run_.vertices.size());
   for (size_t v = 0; v < run_.vertices.size(); ++v) spans.emplace_back(forecast_of(v).span_ms.best);
-  for (int Leans::*doubt :
-       {&Leans::overhead, &Leans::counts, &Leans::containers, &Leans::launches, &Leans::luck}) {
+  for (int Leans::*doubt : {&Leans::overhead, &Leans::counts, &Leans::containers,
+                            &Leans::contention, &Leans::pace, &Leans::luck}) {
     std::array<Outcome, 2> ends;
     for (const int lean : {-1, 1}) {
       Leans leans;
       leans.*doubt = lean;
       ends[lean > 0 ? 1 : 0] = Compare(setup, scenario.change.set, leans);
+    }
+    if (doubt == &Leans::counts) {
+      // The fastest count may lie between the fewest and the most.
+      Outcome& faster = ends[ends[0].ms < ends[1].ms ? 0 : 1];
+      Outcome between = Compare(setup, scenario.change.set, {.counts = kOneWave});
+      if (between.ms < faster.ms) faster = std::move(between);
     }
     whole.Add(ends[0].ms, ends[1].ms);
     for (size_t v = 0; v < spans.size(); ++v)

@@ -71,7 +71,8 @@ class Forecaster {
     int overhead = 0;
     int counts = 0;
     int containers = 0;
-    int launches = 0;
+    int contention = 0;
+    int pace = 0;
     int luck = 0;
   };
 

@@ -17,6 +17,8 @@ namespace tezlens::simulation {
 namespace {
 
 constexpr double kMebibyte = 1 << 20;
+/// Tez serves requests that are this close together as if they came at once.
+constexpr int64_t kMomentMs = 200;
 
 std::string WhatIsMissing(const Dag& dag) {
   if (dag.unsuccessful()) return "the DAG did not succeed, so the logs do not show all of its work";
@@ -171,8 +173,10 @@ class Measurer {
   void FindOffers() {
     std::vector<AttemptTimes> attempts;
     for (const Span& span : timeline_.spans()) {
+      const int64_t first = RequestedAt(*span.vertex);
+      const int64_t scheduled = span.scheduled - kMomentMs <= first ? first : span.scheduled;
       // One that never ran frees no container.
-      attempts.push_back({Of(*span.vertex).depth, span.scheduled, span.started,
+      attempts.push_back({Of(*span.vertex).depth, scheduled, span.started,
                           span.ran ? span.ended : INT64_MAX,
                           !span.ran || launch_numbers_.contains(&span)});
     }
@@ -185,6 +189,16 @@ class Measurer {
     });
     const bool stated = edge != dag_.edges.end() && !edge->movement.empty();
     return stated ? edge->movement == "BROADCAST" : !IsReducer(target);
+  }
+
+  /// A source that asks a moment later still comes first.
+  int64_t RequestedAt(const Vertex& vertex) {
+    int64_t at = Of(vertex).scheduled;
+    for (const Vertex* source : timeline_.Sources(vertex)) {
+      if (Of(*source).scheduled - kMomentMs <= Of(vertex).scheduled)
+        at = std::max(at, Of(*source).scheduled);
+    }
+    return at;
   }
 
   Dependencies DependenciesOf(const Vertex& vertex) {
@@ -212,14 +226,17 @@ class Measurer {
         after.awaited.push_back(Of(*source).position);
         from = std::max(from, Of(*source).ended);
       }
-      after.delay_ms = own.scheduled - from;
+      after.delay_ms = RequestedAt(vertex) - from;
       return after;
     }
     // Auto-reduce and Hive's plan override the settings unseen, so what happened outranks them.
     after.min_fraction = settings_.SessionNumber<float>(kMinSourceFractionKey).value_or(0.25F);
     after.max_fraction = settings_.SessionNumber<float>(kMaxSourceFractionKey).value_or(0.75F);
-    if (least_done < after.min_fraction) after.min_fraction = after.max_fraction = least_done;
-    if (least_done > after.min_fraction + step + 0.1) after.min_fraction = least_done - step / 2;
+    if (least_done < after.min_fraction) {
+      after.min_fraction = after.max_fraction = least_done;
+    } else if (least_done == after.min_fraction || least_done > after.min_fraction + step + 0.1) {
+      after.min_fraction = std::max(least_done - step / 2, 0.0);
+    }
     after.max_fraction = std::max(after.max_fraction, after.min_fraction);
     return after;
   }
@@ -241,6 +258,8 @@ class Measurer {
       const int64_t from = std::max(offers_[&span - timeline_.spans().data()],
                                     std::max(span.scheduled, free_at) - longest_ms);
       task.handover_ms = std::max<int64_t>(span.started - from, 0);
+      // If it still came before its input, it might as well have come at once.
+      if (task.waited_ms > 0) task.handover_ms = std::min<double>(task.handover_ms, kMomentMs);
     }
     task.loads = !SharesContainer(span) || span.holder->vertex != span.vertex;
     return task;

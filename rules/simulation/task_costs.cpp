@@ -11,7 +11,7 @@ namespace {
 /// No hash table takes longer for a row.
 constexpr double kMostMsForBroadcastRow = 0.05;
 /// Hive takes about this long for a row, or for a hundred bytes.
-constexpr double kUsualMsForRow = 0.01;
+constexpr double kUsualMsForRow = 0.003;
 
 double Leaning(int lean, double least, double likely, double most) {
   return lean < 0 ? least : (lean > 0 ? most : likely);
@@ -60,7 +60,7 @@ Cluster WithWarmUp(const MeasuredRun& run, int lean) {
     for (const MeasuredTask& task : vertex.tasks) {
       if (task.launch < 0) continue;
       double& warm_up_ms = cluster.launches[task.launch].warm_up_ms;
-      warm_up_ms = std::min(warm_up_ms, Leaning(lean, 0.6, 0.85, 0.95) * task.ms);
+      warm_up_ms = std::min(warm_up_ms, Leaning(lean, 0.7, 0.9, 0.96) * task.ms);
     }
   }
   return cluster;
@@ -106,7 +106,12 @@ VertexCosts FitVertex(const MeasuredVertex& vertex, const Cluster& cluster,
   std::vector<TaskSample> samples = net;
   if (const auto more = earlier.find(vertex.vertex->name);
       more != earlier.end() && vertex.rows > 0) {
-    for (const TaskSample& task : more->second) samples.insert(samples.end(), net.size(), task);
+    for (const TaskSample& task : more->second) {
+      // That run's hosts may have been busier or idler, and its JVMs colder.
+      const double pace = 1.1 + 150 / std::max(task.ms, 100.0);
+      for (const double ms : {task.ms / pace, task.ms * pace})
+        samples.insert(samples.end(), (net.size() + 1) / 2, {task.size, ms});
+    }
   }
   // A reducer sets up its shuffle and its merge as well.
   UsualCosts usual{

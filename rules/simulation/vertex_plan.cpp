@@ -20,22 +20,44 @@ class Spilling {
     const bool capped = seen && change.sort_mb_before > 2 * *seen;
     if (change.sort_mb)
       after_mb_ = capped ? std::min<double>(*change.sort_mb, *seen) : *change.sort_mb;
-    // No counter times it. Each extra write of the output counts as a third of the task's work.
-    cost_ = std::max(vertex.extra_writes, 1.0) / 3 * std::pow(2.0, change.luck);
-    if (!seen) cost_ *= vertex.cpu_share;
     spilled_ = seen.has_value();
+
+    // Each pass of the final merge writes the output once more, and joins this many spills.
+    const double spills =
+        1 +
+        SumOf(vertex.tasks, &MeasuredTask::spills) /
+            std::max(SumOf(vertex.tasks, [](const MeasuredTask& task) { return task.spills > 0; }),
+                     1.0);
+    if (vertex.extra_writes > 1.2)
+      merge_factor_ = std::max(std::pow(spills, 1 / vertex.extra_writes), 2.0);
+
+    // No counter times a write. It counts as a share of the task's other work, but never as very
+    // slow.
+    constexpr double kUsualCost = 0.6;
+    constexpr double kSlowestMsForMb = 500;
+    cost_ = kUsualCost * std::pow(2.5, change.luck) * (seen ? 1 : vertex.cpu_share);
+    const double slowest_ms = kSlowestMsForMb * SumOf(vertex.tasks, &MeasuredTask::output_mb);
+    const double other_ms =
+        SumOf(vertex.tasks, [](const MeasuredTask& task) { return task.ms - task.waited_ms; }) -
+        vertex.extra_writes * slowest_ms;
+    if (other_ms > 0) cost_ = std::min(cost_, slowest_ms / other_ms);
   }
 
-  double Before(const MeasuredTask& task) const { return task.spills > 0 ? 1 + cost_ : 1; }
+  /// Each is how many times as long a task takes as without spills.
+  double Before(const MeasuredTask& task) const { return With(task.spills + 1); }
   double After(double output_mb) const {
-    return output_mb > after_mb_ && (spilled_ || before_mb_ < INT32_MAX || after_mb_ < before_mb_)
-               ? 1 + cost_
-               : 1;
+    const bool known = spilled_ || before_mb_ < INT32_MAX || after_mb_ < before_mb_;
+    return known ? With(std::ceil(output_mb / after_mb_)) : 1;
   }
 
  private:
+  double With(double spills) const {
+    return spills <= 1 ? 1 : 1 + cost_ * std::max(std::log(spills) / std::log(merge_factor_), 1.0);
+  }
+
   double before_mb_;
   double after_mb_;
+  double merge_factor_ = 100;
   double cost_;
   bool spilled_;
 };
@@ -92,10 +114,12 @@ VertexPlan PlanVertex(const MeasuredVertex& vertex, const VertexCosts& costs,
       const MeasuredTask& task = vertex.tasks[i];
       const double spills =
           change.sort_mb ? spilling.After(task.output_mb) / spilling.Before(task) : 1;
-      const double ms = costs.fixed_ms + costs.variable_ms[i] * change.stretch * spills +
+      const double ms = (costs.fixed_ms + costs.variable_ms[i] * change.stretch) * spills +
                         change.added_ms * task.size / total_size;
-      plan.tasks.push_back({std::max(ms, 0.0) + task.lost_ms,
-                            task.launch < 0 ? task.handover_ms : handovers.prompt_ms});
+      // A long wait was for the end of another task, on the host that Tez wanted.
+      const double handover_ms = task.handover_ms * (task.handover_ms > 1000 ? spills : 1);
+      plan.tasks.push_back(
+          {std::max(ms, 0.0) + task.lost_ms, task.launch < 0 ? handover_ms : handovers.prompt_ms});
     }
     return plan;
   }

@@ -338,7 +338,7 @@ TEST(Division, SharesAddUpAndKeepWhatCannotBeDivided) {
       measured.tasks.push_back({.size = size, .bytes = size});
     }
     const Prediction grouping{.wanted = 1 + random() % 60, .splits = vertex.input_splits};
-    const std::vector<double> shuffled = DivideShuffle(measured, tasks, luck, 0);
+    const std::vector<double> shuffled = DivideShuffle(measured, tasks, luck, 0, round % 2 == 0);
     for (const auto& shares : {shuffled, DivideScan(measured, tasks, luck, grouping)}) {
       ASSERT_EQ(std::ssize(shares), tasks);
       ASSERT_NEAR(std::accumulate(shares.begin(), shares.end(), 0.0), 1, 1e-9) << round;
