@@ -58,6 +58,7 @@ def parser() -> argparse.ArgumentParser:
     again = commands.add_parser("reruns", help="rerun queries with a grid, and with tune's script")
     again.add_argument("--out", type=Path, metavar="DIR", required=True)
     again.add_argument("--no-advice", action="store_true", help="record only the grids")
+    again.add_argument("--held-out", action="store_true", help="run only the held-out queries")
     scorer = commands.add_parser("score-reruns", help="score whatif's time and tune on those runs")
     scorer.add_argument("out", type=Path, metavar="DIR")
     commands.add_parser("down", help="end every process of the lab")
@@ -118,7 +119,7 @@ def main(words: list[str]) -> bool:
             lab = Lab()
             return targets.score(lab, HERE.parents[1] / "build/lab" / lab.name / "targets")
         case "reruns":
-            reruns.record_all(Lab(), options.out, not options.no_advice)
+            reruns.record_all(Lab(), options.out, not options.no_advice, options.held_out)
         case "score-reruns":
             return rerun_scores.score(options.out)
         case "diagnose":

@@ -14,6 +14,9 @@ SPLIT_COUNT = "tez.grouping.split-count"
 WAVES = "tez.grouping.split-waves"
 REUSE = "tez.am.container.reuse.enabled"
 MAP_JOINS = "hive.auto.convert.join"
+MAP_JOIN_SIZE = "hive.auto.convert.join.noconditionaltask.size"
+REDUCER_BYTES = "hive.exec.reducers.bytes.per.reducer"
+SORT_MB = "tez.runtime.io.sort.mb"
 MIB = 1 << 20
 
 TABLES = {
@@ -21,6 +24,9 @@ TABLES = {
     "visits": Table(rows=120_000, files=24, gzip=True),
     "returns": Table(rows=60_000, files=6),
     "customers": Table(rows=10_007),
+    "events": Table(rows=400_000, files=9),
+    "clicks": Table(rows=150_000, files=50, gzip=True),
+    "items": Table(rows=3000),
 }
 
 
@@ -44,7 +50,11 @@ USUAL: Settings = {
     REUSE: True,
     MAP_JOINS: True,
     "hive.exec.reducers.max": 1009,
-    "tez.runtime.io.sort.mb": 32,
+    MAP_JOIN_SIZE: 10_000_000,
+    REDUCER_BYTES: 256_000_000,
+    SORT_MB: 32,
+    "tez.runtime.io.sort.factor": 100,
+    "tez.runtime.compress": False,
 }
 
 
@@ -84,37 +94,123 @@ QUERIES = [
     Query("large containers", "hive4",
           "select max(note), sum(work(amount, 250)) from sales",
           containers(2048), [containers(1024), containers(768)], cold=True),
-
     Query("window", "hive3",
           "select sum(work(r, 120)) from (select row_number() over "
           "(partition by customer order by id) r from visits) t",
-          {"hive.exec.reducers.max": 1}, each(REDUCERS, 2, 5, 6, 12), held_out=True),
+          {"hive.exec.reducers.max": 1}, each(REDUCERS, 2, 5, 6, 12)),
     Query("few waves", "hive3",
           "select count(distinct day), min(work(id, 150)) from visits",
-          {WAVES: 0.2}, each(WAVES, 0.5, 1, 1.7, 3), held_out=True),
+          {WAVES: 0.2}, each(WAVES, 0.5, 1, 1.7, 3)),
     Query("many reducers", "hive3",
           "select count(*), sum(n) from "
           "(select customer, max(amount) n from returns group by customer) t",
-          {REDUCERS: 300}, each(REDUCERS, 1, 6, 40, 120), held_out=True),
+          {REDUCERS: 300}, each(REDUCERS, 1, 6, 40, 120)),
     Query("warm key", "hive3",
           "select min(work(v.amount + c.amount, 180)) from visits v join customers c "
           "on if(v.id % 8 = 0, 5, v.customer) = c.id",
-          {MAP_JOINS: False, REDUCERS: 2}, each(REDUCERS, 4, 6, 12, 24), held_out=True),
+          {MAP_JOINS: False, REDUCERS: 2}, each(REDUCERS, 4, 6, 12, 24)),
     Query("two shuffles", "hive4",
           "select sum(work(m, 1500)) from (select id % 4000 k, max(work(n, 80)) m from "
           "(select id, sum(amount) n from visits group by id) a group by id % 4000) b "
           "where work(m, 1500) < 0 or k < 40",
-          {}, each(REDUCERS, 2, 4, 6, 12), held_out=True),
+          {}, each(REDUCERS, 2, 4, 6, 12)),
     # Tez 0.10 gives no idle container to a group that has no host, and waits for one to time out.
     Query("union", "hive4",
           "select count(v), max(v) from (select work(amount, 110) v from sales "
           "union all select work(item, 60) from returns) t",
           {MIN_SIZE: 24 * MIB}, each(MIN_SIZE, 5 * MIB, 2 * MIB, MIB // 2),
-          cold=True, held_out=True),
+          cold=True),
     Query("scan and reducer", "hive4",
           "select avg(work(n, 900)) from (select customer, sum(work(amount, 90)) n from visits "
           "group by customer) t",
           {SPLIT_COUNT: 1},
           [{REDUCERS: 6}, {SPLIT_COUNT: 3, REDUCERS: 3}, {SPLIT_COUNT: 12, REDUCERS: 6}],
-          cold=True, held_out=True),
+          cold=True),
+
+    Query("distinct rows", "hive3",
+          "select count(*), max(work(amount, 190)) from "
+          "(select distinct id, amount from clicks) t",
+          {}, each(REDUCERS, 2, 5, 6, 10)),
+    Query("ranks by item", "hive3",
+          "select max(work(r, 450)) from (select rank() over "
+          "(partition by item order by amount) r from returns) t",
+          {REDUCERS: 2}, each(REDUCERS, 3, 6, 12, 20)),
+    Query("few gzip groups", "hive3",
+          "select item, max(work(amount, 240)) from clicks group by item",
+          {MIN_SIZE: 8 * MIB}, each(MIN_SIZE, MIB, MIB // 2, MIB // 4, MIB // 16)),
+    Query("reducers for nothing", "hive3",
+          "select count(*), max(t) from (select customer, sum(work(amount, 160)) t from visits "
+          "group by customer) s",
+          {REDUCERS: 250}, each(REDUCERS, 3, 12, 50, 110)),
+    Query("hot key in a join", "hive3",
+          "select sum(work(e.amount + i.amount, 75)) from events e join items i "
+          "on if(e.id % 2 = 0, 11, e.id % 3000) = i.id",
+          {MAP_JOINS: False, REDUCERS: 4},
+          [{REDUCERS: 6}, {REDUCERS: 16}, {MAP_JOINS: True}]),
+    Query("a JVM for each task", "hive3",
+          "select day, min(work(id, 60)) from clicks group by day",
+          {REUSE: False, SPLIT_COUNT: 16, **containers(1024)},
+          [{REUSE: True}, {SPLIT_COUNT: 3}, {REUSE: True, SPLIT_COUNT: 3}],
+          cold=True),
+    Query("low threshold", "hive4",
+          "select count(*), max(work(v.amount - c.amount, 260)) from visits v join customers c "
+          "on v.customer = c.id",
+          {MAP_JOIN_SIZE: 1000},
+          [{REDUCERS: 3}, {REDUCERS: 6}, {REDUCERS: 12}, {MAP_JOIN_SIZE: 64 * MIB}]),
+    Query("small sort buffer", "hive4",
+          "select count(*) from (select distinct concat(sha2(note, 512), sha2(day, 384), id) "
+          "from events) t",
+          {SORT_MB: 1, "tez.runtime.io.sort.factor": 2, "tez.runtime.compress": True, WAVES: 1},
+          each(SORT_MB, 16, 32, 128)),
+    Query("large reducers", "hive4",
+          "select sum(work(n, 65)) from (select id, max(amount) n from events group by id) t",
+          {REDUCER_BYTES: 4_000_000_000},
+          [*each(REDUCER_BYTES, 8_000_000, 2_000_000), *each(REDUCERS, 6, 9)]),
+
+    Query("pairs", "hive3",
+          "select sum(work(n, 280)) from "
+          "(select item, customer, count(*) n from visits group by item, customer) t",
+          {}, each(REDUCERS, 2, 4, 6, 15), held_out=True),
+    Query("one split asked for", "hive3",
+          "select day, count(distinct work(item, 85)) from events group by day",
+          {SPLIT_COUNT: 1}, each(SPLIT_COUNT, 3, 6, 24, 0), held_out=True),
+    Query("running totals", "hive3",
+          "select min(work(t, 200)) from (select sum(amount) over "
+          "(partition by amount order by id) t from clicks) s",
+          {REDUCERS: 2}, each(REDUCERS, 4, 6, 9, 18), held_out=True),
+    Query("join for 200 reducers", "hive3",
+          "select count(*), min(work(s.amount + v.amount, 220)) from sales s join visits v "
+          "on s.id = v.id",
+          {MAP_JOINS: False, REDUCERS: 200}, each(REDUCERS, 2, 6, 24, 90), held_out=True),
+    Query("sort in 2 MB", "hive3",
+          "select count(*) from (select distinct concat(sha2(note, 512), sha2(concat(id), 256)) "
+          "from sales) t",
+          {SORT_MB: 2, "tez.runtime.io.sort.factor": 3, "tez.runtime.compress": True, WAVES: 1},
+          each(SORT_MB, 6, 40, 100), held_out=True),
+    Query("cold scan", "hive3",
+          "select item % 7, max(work(amount, 260)) from sales group by item % 7",
+          {MIN_SIZE: 12 * MIB}, each(MIN_SIZE, 4 * MIB, 2 * MIB, MIB), cold=True, held_out=True),
+    Query("three tables", "hive4",
+          "select max(work(c.amount + r.amount + i.amount, 500)) from returns r "
+          "join clicks c on r.id = c.id join items i on c.item = i.id",
+          {MAP_JOIN_SIZE: 2 * MIB, REDUCERS: 1}, each(REDUCERS, 3, 5, 6, 12), held_out=True),
+    Query("skewed lookup", "hive4",
+          "select count(*), sum(work(s.amount * c.item, 110)) from sales s join customers c "
+          "on if(s.item < 40, 3, s.customer) = c.id",
+          {MAP_JOIN_SIZE: 10_000, REDUCERS: 3},
+          [{REDUCERS: 6}, {REDUCERS: 14}, {MAP_JOIN_SIZE: 32 * MIB}], held_out=True),
+    Query("gzip in few waves", "hive4",
+          "select day, avg(work(amount, 200)) from clicks group by day",
+          {WAVES: 0.45}, each(WAVES, 0.9, 1.7, 2.6, 4), held_out=True),
+    Query("two groupings", "hive4",
+          "select max(work(m, 650)) from (select customer, max(work(n, 90)) m from "
+          "(select id, customer, count(*) n from sales group by id, customer) a "
+          "group by customer) b",
+          {"hive.exec.reducers.max": 1}, each(REDUCERS, 2, 3, 6, 10), held_out=True),
+    Query("cold reducers", "hive4",
+          "select min(work(t, 600)) from (select id, sum(item) t from returns group by id) s",
+          {}, each(REDUCERS, 2, 4, 6), cold=True, held_out=True),
+    Query("few large JVMs", "hive4",
+          "select count(*), sum(work(customer, 480)) from clicks where amount >= 0",
+          containers(1792), [containers(1024), containers(768)], cold=True, held_out=True),
 ]

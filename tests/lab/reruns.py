@@ -4,7 +4,8 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from . import record
@@ -60,18 +61,24 @@ def play(lab: Lab, runs: list[Run], out: Path) -> None:
     cold = [run for run in runs if queries[run.query].cold or "needs a new session" in run.script]
     warm = [run for run in runs if not any(run is other for other in cold)]
     warm_up = [statements(settings_of(more), "", sql) for more, sql in WARM_UP if warm]
+    # An extra run comes first, or only a query's reruns would find its code compiled.
+    warm = [each for name, its in groupby(warm, lambda run: run.query)
+            for each in (replace(grid_of(queries[name])[-1], role="primer"), *its)]
 
     def script(run: Run) -> str:
-        return statements(run.settings, run.script, queries[run.query].sql)
+        sql = queries[run.query].sql
+        # Under another text, tezlens cannot learn from the primer as from an earlier run.
+        primer = sql.replace("select ", "select 0 as primer, ", 1)
+        return statements(run.settings, run.script, primer if run.role == "primer" else sql)
 
     sessions = ["".join([*warm_up, *map(script, warm)]), *map(script, cold)]
     record.record(lab, Scenario(
         name=out.name, about="Queries that are run again with other settings", tables=TABLES,
-        sessions=[Session("!reconnect\n".join(filter(None, sessions)))]), out)
+        sessions=[Session("!reconnect\n".join(filter(None, sessions)))], timeout_seconds=3600), out)
     dags = sorted(truth_of(out)["dags"], key=lambda dag: int(dag["submitted_ms"]))[len(warm_up):]
     rows = rows_of((out / "beeline-1.txt").read_text(errors="replace"))[len(warm_up):]
-    if not len(runs) == len(dags) == len(rows):
-        raise LabError(f"{len(runs)} queries gave {len(dags)} DAGs and {len(rows)} results; "
+    if not len(warm + cold) == len(dags) == len(rows):
+        raise LabError(f"{len(warm + cold)} queries gave {len(dags)} DAGs and {len(rows)} results; "
                        f"see {out}/beeline-1.txt")
     for run, dag, its_rows in zip(warm + cold, dags, rows):
         run.dag_id, run.duration_ms = dag["id"], dag["finished_ms"] - dag["started_ms"]
@@ -115,10 +122,11 @@ def grid_of(query: Query) -> list[Run]:
             *(Run(query.name, "grid", settings_of(query.bad, more)) for more in query.grid)]
 
 
-def record_all(lab: Lab, out: Path, advice: bool) -> None:
+def record_all(lab: Lab, out: Path, advice: bool, only_held_out: bool) -> None:
     """Records the grids that `out` lacks, and then every query with tune's script."""
     folder = out / lab.name
-    queries = [query for query in QUERIES if query.stack == lab.name]
+    queries = [query for query in QUERIES
+               if query.stack == lab.name and (query.held_out or not only_held_out)]
     known = {run.query for run in runs_in(folder)}
     if missing := [run for query in queries if query.name not in known for run in grid_of(query)]:
         play(lab, missing, folder / f"grid-{len(list(folder.glob('grid-*/runs.json'))) + 1}")
