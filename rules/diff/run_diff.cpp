@@ -117,6 +117,12 @@ class Causes {
 
   /// The first difference between the vertices that works in the direction of the change.
   std::string Circumstance(const Vertex& a, const Vertex& b) const {
+    // As when a join became a map join: the name then stands for other work.
+    if (!before_.edges.empty() && !after_.edges.empty() && a.upstream.size() != b.upstream.size()) {
+      return fmt::format(" in another plan, where {} it instead of {}",
+                         Counted(std::ssize(b.upstream), "vertex feeds", "vertices feed"),
+                         a.upstream.size());
+    }
     const Measure input = CompareInput(a, b);
     if (With(input))
       return fmt::format(" on {} data ({})", slower_ ? "more" : "less", input.Text());

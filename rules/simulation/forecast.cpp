@@ -190,10 +190,19 @@ Forecaster::Setup Forecaster::SetUp(const Scenario& scenario) {
         "{} is taken to become a map join in {}, as EXPLAIN will show unless the statistics are "
         "stale.",
         run_.vertices[join_->reducer].vertex->name, run_.vertices[join_->large].vertex->name));
-  } else if (MayChangePlan(set)) {
-    return {.missing =
-                "other settings for map joins may give another plan, and the logs lack the "
-                "estimates that Hive decides by; EXPLAIN shows the plan"};
+  } else if (set.contains(kMapJoinKey) || set.contains(kMapJoinSizeKey)) {
+    const std::string needs =
+        join_ ? fmt::format("{} should become a map join with {}=true and {}={}",
+                            run_.vertices[join_->reducer].vertex->name, kMapJoinKey,
+                            kMapJoinSizeKey, join_->threshold_bytes)
+              : "EXPLAIN shows the plan";
+    if (MayChangePlan(set)) {
+      return {.missing =
+                  "other settings for map joins may give another plan, and the logs lack the "
+                  "estimates that Hive decides by; " +
+                  needs};
+    }
+    if (join_) setup.notes.push_back("The run had these settings for map joins. " + needs + ".");
   }
   const HeapRisk risk = RiskOf(run_, settings_, set);
   if (!risk.failure.empty()) return {.missing = risk.failure};
@@ -352,6 +361,7 @@ Forecast Forecaster::Begin(const Scenario& scenario, const Setup& setup) {
   forecast.duration_ms = Estimate::Exactly(Rounded(likeliest.ms));
   if (dag_.memory_mb_seconds)
     forecast.memory_mb_seconds = Rounded(*dag_.memory_mb_seconds * likeliest.memory_factor);
+  if (setup.map_join) forecast.replaced = run_.vertices[join_->reducer].vertex;
   forecast.containers_now = unchanged_.containers.best;
   forecast.containers = setup.containers.best;
   forecast.vertices.resize(run_.vertices.size());

@@ -42,6 +42,7 @@ struct Forecast {
   std::optional<int64_t> containers_now;
   std::optional<int64_t> containers;
   std::vector<VertexForecast> vertices;  ///< In the order of the DAG's.
+  const Vertex* replaced = nullptr;      ///< A reducer whose join would be a map join.
   std::vector<std::string> notes;
 };
 

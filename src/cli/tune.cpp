@@ -34,7 +34,9 @@ void NoteOtherCauses(const Dag& dag, tuning::Tuning& tuning) {
   if (!tuning.forecast.duration_ms) return;
   for (const Finding& finding : FindingsOf(dag).findings) {
     const int64_t gain_ms = finding.wasted_ms.value_or(0);
-    if (gain_ms <= dag.duration_ms.value_or(0) / 10 ||
+    const Vertex* replaced = tuning.forecast.replaced;
+    if ((replaced != nullptr && replaced->name == finding.vertex) ||
+        gain_ms <= dag.duration_ms.value_or(0) / 10 ||
         std::ranges::count(kTunedRules, finding.rule) > 0)
       continue;
     tuning.notes.push_back(fmt::format(
@@ -167,7 +169,8 @@ class TuneCommand : public Command {
     while (best.size() > 1 && best.back().gain <= 0) best.pop_back();
     if (!json_ && queries.size() > 1) {
       std::cout << fmt::format(
-          "-- The {} of {} that would gain most. Each script is for its own query.\n\n",
+          "-- The {} of {} that would gain most, going by the last run of each.\n"
+          "-- Each script is for its own query. To tune an earlier run, give its --id.\n\n",
           best.size(), Counted(std::ssize(queries), "query", "queries"));
     }
     for (const Advice& advice : best) Print(advice);

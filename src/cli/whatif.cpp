@@ -140,9 +140,14 @@ class Whatif : public Command {
       // Finding earlier runs reads the whole database, which is too slow to do for each DAG.
       if (!logs_.db.empty() && !id_.empty()) earlier = EarlierTasks(database, dag);
       if (sharer != nullptr) dag = sharer->Shared(dag);
-      const DagAnswer answer = AnswerQuestion(dag, question);
+      DagAnswer answer = AnswerQuestion(dag, question);
       if (answer.vertices.empty()) return;
-      output.Add(dag, question, answer, ForecastOf(dag, std::move(earlier), question, answer));
+      const simulation::Forecast forecast = ForecastOf(dag, std::move(earlier), question, answer);
+      for (VertexAnswer& vertex : answer.vertices) {
+        if (vertex.vertex == forecast.replaced)
+          vertex.prediction = {.tasks = Estimate::Exactly(0), .notes = {"A map join replaces it."}};
+      }
+      output.Add(dag, question, answer, forecast);
     });
     if (!output.Finish()) throw NothingChosen(dags);
     return logs_.Finish();

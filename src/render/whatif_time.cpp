@@ -34,7 +34,9 @@ void PrintForecast(std::ostream& out, const Dag& dag, const simulation::Forecast
   Table table;
   for (const bool slower : {false, true}) {
     for (const simulation::VertexForecast& vertex : forecast.vertices) {
-      if (!IsNotable(vertex, dag) || (vertex.span_ms.best > vertex.span_ms_now) != slower) continue;
+      if (vertex.vertex == forecast.replaced || !IsNotable(vertex, dag) ||
+          (vertex.span_ms.best > vertex.span_ms_now) != slower)
+        continue;
       table.Add(
           {slower ? Styled("Slower", Style::kWarning) : "Faster",
            Printable(vertex.vertex->name) + ": " + TimeChange(vertex.span_ms_now, vertex.span_ms)});

@@ -49,6 +49,19 @@ TEST(RunDiff, NamesTheVertexAndWhatDifferedInIt) {
             "Map 1 took 30.0 s less on less data (3.0 GiB → 1.0 GiB)");
 }
 
+TEST(RunDiff, DoesNotBlameTheDataWhereThePlanChanged) {
+  Dag before = RunOf(1, {20'000, 1000, 1000});
+  Dag after = RunOf(2, {50'000, 1000, 1000});
+  before.edges = {{"Map 2", "Map 1"}};
+  before.vertices[0].upstream = {"Map 2"};
+  after.edges = {{"Map 2", "Map 1"}, {"Map 3", "Map 1"}};
+  after.vertices[0].upstream = {"Map 2", "Map 3"};
+  after.vertices[0].counters.bytes_read = At(3 * kGiB);
+
+  EXPECT_EQ(RunDiff(before, after).Why(),
+            "Map 1 took 30.0 s longer in another plan, where 2 vertices feed it instead of 1");
+}
+
 TEST(RunDiff, AVertexThatTakesOverThePathCountsOnlyForItsOwnChange) {
   const RunDiff diff(RunOf(1, {60'000, 59'000}), RunOf(2, {60'000, 70'000}));
 
