@@ -69,12 +69,14 @@ function dateAxis(first, last, ticks) {
   return linearAxis(first - margin, last + margin, step, (ms) => dateTime(ms).slice(from, to));
 }
 
+const inHundredths = (number) => Math.round(number * 100) / 100;
+
 /** An empty chart: its `node`, and `x` and `y`, which turn values into coordinates. */
 function plot({width, height, xAxis, yAxis, title}) {
   const left = 14 + 6.5 * largest([0, ...yAxis.ticks.map((tick) => yAxis.label(tick).length)]);
   const [right, top, bottom] = [width - 30, 18, height - 24];
-  const x = (value) => +(left + xAxis.place(value) * (right - left)).toFixed(2);
-  const y = (value) => +(bottom - yAxis.place(value) * (bottom - top)).toFixed(2);
+  const x = (value) => inHundredths(left + xAxis.place(value) * (right - left));
+  const y = (value) => inHundredths(bottom - yAxis.place(value) * (bottom - top));
   const node = svg('svg.chart', {viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': title},
     yAxis.ticks.map((tick) => [
       svg('line.grid', {x1: left, x2: right, y1: y(tick), y2: y(tick)}),
@@ -98,11 +100,40 @@ function drawMarks(chart, selector, tones, marks, outline, attributes = {}) {
 const rectangle = (x, y, width, height) =>
   `M${x} ${y}h${width.toFixed(2)}v${height.toFixed(2)}H${x}z`;
 
-/** Above this many marks, those that fall on the same pixels are drawn once. */
-const MANY_MARKS = 3000;
+/** Above this many bars, those that touch are drawn as one. */
+const MANY_BARS = 3000;
 
-const coarseRectangle = (x, y, width, height) =>
-  `M${Math.round(x)} ${Math.round(y)}h${Math.ceil(width)}v${Math.ceil(height)}h${-Math.ceil(width)}z`;
+/** The runs of whole pixels that `bars` cover in each row, with the pixel that parts each from the next. */
+function joinedBars(chart, bars, height) {
+  const rows = new Map();
+  for (const bar of bars) {
+    const y = Math.round(bar.y - height / 2);
+    if (!rows.has(y)) rows.set(y, new Uint8Array(Math.ceil(chart.right) + 3));
+    const x = Math.max(Math.floor(bar.x), 0);
+    rows.get(y).fill(1, x, Math.min(Math.ceil(bar.x + bar.width + 1), chart.right + 2));
+  }
+  const runs = [];
+  for (const [y, pixels] of rows) {
+    for (let x = pixels.indexOf(1); x >= 0;) {
+      const end = pixels.indexOf(0, x);
+      runs.push({x, y, width: end - x});
+      x = pixels.indexOf(1, end);
+    }
+  }
+  return runs;
+}
+
+/** Draws bars that have a `tone`, `x`, `width`, and the `y` of their middle. */
+function drawBars(chart, tones, bars, heightOf) {
+  for (const tone of tones) {
+    const own = bars.filter((bar) => bar.tone === tone);
+    const height = heightOf(tone);
+    const outlines = bars.length > MANY_BARS
+      ? joinedBars(chart, own, height).map(({x, y, width}) => rectangle(x, y, width, Math.ceil(height)))
+      : own.map(({x, y, width}) => rectangle(x, inHundredths(y - height / 2), width, height));
+    if (outlines.length > 0) chart.node.append(svg(`path.area.${tone}`, {d: [...new Set(outlines)].join('')}));
+  }
+}
 
 /** Charts are drawn at the size that they are shown in, so that their text keeps its own. */
 const isWide = () => layout.width >= 860;

@@ -96,10 +96,8 @@ function swimlane(run, {attempts: all, origin}) {
   const thickness = Math.max(pitch > 4 ? pitch - 2 : pitch, 0.6);
   const tones = SWIMLANE_TONES.filter(([tone]) => marks.some((mark) => mark.tone === tone));
   // Those that were lost differ in shape too: a killed one is thin, and a failed one ends in a cross.
-  drawMarks(chart, 'path.area', tones.map(([tone]) => tone), marks, ({tone, x, y, width}) => {
-    const height = tone === 'killed' || tone === 'wait' ? Math.max(thickness / 2, 1) : Math.max(thickness, tone === 'bad' ? 2 : 0);
-    return (marks.length > MANY_MARKS ? coarseRectangle : rectangle)(x, +(y - height / 2).toFixed(2), width, height);
-  });
+  drawBars(chart, tones.map(([tone]) => tone), marks, (tone) =>
+    (tone === 'killed' || tone === 'wait' ? Math.max(thickness / 2, 1) : Math.max(thickness, tone === 'bad' ? 2 : 0)));
   drawMarks(chart, 'path.cross', ['bad'], marks, ({x, y, width}) => `M${Math.round(x + width) - 3} ${Math.round(y) - 3}l6 6m0 -6l-6 6`);
   addTips(chart, marks,
     (mark, x, y) => Math.max(mark.x - x, x - mark.x - mark.width, 0) + Math.abs(mark.y - y) / Math.max(pitch / 12, 1),

@@ -56,11 +56,8 @@ function timelineChart(tasks, {slots, waves}) {
     const x = chart.x(mark.task.start - mark.task.wait);
     return {tone: 'wait', x, y: mark.y, width: mark.x - x};
   });
-  drawMarks(chart, 'path.area', ['wait', 'mark', 'alt', 'slow', 'bad'], [...waits, ...marks], (mark) => {
-    const height = mark.tone === 'wait' ? Math.min(thickness, 3)
-      : Math.max(thickness, mark.tone === 'slow' || mark.tone === 'bad' ? 2 : 0);
-    return (tasks.length > MANY_MARKS ? coarseRectangle : rectangle)(mark.x, +(mark.y - height / 2).toFixed(2), mark.width, height);
-  });
+  drawBars(chart, ['wait', 'mark', 'alt', 'slow', 'bad'], [...waits, ...marks], (tone) =>
+    (tone === 'wait' ? Math.min(thickness, 3) : Math.max(thickness, tone === 'slow' || tone === 'bad' ? 2 : 0)));
   if (slots > 0) {
     const y = slotsFit ? chart.y(slots) : chart.top;
     if (slotsFit) chart.node.append(svg('line.rule', {x1: chart.left, x2: chart.right, y1: y, y2: y}));
