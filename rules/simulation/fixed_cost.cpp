@@ -56,6 +56,7 @@ double FixedShare(const std::vector<TaskSample>& tasks, double size, const Usual
                   int lean) {
   const size_t count = std::min(tasks.size(), kMostSamples);
   std::vector<TaskSample> samples;
+  samples.reserve(count);
   for (size_t i = 0; i < count; ++i) samples.push_back(tasks[i * tasks.size() / count]);
   size = std::max(size, 1e-3);
   const double independent = std::min<double>(count, kMostIndependent);

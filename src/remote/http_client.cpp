@@ -100,8 +100,8 @@ HttpTransfer::HttpTransfer(HttpClient& client, const HttpRequest& request) : cli
 }
 
 HttpTransfer::~HttpTransfer() {
-  Curl().multi_remove_handle(connection_->multi.get(), connection_->easy.get());
-  Curl().easy_reset(connection_->easy.get());
+  client_.curl_.multi_remove_handle(connection_->multi.get(), connection_->easy.get());
+  client_.curl_.easy_reset(connection_->easy.get());
   const std::lock_guard lock(client_.mutex_);
   client_.idle_.push_back(std::move(connection_));
 }
@@ -209,14 +209,15 @@ const HttpReply& HttpTransfer::Finish() {
 }
 
 HttpClient::HttpClient(std::string ca_bundle, std::string proxy)
-    : ca_bundle_(ca_bundle.empty() ? SystemCertificates() : std::move(ca_bundle)),
+    : curl_(Curl()),
+      ca_bundle_(ca_bundle.empty() ? SystemCertificates() : std::move(ca_bundle)),
       proxy_(std::move(proxy)) {
-  Curl().global_init(CURL_GLOBAL_DEFAULT);
+  curl_.global_init(CURL_GLOBAL_DEFAULT);
 }
 
 HttpClient::~HttpClient() {
   idle_.clear();
-  Curl().global_cleanup();
+  curl_.global_cleanup();
 }
 
 std::unique_ptr<HttpTransfer> HttpClient::Start(const HttpRequest& request) {

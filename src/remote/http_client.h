@@ -41,6 +41,7 @@ struct HttpReply {
 };
 
 class HttpClient;
+struct Libcurl;
 
 /// A reply that is still arriving. For one thread at a time; its client must outlive it.
 class HttpTransfer {
@@ -94,6 +95,7 @@ class HttpClient {
  private:
   friend class HttpTransfer;
 
+  const Libcurl& curl_;
   std::string ca_bundle_;
   std::string proxy_;
   std::mutex mutex_;

@@ -11,8 +11,10 @@ namespace tezlens {
 void* LibcurlFunction(const char* name);
 
 struct Libcurl {
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `name`.
 #define TEZLENS_LOAD(name) \
   decltype(&curl_##name) name = reinterpret_cast<decltype(name)>(LibcurlFunction("curl_" #name))
+  // NOLINTEND(bugprone-macro-parentheses)
   TEZLENS_LOAD(easy_cleanup);
   TEZLENS_LOAD(easy_escape);
   TEZLENS_LOAD(easy_getinfo);

@@ -248,7 +248,7 @@ TEST(Tune, MakesAMapJoinWithTheLeastThatMustBeSet) {
   EXPECT_THAT(low.lasting_fixes, IsEmpty());
   EXPECT_THAT(With(SkewedJoin({{allowed, "true"}, {size, "1000"}}), allowed, "true").notes,
               Contains(HasSubstr(size + "=20971520")));
-  EXPECT_NEAR(low.forecast.duration_ms->best, 5000 + 5000 + 215'000 / 11, 7000);
+  EXPECT_NEAR(low.forecast.duration_ms->best, 5000 + 5000 + 215'000.0 / 11, 7000);
   EXPECT_THAT(Tuned(SkewedJoin({{allowed, "false"}, {size, "99999999"}})).Set(),
               ElementsAre(Pair(allowed, "true")));
 }
