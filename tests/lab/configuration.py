@@ -57,6 +57,8 @@ YARN = {
     "yarn.nodemanager.remote-app-log-dir": "/app-logs",
     "yarn.nodemanager.log-aggregation.compression-type": "gz",
     "yarn.log-aggregation-enable": True,
+    # Collect.java waits for this status, and a node whose container never started reports none.
+    "yarn.log-aggregation-status.time-out.ms": 30_000,
     "yarn.log-aggregation.file-formats": "IFile,TFile",
     "yarn.log-aggregation.file-controller.IFile.class":
         "org.apache.hadoop.yarn.logaggregation.filecontroller.ifile."

@@ -130,8 +130,9 @@ class Recorder:
             output_of(self.lab.java_command(DFS_ADMIN, "-setSpaceQuota", size, folder))
         since_ms = time.time_ns() // 1_000_000
         self.play()
+        # An AM that its session left behind ends by itself after five minutes.
         output_of(self.lab.java_command("lab.Collect", since_ms, inside(RECORDING), HOME / "nodes",
-                                        seconds=120))
+                                        seconds=420))
         applications = sorted(log.stem for log in RECORDING.glob("yarn-logs/*.txt"))
         told = [RUN / f"truth/{application}.jsonl" for application in applications]
         server_log = self.server_log.decode(errors="replace")
