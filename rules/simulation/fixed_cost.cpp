@@ -60,6 +60,8 @@ double FixedShare(const std::vector<TaskSample>& tasks, double size, const Usual
   for (size_t i = 0; i < count; ++i) samples.push_back(tasks[i * tasks.size() / count]);
   size = std::max(size, 1e-3);
   const double independent = std::min<double>(count, kMostIndependent);
+  // Short tasks of one size cannot rule out heavy work, and fewer tasks would each do more of it.
+  const double heavy_share = lean < 0 ? 1 : kHeavyShare;
 
   std::vector<Split> splits;
   std::vector<double> scales(count);
@@ -79,8 +81,8 @@ double FixedShare(const std::vector<TaskSample>& tasks, double size, const Usual
                             std::log(kScatterSamples * kUsualScatter + independent * error);
     if (usual.ms_for_size) {
       const double rate = (1 - fixed_share) * ms / size / *usual.ms_for_size;
-      log_weight += std::log((1 - kHeavyShare) * Chance(rate, 1, kRateSpread) +
-                             kHeavyShare * Chance(rate, kHeavyRate, kHeavySpread));
+      log_weight += std::log((1 - heavy_share) * Chance(rate, 1, kRateSpread) +
+                             heavy_share * Chance(rate, kHeavyRate, kHeavySpread));
     }
     splits.push_back({fixed_share, log_weight});
   }

@@ -21,7 +21,13 @@ namespace {
 constexpr int64_t kMostTasks = 500'000;
 /// Two runs with the same settings differ by about this much.
 constexpr double kNoiseShare = 0.08;
-constexpr double kNoiseMs = 500;
+/// A JVM's launch differs by this share.
+constexpr double kLaunchNoiseShare = 0.35;
+/// This much at the start of a task may take these shares less or more. It is more often less,
+/// since a session's JVMs go on compiling Hive's code.
+constexpr double kStartMs = 1000;
+constexpr double kQuickerStartShare = 0.4;
+constexpr double kSlowerStartShare = 0.2;
 /// A replay that is further off than both has missed what decided the run's time.
 constexpr double kMostReplayError = 0.3;
 constexpr double kMostReplayErrorMs = 3000;
@@ -81,7 +87,7 @@ class Doubts {
   }
 
   Estimate Range(double noise_share) {
-    const double noise = noise_share * likeliest_ + std::min(kNoiseMs, likeliest_ / 4);
+    const double noise = noise_share * likeliest_;
     Add(likeliest_ - noise, likeliest_ + noise);
     return {Rounded(likeliest_), Rounded(std::max(likeliest_ - below_, likeliest_ / 10)),
             Rounded(likeliest_ + above_)};
@@ -320,13 +326,18 @@ Schedule Forecaster::Run(const Setup& setup, const SettingValues& set, Leans lea
   // The logs do not show whether the hosts have cores to spare for more JVMs at once.
   if (&setup != &unchanged_) cluster.launch_contention = 0.6 + 0.4 * leans.contention;
   // A launch is all CPU, so it varies with whatever else the hosts are doing.
-  const double slower = std::pow(cluster.launches.empty() ? 2 : 1.4, leans.pace);
+  const double slower =
+      cluster.launches.empty() ? std::pow(2.0, leans.pace) : 1 + kLaunchNoiseShare * leans.pace;
   const auto slow = [&](Launch& launch) {
     launch.start_ms *= slower;
     launch.warm_up_ms *= slower;
   };
   std::ranges::for_each(cluster.launches, slow);
   slow(cluster.later_launch);
+  const double longer = leans.pace * (leans.pace < 0 ? kQuickerStartShare : kSlowerStartShare);
+  for (VertexPlan& plan : plans) {
+    for (TaskPlan& task : plan.tasks) task.work_ms += longer * std::min(task.work_ms, kStartMs);
+  }
   return setup.map_join ? SimulateMapJoin(std::move(plans), cluster, *join_)
                         : Simulate(plans, cluster);
 }

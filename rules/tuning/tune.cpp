@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "rules/model/settings.h"
@@ -47,6 +48,14 @@ Choice With(Choice choice, size_t lever, SettingValues set) {
   return choice;
 }
 
+/// The time, and then each vertex's tasks.
+std::vector<int64_t> OutcomeOf(const Forecast& forecast) {
+  std::vector<int64_t> outcome = {forecast.duration_ms->best};
+  for (const simulation::VertexForecast& vertex : forecast.vertices)
+    outcome.push_back(vertex.tasks);
+  return outcome;
+}
+
 class Search {
  public:
   Search(Forecaster& forecaster, Goal goal)
@@ -59,15 +68,19 @@ class Search {
     };
     if (!only_kind.empty()) return With(none, place(only_kind), Best(none, place(only_kind)));
     Choice alone = Improved(none);
+    // A change can leave nothing to gain for a better one, as a map join does for more reducers.
+    const Choice first = alone;
+    for (size_t lever = 0; lever < first.size(); ++lever) {
+      if (!first[lever].empty()) alone = Better(alone, Improved(With(first, lever, {}), lever));
+    }
     // More mappers and more reducers can share the launches that neither would be worth alone.
     const size_t reducers = place("reducers");
     const std::optional<int64_t> containers = Likeliest(alone).containers;
     if (!alone[reducers].empty() || !containers || !forecaster_.query().depends_on_tasks.empty() ||
         std::ranges::none_of(forecaster_.dag().vertices, IsReducer))
       return alone;
-    Choice both =
-        Improved(With(alone, reducers, SettingValues().Set(kReducersKey, (*containers + 1) / 2)));
-    return Score(both, WithRange(both)) < Score(alone, WithRange(alone)) ? both : alone;
+    const SettingValues half = SettingValues().Set(kReducersKey, (*containers + 1) / 2);
+    return Better(alone, Improved(With(alone, reducers, half)));
   }
 
   const Forecast& Likeliest(const Choice& choice) { return Kept(likeliest_, choice, false); }
@@ -80,11 +93,17 @@ class Search {
   }
 
  private:
+  Choice Better(const Choice& one, const Choice& other) {
+    return Score(other, WithRange(other)) < Score(one, WithRange(one)) ? other : one;
+  }
+
   /// Sets one lever at a time, given the others, and then each again.
-  Choice Improved(Choice choice) {
+  Choice Improved(Choice choice, std::optional<size_t> left_alone = std::nullopt) {
     for (int pass = 0; pass < 2; ++pass) {
       const Choice before = choice;
-      for (size_t lever = 0; lever < choice.size(); ++lever) choice[lever] = Best(choice, lever);
+      for (size_t lever = 0; lever < choice.size(); ++lever) {
+        if (lever != left_alone) choice[lever] = Best(choice, lever);
+      }
       if (choice == before) break;
     }
     return choice;
@@ -130,6 +149,11 @@ class Search {
       if (gains) ranked.emplace_back(Score(tried, forecast), std::move(set));
     }
     std::ranges::stable_sort(ranked, {}, &std::pair<double, SettingValues>::first);
+    // Other ways to the same tasks would crowd out a count that is a little slower, but surer.
+    std::set<std::vector<int64_t>> outcomes;
+    std::erase_if(ranked, [&](const auto& each) {
+      return !outcomes.insert(OutcomeOf(Likeliest(With(choice, lever, each.second)))).second;
+    });
     ranked.resize(std::min(ranked.size(), kFinalists));
     if (ranked.empty()) return {};
 

@@ -275,6 +275,26 @@ TEST(Forecast, TasksWithHardlyAnyRowsAreNearlyAllFixedCost) {
   EXPECT_LT(With(dag, kReducersKey, "1").duration_ms->best, 10'000 + 9000);
 }
 
+TEST(Forecast, TheRangeCoversHeavyRowsInShortTasksOfOneSize) {
+  const Dag dag = ScanThen(std::vector(600, Reducing(0.3, 1800, 1200)));
+
+  // Half of each task may be work on its rows, which one reducer would have to do alone.
+  EXPECT_GT(With(dag, kReducersKey, "1").duration_ms->high, 10'000 + 600 * 150);
+  EXPECT_THAT(Tuned(dag).Set(), ElementsAre(Pair(kReducersKey, "12")));
+}
+
+TEST(Forecast, ShortTasksVaryMoreFromRunToRunThanLongOnes) {
+  const auto least_share = [](double seconds) {
+    const Dag dag =
+        RunBuilder({.containers = 12, .launch = 0.1})
+            .Add("Map 1", std::vector<TaskSpec>(12 * 120 / seconds, {.seconds = seconds}))
+            .Build();
+    return 1.0 * Forecaster(dag, {}).Predict({}).duration_ms->low / *dag.duration_ms;
+  };
+  EXPECT_LT(least_share(0.5), 0.7);
+  EXPECT_GT(least_share(60), 0.9);
+}
+
 TEST(FixedShare, FindsTheTruthWhereSizesDifferAndDoubtsWhereTheyDoNot) {
   std::mt19937 random(18);
   for (const double share : {0.02, 0.3, 0.6, 0.9}) {
