@@ -1,6 +1,5 @@
 """Scores `whatif`'s time and `tune`'s advice on the runs that reruns.py recorded."""
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -97,25 +96,28 @@ def score_predictions(folders: list[Path], form: str) -> bool:
 
 
 def score_advice(runs: list[Run]) -> bool:
-    """A run for which tune advised nothing counts as its own rerun."""
-    def rerun(run: Run, role: str) -> Run:
-        return next((each for each in runs if (each.query, each.role) == (run.query, role)), run)
-
+    """Times are medians of the rounds. "first" is the one run that won the grid."""
     speed_ups, faults = [], []
-    print(f"{'query':22} {'bad':>6} {'tuned':>6} {'grid':>6} {'again':>6}")
-    for bad in (run for run in runs if run.role == "bad"):
-        tuned, best = rerun(bad, "tuned"), fastest(runs, bad.query)
-        retuned = rerun(best, "retuned")
-        speed_ups.append(bad.duration_ms / tuned.duration_ms)
-        checks = {"other rows": not bad.rows or not bad.rows == tuned.rows == retuned.rows,
-                  "slower": tuned.duration_ms > MOST_HARM * bad.duration_ms,
-                  "behind the grid": tuned.duration_ms > MOST_BEHIND_GRID * best.duration_ms,
-                  "harms a well-set run": retuned.duration_ms > MOST_HARM * best.duration_ms}
+    print(f"{'query':22} {'bad':>6} {'tuned':>6} {'best':>6} {'first':>6} {'again':>6}")
+    for query in dict.fromkeys(run.query for run in runs if run.role == "tuned"):
+        bad, tuned, best, retuned = ([run for run in runs if (run.query, run.role) == (query, role)]
+                                     for role in ("bad", "tuned", "best", "retuned"))
+        bad_ms, tuned_ms, best_ms, retuned_ms = (
+            median(run.duration_ms for run in each) for each in (bad, tuned, best, retuned or best))
+        speed_ups.append(bad_ms / tuned_ms)
+        rows = bad[0].rows
+        checks = {"other rows": not rows or any(run.rows != rows for run in tuned + retuned),
+                  "slower": tuned_ms > MOST_HARM * bad_ms,
+                  "behind the grid": tuned_ms > MOST_BEHIND_GRID * best_ms,
+                  "harms a well-set run": retuned_ms > MOST_HARM * best_ms}
         failed = [name.upper() for name, fails in checks.items() if fails]
         faults += failed
-        print(f"{bad.query:22} {bad.duration_ms:6} {tuned.duration_ms:6} {best.duration_ms:6} "
-              f"{'-' if retuned is best else retuned.duration_ms:>6}",
-              *re.findall("^SET (.*);", tuned.script, re.M), *failed)
+        print(f"{query:22} {bad_ms:6} {tuned_ms:6} {best_ms:6} "
+              f"{fastest(runs, query).duration_ms:6} {retuned_ms if retuned else '-':>6}",
+              *tuned[0].advice, *failed)
+    if not speed_ups:
+        print("tune's scripts were not run")
+        return False
     print(f"median speed-up {median(speed_ups):.1f}, {len(faults)} faults")
     return median(speed_ups) >= LEAST_MEDIAN_SPEED_UP and not faults
 

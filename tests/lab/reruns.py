@@ -19,6 +19,9 @@ from .scenario import Scenario, Session
 FORMS = {"logs": ("hiveserver2.log", "yarn-logs"),
          "logs+histories": ("hiveserver2.log", "yarn-logs", "tez-json", "hive-proto")}
 
+# The fastest of several single runs was also the luckiest, so it is run again beside tune's script.
+ROUNDS = 3
+
 KEEP_CONTAINERS = {f"tez.am.container.idle.release-timeout-{end}.millis": 600_000
                    for end in ("min", "max")}
 # These start all six containers, and have each load the classes of a scan, a join and a shuffle.
@@ -32,13 +35,18 @@ WARM_UP: list[tuple[Settings, str]] = [
 @dataclass
 class Run:
     query: str
-    role: str  # bad, grid, tuned (from the bad run) or retuned (from the best of the grid)
+    # bad, grid, tuned (from the bad run), best (of the grid, again) or retuned (from that best)
+    role: str
     settings: dict[str, str]
     script: str = ""  # What tune printed.
     dag_id: str = ""
     duration_ms: int = 0
     rows: list[str] = field(default_factory=list)
     recording: str = ""  # Its folder's name.
+
+    @property
+    def advice(self) -> list[str]:
+        return re.findall("^SET (.*);", self.script, re.M)
 
 
 def settings_of(*layers: Settings) -> dict[str, str]:
@@ -122,6 +130,15 @@ def grid_of(query: Query) -> list[Run]:
             *(Run(query.name, "grid", settings_of(query.bad, more)) for more in query.grid)]
 
 
+def contest(asker: Asker, runs: list[Run], query: str) -> list[Run]:
+    """The bad run and the best of the grid with tune's scripts, and that best as it was."""
+    bad = next(run for run in runs if run.query == query and run.role == "bad")
+    best = fastest(runs, query)
+    tuned = Run(query, "tuned", bad.settings, asker.ask("tune", bad))
+    retuned = Run(query, "retuned", best.settings, asker.ask("tune", best))
+    return [tuned, Run(query, "best", best.settings), *([retuned] if retuned.advice else [])]
+
+
 def record_all(lab: Lab, out: Path, advice: bool, only_held_out: bool) -> None:
     """Records the grids that `out` lacks, and then every query with tune's script."""
     folder = out / lab.name
@@ -132,11 +149,6 @@ def record_all(lab: Lab, out: Path, advice: bool, only_held_out: bool) -> None:
         play(lab, missing, folder / f"grid-{len(list(folder.glob('grid-*/runs.json'))) + 1}")
     if not advice:
         return
-    runs, asker, advised = runs_in(folder), Asker(folder, "logs+histories"), []
-    for query in queries:
-        bad = next(run for run in runs if run.query == query.name and run.role == "bad")
-        for role, run in {"tuned": bad, "retuned": fastest(runs, query.name)}.items():
-            script = asker.ask("tune", run)
-            if re.search("^SET ", script, re.M):
-                advised.append(Run(query.name, role, run.settings, script))
-    play(lab, advised, folder / "advice")
+    runs, asker = runs_in(folder), Asker(folder, "logs+histories")
+    play(lab, [replace(run) for query in queries
+               for run in contest(asker, runs, query.name) * ROUNDS], folder / "advice")
