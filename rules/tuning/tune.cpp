@@ -128,7 +128,7 @@ class Search {
                                                : ms.best > kNearlySameTime * now_ms_ ||
                                                      ms.high > kMostHarmForCost * now_ms_;
     if (too_slow && !set.empty()) return HUGE_VAL;
-    const double amount = goal_ == Goal::kTime ? (2.0 * ms.best + ms.high) / 3 : Amount(forecast);
+    const double amount = goal_ == Goal::kTime ? (3.0 * ms.best + ms.high) / 4 : Amount(forecast);
     return amount * (1 + 0.002 * set.size() + 0.015 * set.NotWhitelisted().size());
   }
 
@@ -145,7 +145,9 @@ class Search {
          Levers()[lever].candidates(forecaster_, Together(without), *plain.containers)) {
       const Choice tried = With(choice, lever, set);
       const Forecast& forecast = Likeliest(tried);
-      const bool gains = Amount(forecast) < Amount(plain) - least_step;
+      // A later count may gain much the same as a change that was taken, but less surely.
+      const bool taken = set == choice[lever] && !Levers()[lever].changes_counts;
+      const bool gains = Amount(forecast) < Amount(plain) - (taken ? 0 : least_step);
       if (gains) ranked.emplace_back(Score(tried, forecast), std::move(set));
     }
     std::ranges::stable_sort(ranked, {}, &std::pair<double, SettingValues>::first);

@@ -267,4 +267,45 @@ QUERIES = [
     Query("a JVM for each host", "hive4",
           "select count(*), min(work(amount, 480)) from visits",
           containers(2048), [containers(1024), containers(768)], cold=True, held_out=True),
+
+    Query("counts by amount", "hive3",
+          "select sum(work(n, 22000)) from "
+          "(select amount, count(*) n from sales group by amount) t",
+          {}, each(REDUCERS, 3, 6, 14), held_out=True),
+    Query("clicks in one wave", "hive3",
+          "select customer % 9, max(work(item, 210)) from clicks group by customer % 9",
+          {WAVES: 0.25}, each(WAVES, 0.8, 1.7, 3.5), held_out=True),
+    Query("join in 160 reducers", "hive3",
+          "select count(*), max(work(e.item + r.item, 150)) from events e join returns r "
+          "on e.id = r.id",
+          {MAP_JOINS: False, REDUCERS: 160}, each(REDUCERS, 3, 6, 48), held_out=True),
+    Query("threshold of 2 KB", "hive3",
+          "select min(work(k.amount + c.amount, 190)) from clicks k join customers c "
+          "on k.customer = c.id",
+          {MAP_JOIN_SIZE: 2000},
+          [*each(REDUCERS, 4, 6), {MAP_JOIN_SIZE: 48 * MIB}], held_out=True),
+    Query("a JVM for each file", "hive3",
+          "select day, sum(work(item, 150)) from returns group by day",
+          {REUSE: False, **containers(2048)},
+          [{REUSE: True}, {REUSE: True, SPLIT_COUNT: 2}, {REUSE: True, **containers(1024)}],
+          cold=True, held_out=True),
+    Query("dense ranks", "hive4",
+          "select max(work(r, 170)) from (select dense_rank() over "
+          "(partition by customer order by amount) r from clicks) t",
+          {REDUCERS: 1}, each(REDUCERS, 3, 6, 10), held_out=True),
+    Query("visits in half a wave", "hive4",
+          "select item, min(work(amount, 330)) from visits group by item",
+          {WAVES: 0.45}, each(WAVES, 1, 1.7, 4), held_out=True),
+    Query("distinct pairs", "hive4",
+          "select count(*), sum(work(item, 110)) from (select distinct id, item from sales) t",
+          {"hive.exec.reducers.max": 1}, each(REDUCERS, 2, 6, 18), held_out=True),
+    Query("a third on one item", "hive4",
+          "select max(work(v.amount + i.amount, 270)) from visits v join items i "
+          "on if(v.id % 3 = 0, 9, v.id % 3000) = i.id",
+          {MAP_JOINS: False, REDUCERS: 3},
+          [*each(REDUCERS, 6, 12), {MAP_JOINS: True}], held_out=True),
+    Query("180 reducers", "hive4",
+          "select count(*), max(m) from "
+          "(select customer, min(work(amount, 90)) m from clicks group by customer) t",
+          {REDUCERS: 180}, each(REDUCERS, 2, 6, 60), held_out=True),
 ]

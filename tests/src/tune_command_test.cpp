@@ -124,6 +124,20 @@ TEST(TuneCommand, AdvisesTheContainersThatFitAndNotHivesSlots) {
   EXPECT_TRUE(MatchesSnapshot(RunCli(arguments).out, "tune/one-reducer.txt"));
 }
 
+TEST(TuneCommand, PrefersTheSurerOfTwoGroupSizesThatGainAlike) {
+  // In the lab, 2 MiB gave nine uneven groups and took 30 s. 1 MiB gave twelve and took 22 s.
+  const Json answer = Answer({"tune", ProjectPath("tests/runs/two-large-groups.txt.gz")});
+  EXPECT_EQ(answer["dags"].at(0)["set"].dump(), R"({"tez.grouping.min-size":"1048576"})");
+}
+
+TEST(TuneCommand, KeepsReuseBesideFewerTasksThatGainMuchTheSame) {
+  // In the lab, each alone was slower than both.
+  const Json answer = Answer({"tune", ProjectPath("tests/runs/no-reuse.txt.gz")});
+  const Json set = answer["dags"].at(0)["set"];
+  EXPECT_EQ(set["tez.am.container.reuse.enabled"].text(), "true");
+  EXPECT_EQ(set["tez.grouping.split-count"].text(), "0");
+}
+
 TEST(TuneCommand, ExplainAndAuditAdviseTheSameCount) {
   for (const char* command : {"explain", "audit"}) {
     EXPECT_THAT(

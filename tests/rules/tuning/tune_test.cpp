@@ -212,17 +212,16 @@ TEST(Tune, SavesMemoryByStartingReducersLater) {
   EXPECT_LE(tuning.forecast.duration_ms->best, 1.05 * *dag.duration_ms);
 }
 
-/// A join whose one reducer has most of the rows.
-Dag SkewedJoin(TextPairs settings, int64_t small_bytes = kMiB,
-               std::string sql = "select a from t join u on a = b") {
+constexpr const char* kJoinSql = "select a from t join u on a = b";
+
+Dag Join(size_t mappers, const std::vector<TaskSpec>& reducers, TextPairs settings,
+         int64_t small_bytes = kMiB, std::string sql = kJoinSql) {
   const auto scan = [](int64_t rows, int64_t bytes) {
     return TaskSpec{.seconds = 5,
                     .counters = {{"RECORDS_IN_Map", rows}, {"INPUT_SPLIT_LENGTH_BYTES", bytes}}};
   };
-  std::vector reducers(4, Reducing(5, 100'000, 50'000));
-  reducers[2] = Reducing(200, 4'000'000, 50'000);
   RunBuilder run({.containers = 12});
-  run.Add("Map 1", std::vector(11, scan(400'000, 100 * kMiB)));
+  run.Add("Map 1", std::vector(mappers, scan(400'000, 100 * kMiB)));
   run.last().counters.output_bytes = kGiB;
   run.Add("Map 3", {scan(10'000, small_bytes)});
   run.last().counters = {.output_bytes = 200'000, .all = CountersOf({{"OUTPUT_RECORDS", 10'000}})};
@@ -238,6 +237,13 @@ Dag SkewedJoin(TextPairs settings, int64_t small_bytes = kMiB,
   return dag;
 }
 
+/// One reducer has most of the rows.
+Dag SkewedJoin(TextPairs settings, int64_t small_bytes = kMiB, std::string sql = kJoinSql) {
+  std::vector reducers(4, Reducing(5, 100'000, 50'000));
+  reducers[2] = Reducing(200, 4'000'000, 50'000);
+  return Join(11, reducers, std::move(settings), small_bytes, std::move(sql));
+}
+
 TEST(Tune, MakesAMapJoinWithTheLeastThatMustBeSet) {
   const std::string allowed(kMapJoinKey);
   const std::string size(kMapJoinSizeKey);
@@ -251,6 +257,16 @@ TEST(Tune, MakesAMapJoinWithTheLeastThatMustBeSet) {
   EXPECT_NEAR(low.forecast.duration_ms->best, 5000 + 5000 + 215'000.0 / 11, 7000);
   EXPECT_THAT(Tuned(SkewedJoin({{allowed, "false"}, {size, "99999999"}})).Set(),
               ElementsAre(Pair(allowed, "true")));
+}
+
+TEST(Tune, AMapJoinThatGainsDoesNotHideReducersThatGainMore) {
+  Dag dag = Join(3, std::vector(2, Reducing(100, 605'000, 500'000)),
+                 {{std::string(kMapJoinSizeKey), "1000"}});
+  dag.vertices[0].task_memory_mb = At(1024);
+  dag.vertices[0].headroom_mb = At(12 * 1024);
+
+  EXPECT_LT(With(dag, kMapJoinSizeKey, "30000000").duration_ms->best, 0.8 * *dag.duration_ms);
+  EXPECT_THAT(Tuned(dag).Set(), ElementsAre(Pair(kReducersKey, "12")));
 }
 
 TEST(Tune, MakesNoMapJoinThatMightNotComeOrNotFit) {
