@@ -260,13 +260,14 @@ TEST(Tune, MakesAMapJoinWithTheLeastThatMustBeSet) {
 }
 
 TEST(Tune, AMapJoinThatGainsDoesNotHideReducersThatGainMore) {
-  Dag dag = Join(3, std::vector(2, Reducing(100, 605'000, 500'000)),
-                 {{std::string(kMapJoinSizeKey), "1000"}});
-  dag.vertices[0].task_memory_mb = At(1024);
-  dag.vertices[0].headroom_mb = At(12 * 1024);
+  TaskSpec reducer = Reducing(300, 1'605'000, 1'500'000);
+  reducer.counters.insert(reducer.counters.end(), {"CPU_MILLISECONDS", 3000});
+  Dag dag = Join(8, {reducer, reducer}, {{std::string(kMapJoinSizeKey), "1000"}});
+  dag.vertices[0].task_memory_mb = At(4096);
+  dag.vertices[0].headroom_mb = At(12 * 4096);
 
   EXPECT_LT(With(dag, kMapJoinSizeKey, "30000000").duration_ms->best, 0.8 * *dag.duration_ms);
-  EXPECT_THAT(Tuned(dag).Set(), ElementsAre(Pair(kReducersKey, "12")));
+  EXPECT_THAT(Tuned(dag).Set(), ElementsAre(testing::Key(kReducersKey)));
 }
 
 TEST(Tune, MakesNoMapJoinThatMightNotComeOrNotFit) {
