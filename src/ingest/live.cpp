@@ -15,21 +15,33 @@ namespace {
 
 constexpr std::chrono::milliseconds kSlice(100);
 std::atomic<bool> stop_requested = false;
+/// `timeout` signals both the process and its group, so two signals this close count as one.
+constexpr std::chrono::seconds kSameSignal(1);
+std::atomic<std::chrono::steady_clock::time_point> first_signal_at;
 
 void Handle(void (*handler)(int)) {
   struct sigaction action = {};
   action.sa_handler = handler;
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+void OnSignal(int signal) {
+  const auto now = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point first;
+  stop_requested = true;
+  if (first_signal_at.compare_exchange_strong(first, now) || now - first < kSameSignal) return;
+  Handle(SIG_DFL);
+  kill(getpid(), signal);
 }
 
 }  // namespace
 
-StopOnSignal::StopOnSignal() {
-  Handle([](int) { stop_requested = true; });
-}
+StopOnSignal::StopOnSignal() { Handle(OnSignal); }
 
-StopOnSignal::~StopOnSignal() { Handle(SIG_DFL); }
+StopOnSignal::~StopOnSignal() {
+  if (!stop_requested) Handle(SIG_DFL);
+}
 
 bool StopRequested() { return stop_requested; }
 

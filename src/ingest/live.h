@@ -7,7 +7,8 @@
 
 namespace tezlens {
 
-/// While one of these exists, SIGINT and SIGTERM ask the reading to stop. A second signal kills.
+/// While one of these exists, SIGINT and SIGTERM ask the reading to stop. Another signal, a second
+/// or more later, kills.
 class StopOnSignal {
  public:
   StopOnSignal();

@@ -126,6 +126,15 @@ class Following(IngestCase):
         self.assertEqual(process.wait(60), 0)
         self.assertEqual(query(self.db, "SELECT * FROM headroom"), [])
 
+    def test_signals_in_quick_succession_count_as_one(self):
+        self.append(self.text())
+        process = self.start("--follow", self.log)
+        self.catch_up()
+        for _ in range(5):
+            process.terminate()
+            time.sleep(0.001)
+        self.stop(process)
+
     def test_a_pipe_that_stays_open(self):
         for flags, how in (((), signal.SIGINT), (("--follow",), signal.SIGTERM)):
             process = self.start(*flags, stdin=subprocess.PIPE, bufsize=0)
