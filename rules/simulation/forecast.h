@@ -44,6 +44,10 @@ struct Forecast {
   std::vector<VertexForecast> vertices;  ///< In the order of the DAG's.
   const Vertex* replaced = nullptr;      ///< A reducer whose join would be a map join.
   std::vector<std::string> notes;
+
+  bool Replaces(std::string_view vertex) const {
+    return replaced != nullptr && replaced->name == vertex;
+  }
 };
 
 /// True if the vertex's time changes by enough to tell a user of it.

@@ -303,9 +303,8 @@ Tuning Tune(Forecaster& forecaster, Goal goal, std::string_view only_kind) {
   if (!tuning.changes.empty()) tuning.forecast = search.WithRange(choice);
   if (goal == Goal::kTime) WarnOfOpenSession(forecaster, tuning);
   tuning.lasting_fixes = LastingFixes(forecaster);
-  std::erase_if(tuning.lasting_fixes, [&](const LastingFix& fix) {
-    return tuning.forecast.replaced != nullptr && fix.vertex == tuning.forecast.replaced->name;
-  });
+  std::erase_if(tuning.lasting_fixes,
+                [&](const LastingFix& fix) { return tuning.forecast.Replaces(fix.vertex); });
   AddNotes(forecaster, tuning);
   if (!forecaster.query().known && !tuning.changes.empty()) {
     tuning.notes.emplace_back(

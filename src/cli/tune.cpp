@@ -34,9 +34,7 @@ void NoteOtherCauses(const Dag& dag, tuning::Tuning& tuning) {
   if (!tuning.forecast.duration_ms) return;
   for (const Finding& finding : FindingsOf(dag).findings) {
     const int64_t gain_ms = finding.wasted_ms.value_or(0);
-    const Vertex* replaced = tuning.forecast.replaced;
-    if ((replaced != nullptr && replaced->name == finding.vertex) ||
-        gain_ms <= dag.duration_ms.value_or(0) / 10 ||
+    if (tuning.forecast.Replaces(finding.vertex) || gain_ms <= dag.duration_ms.value_or(0) / 10 ||
         std::ranges::count(kTunedRules, finding.rule) > 0)
       continue;
     tuning.notes.push_back(fmt::format(

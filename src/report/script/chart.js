@@ -125,14 +125,14 @@ function joinedBars(chart, bars, height) {
 
 /** Draws bars that have a `tone`, `x`, `width`, and the `y` of their middle. */
 function drawBars(chart, tones, bars, heightOf) {
-  for (const tone of tones) {
-    const own = bars.filter((bar) => bar.tone === tone);
-    const height = heightOf(tone);
-    const outlines = bars.length > MANY_BARS
-      ? joinedBars(chart, own, height).map(({x, y, width}) => rectangle(x, y, width, Math.ceil(height)))
-      : own.map(({x, y, width}) => rectangle(x, inHundredths(y - height / 2), width, height));
-    if (outlines.length > 0) chart.node.append(svg(`path.area.${tone}`, {d: [...new Set(outlines)].join('')}));
+  if (bars.length <= MANY_BARS) {
+    drawMarks(chart, 'path.area', tones, bars,
+      ({tone, x, y, width}) => rectangle(x, inHundredths(y - heightOf(tone) / 2), width, heightOf(tone)));
+    return;
   }
+  const runs = tones.flatMap((tone) =>
+    joinedBars(chart, bars.filter((bar) => bar.tone === tone), heightOf(tone)).map((run) => ({...run, tone})));
+  drawMarks(chart, 'path.area', tones, runs, ({tone, x, y, width}) => rectangle(x, y, width, Math.ceil(heightOf(tone))));
 }
 
 /** Charts are drawn at the size that they are shown in, so that their text keeps its own. */
