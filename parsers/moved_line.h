@@ -10,7 +10,7 @@ constexpr int64_t MovedLine(int64_t rank, int64_t line) {
   return int64_t{1} << 62 | (rank & 0x3FFFFFFF) << 32 | (line & 0x7FFFFFFF);
 }
 
-/// The number to show for a Event::line.
+/// The number to show for an Event::line.
 constexpr int64_t CitedLine(int64_t line) { return line >> 62 == 1 ? line & 0xFFFFFFFF : line; }
 
 }  // namespace tezlens

@@ -6,7 +6,7 @@
 namespace tezlens {
 
 /// Raise it when the same bytes would give other events, so that known files are read again.
-constexpr int kParserVersion = 5;
+constexpr int kParserVersion = 6;
 
 /// What an event says, whichever wording or file it came from. The numbers are stored in databases,
 /// so none is ever changed or used again. They mean nothing else: kKinds below has each kind's

@@ -1,5 +1,7 @@
 #include "parsers/export/row_order.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -39,11 +41,25 @@ constexpr std::string_view kStages[] = {"Compiling command(",
                                         "Number of split groups: ",
                                         "Succeeded InputInitializer",
                                         "",
-                                        "[ExportRow:DAG_INITIALIZED]",
-                                        "[ExportRow:DAG_STARTED]",
+                                        "[Event:DAG_INITIALIZED]",
+                                        "[Event:DAG_STARTED]",
                                         "",
-                                        "[ExportRow:VERTEX_FINISHED]",
-                                        "[ExportRow:DAG_FINISHED]"};
+                                        "[Event:VERTEX_FINISHED]",
+                                        "[Event:DAG_FINISHED]"};
+
+/// One search turns away the many lines that hold none of kStages.
+bool HoldsStage(std::string_view line) {
+  static const RE2 kAny(
+      [] {
+        std::string any;
+        for (const std::string_view stage : kStages) {
+          if (!stage.empty()) any.append(any.empty() ? "" : "|").append(RE2::QuoteMeta(stage));
+        }
+        return any;
+      }(),
+      RE2::Latin1);
+  return RE2::PartialMatch(line, kAny);
+}
 
 /// How likely a record is to have further lines.
 int PromiseOfLines(std::string_view record) {
@@ -101,9 +117,9 @@ StackedRow::Facts RowOrder::Add(const ExportRow& row) {
 }
 
 void RowOrder::CountStage(std::string_view record, std::string_view thread) {
+  if (!HoldsStage(record)) return;
   const auto* const found = std::ranges::find_if(
       kStages, [&](std::string_view stage) { return !stage.empty() && Contains(record, stage); });
-  if (found == std::end(kStages)) return;
   const int stage = static_cast<int>(found - kStages);
   const std::string_view query = Between(record, "(queryId=", ')');
   if (stages_.size() > kMaxRemembered) stages_.clear();
@@ -121,8 +137,7 @@ void RowOrder::CountDag(std::string_view record) {
   if (running && application != application_) ++returns_;
   application_ = application;
   // In either direction, these two are the edges of a DAG.
-  running = !Contains(record, "[ExportRow:DAG_FINISHED]") &&
-            !Contains(record, "[ExportRow:DAG_SUBMITTED]");
+  running = !Contains(record, "[Event:DAG_FINISHED]") && !Contains(record, "[Event:DAG_SUBMITTED]");
 }
 
 void RowOrder::EndGap(int promise) {

@@ -76,7 +76,7 @@ class MatchPass {
     failures_ = 0;
   }
 
-  /// MatchPasses over the history line at `at` if its file ends inside it. Tez writes history
+  /// Passes over the history line at `at` if its file ends inside it. Tez writes history
   /// through a buffer, so an AM that is killed or still runs leaves it so.
   bool SkipUnfinished(size_t at) {
     const std::string_view rest = text_.substr(at, line_end_ + 1 + kEndOfFileMark.size() - at);

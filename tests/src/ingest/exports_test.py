@@ -199,6 +199,16 @@ class Exports(ExportCase):
             self.assert_same(as_lines({"logStreamName": e[2], "message": e[3]} for e in order))
         self.assert_refused(as_csv([(e[0], e[3]) for e in events]), "applications that ran at once")
 
+    def test_sessions_that_took_turns_need_no_streams(self):
+        dags = re.split(r"(?m)^(?=.*Running DAG: )", am_log("session").decode())[1:4]
+        turns = [renumbered(dag.encode(), session).decode() for dag in dags for session in (0, 1)]
+        log = "".join(re.sub(r"(?m)^\d{4}(?=-\d\d-\d\d )", str(2030 + number), turn)
+                      for number, turn in enumerate(turns))
+        self.expect(log)
+        self.assertEqual(self.count("dags"), 6)
+        for order in ORDERS.values():
+            self.assert_same(as_csv(order(events_of(log))))
+
     def test_docker_splits_long_lines(self):
         log = log_of("join").replace("from t", "from " + "t, " * 12000)
         self.expect(log)
