@@ -115,8 +115,9 @@ bool LooksLikeText(std::string_view head) {
     const uint8_t byte = head[i];
     const uint8_t before = std::exchange(previous, byte);
     // Beeline's csv2 quotes a row with a NUL at each end.
-    const bool ends_line = head.substr(i + 1, 1) == "\n" || head.substr(i + 1, 1) == "\r";
-    if (byte == 0 && (before == 0 || before == '\n' || ends_line)) continue;
+    if (byte == 0 && (before == 0 || before == '\n' || head.substr(i + 1).starts_with('\n') ||
+                      head.substr(i + 1).starts_with('\r')))
+      continue;
     ++counted;
     controls += byte < ' ' && byte != 1 && byte != '\x1B' && (byte < '\b' || byte > '\r');
   }

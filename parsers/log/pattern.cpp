@@ -42,7 +42,11 @@ class Pattern {
       RE2::Options options(RE2::Latin1);
       options.set_dot_nl(true);
       options.set_log_errors(false);
-      regex_ = std::make_unique<RE2>(Expanded(message.regex, runs_of_spaces), options);
+      std::string regex = Expanded(message.regex, runs_of_spaces);
+      // RE2 would walk a whole query byte by byte, to learn that it ends where the text does.
+      takes_rest_ = regex.ends_with(">.*)") || regex.ends_with(">.+)");
+      if (takes_rest_) regex.replace(regex.size() - 3, 2, regex.ends_with("+)") ? "." : "");
+      regex_ = std::make_unique<RE2>(regex, options);
       if (!regex_->ok()) throw std::logic_error(regex_->error());
       for (const auto& [index, name] : regex_->CapturingGroupNames()) {
         if (name == "id") continue;
@@ -58,6 +62,10 @@ class Pattern {
     std::array<re2::StringPiece, kMaxGroups> groups;
     const int count = regex_->NumberOfCapturingGroups() + 1;
     if (!regex_->Match(text, 0, text.size(), RE2::ANCHOR_START, groups.data(), count)) return 0;
+    if (takes_rest_ && groups[count - 1].data() != nullptr) {
+      groups[0] = text;
+      groups[count - 1] = text.substr(groups[count - 1].data() - text.data());
+    }
     for (int i = 1; i < count; ++i) {
       const std::string_view value = groups[i];
       if (value.empty()) continue;
@@ -75,6 +83,7 @@ class Pattern {
  private:
   std::once_flag once_;
   std::unique_ptr<RE2> regex_;
+  bool takes_rest_ = false;  ///< Its last group runs on to the end of the text.
   std::array<std::optional<Field>, kMaxGroups> fields_;  ///< By group; none for the id.
 };
 

@@ -81,7 +81,8 @@ class GrepPrefixes {
     static const RE2 kNumber(R"(\d+:)");
     if (seen_ && path_.empty() && RE2::Consume(&rest, kNumber)) return {rest.data(), rest.size()};
     if (path_alone_ && line.starts_with(path_ + ":")) return line.substr(path_.size() + 1);
-    if (!IsDigit(line.front()) && !Contains(line, ":")) return line;
+    if (!IsDigit(line.front()) && !(seen_ || number == 0 ? Contains(line, ":") : HidesRecord(line)))
+      return line;
     std::string numbered;
     std::string plain;
     if (!RE2::Consume(&rest, kMatch, &numbered, &plain)) return line;
@@ -104,6 +105,14 @@ class GrepPrefixes {
 
  private:
   static constexpr int kLongestTitle = 200;
+
+  /// True if a record starts behind a colon that may end a drive, a path and a number.
+  static bool HidesRecord(std::string_view line) {
+    for (size_t colons = 0, at = 0; colons < 3 && (at = line.find(':', at)) != kNpos; ++colons) {
+      if (StartsRecord(WithoutKnownPrefix(line.substr(++at)))) return true;
+    }
+    return false;
+  }
 
   bool seen_ = false;
   bool path_alone_ = false;
