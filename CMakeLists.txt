@@ -20,6 +20,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 raises both falsely, inside std::string and std::optional.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # Collecting its garbage is a twentieth of the compiler's time.
+  add_compile_options(--param=ggc-min-heapsize=1000000)
 endif()
 if(TEZLENS_WERROR)
   add_compile_options(-Werror)
@@ -44,22 +46,25 @@ find_path(PROTOZERO_FOLDER protozero/pbf_reader.hpp REQUIRED)
 find_library(SQLITE_LIBRARY NAMES libsqlite3.a sqlite3 REQUIRED)
 target_link_libraries(PkgConfig::STORAGE INTERFACE ${SQLITE_LIBRARY} ${CMAKE_DL_LIBS})
 
-# Object libraries, because an archive would drop the files that only register themselves. Each
-# precompiles the standard headers, which are most of what its files take to parse.
+# These headers are precompiled, since they are most of what a file takes to parse.
 set(TEZLENS_HEADERS <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable>
   <deque> <filesystem> <fstream> <functional> <iostream> <map> <memory> <mutex> <optional> <set> <span>
   <sstream> <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h> <re2/re2.h>)
 add_library(tezlens_libraries INTERFACE)
 target_link_libraries(tezlens_libraries INTERFACE fmt::fmt PkgConfig::PARSING PkgConfig::STORAGE
   Boost::iostreams simdjson::simdjson CLI11::CLI11 Threads::Threads)
+target_compile_definitions(tezlens_libraries INTERFACE TEZLENS_VERSION="${PROJECT_VERSION}")
 # A folder is compiled as one unit, `size` files at most, since its files use the same templates. So
-# two files of a folder cannot give one name to different things.
-function(tezlens_compile_by_folder target size)
+# two files of a folder cannot give one name to different things. Folders that lie more than `depth`
+# deep are compiled with their parent.
+function(tezlens_compile_by_folder target size depth)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    string(MAKE_C_IDENTIFIER ${folder} folder)
+    string(REPLACE / ";" folder ${folder})
+    list(SUBLIST folder 0 ${depth} folder)
+    list(JOIN folder _ folder)
     list(LENGTH in_${folder} before)
     list(APPEND in_${folder} ${source})
     math(EXPR unit "${before} / ${size}")
@@ -67,26 +72,30 @@ function(tezlens_compile_by_folder target size)
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TEZLENS_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
-function(tezlens_layer name)
+# Takes the files below these folders that no earlier layer has. It is an object library, because an
+# archive would drop the files that only register themselves.
+function(tezlens_layer name optimisation)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  foreach(layer IN LISTS TEZLENS_LAYERS)
+    get_target_property(taken ${layer} SOURCES)
+    list(REMOVE_ITEM sources ${taken})
+  endforeach()
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC tezlens_libraries)
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
+  # Each has its own, since g++ returns to a precompiled header's optimisation at some pragmas.
   target_precompile_headers(${name} PRIVATE ${TEZLENS_HEADERS})
-  tezlens_compile_by_folder(${name} 100)
+  tezlens_compile_by_folder(${name} 100 3)
+  set(TEZLENS_LAYERS ${name} ${TEZLENS_LAYERS} PARENT_SCOPE)
 endfunction()
-# Commands spend their time in the core or waiting for a server, so their own code is optimised less,
-# and compiles faster.
-tezlens_layer(tezlens_commands src/cli src/fetch src/output src/remote src/render src/report
-  src/share)
-if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  target_compile_options(tezlens_commands PRIVATE -Og)
-endif()
-tezlens_layer(tezlens_core parsers rules src/audit src/columns src/derive src/format src/ingest
+# Commands and their rules spend their time in the core or waiting for a server, so their own code
+# is optimised less, and compiles faster.
+tezlens_layer(tezlens_commands -O1 rules/advice rules/audit rules/diff rules/failures rules/tuning
+  src/audit src/cli src/fetch src/output src/remote src/render src/report src/share)
+target_precompile_headers(tezlens_commands PRIVATE rules/facts.h)
+tezlens_layer(tezlens_core -O2 parsers rules src/columns src/derive src/format src/ingest
   src/observation src/partitions src/store)
-set_source_files_properties(src/cli/command_line.cpp PROPERTIES
-  COMPILE_DEFINITIONS TEZLENS_VERSION="${PROJECT_VERSION}")
-set(TEZLENS_LAYERS tezlens_core tezlens_commands)
 
 add_executable(tezlens src/main.cpp)
 target_link_libraries(tezlens PRIVATE ${TEZLENS_LAYERS})

@@ -9,11 +9,10 @@ target_link_libraries(tezlens_tests PRIVATE
   ${TEZLENS_LAYERS} GTest::gmock GTest::gtest_main rapidcheck)
 # Optimising the tests' own code costs more build time than it saves.
 target_compile_options(tezlens_tests PRIVATE -O0)
-target_precompile_headers(tezlens_tests PRIVATE ${TEZLENS_HEADERS} <gmock/gmock.h>)
-tezlens_compile_by_folder(tezlens_tests 10)
-set_source_files_properties(support/files.cpp support/cli.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TEZLENS_ROOT=\"${PROJECT_SOURCE_DIR}\";TEZLENS_BINARY=\"${PROJECT_BINARY_DIR}/tezlens\"")
-add_dependencies(tezlens_tests tezlens)
+target_precompile_headers(tezlens_tests PRIVATE ${TEZLENS_HEADERS} <gmock/gmock.h> ../rules/facts.h)
+tezlens_compile_by_folder(tezlens_tests 16 2)
+target_compile_definitions(tezlens_tests PRIVATE
+  TEZLENS_ROOT="${PROJECT_SOURCE_DIR}" TEZLENS_BINARY="${PROJECT_BINARY_DIR}/tezlens")
 gtest_discover_tests(tezlens_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES TIMEOUT 900 ENVIRONMENT RC_PARAMS=seed=1)
 

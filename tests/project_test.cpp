@@ -25,6 +25,18 @@ TEST(Project, RulesDoNoInputOrOutput) {
       "");
 }
 
+/// CMake runs again whenever a file is added, and any other flag would have all built again.
+TEST(Project, ASecondRunOfCMakeChangesNoCommand) {
+  const TempDir dir;
+  const auto commands = [&] {
+    EXPECT_EQ(RunShell("cmake -G Ninja -S . -B " + ShellQuoted(dir.path())).status, 0);
+    return ReadFile(dir.path("compile_commands.json"));
+  };
+  const std::string first = commands();
+  EXPECT_NE(first.find("src/main.cpp"), std::string::npos);
+  EXPECT_TRUE(commands() == first);
+}
+
 /// In a `console` block, a line that starts with "$ " is a command, and those after it its output.
 TEST(Project, TheReadmesCommandsPrintWhatItShows) {
   std::vector<std::pair<std::string, std::string>> examples;

@@ -4,8 +4,8 @@ set(packaging ${CMAKE_CURRENT_LIST_DIR})
 add_executable(write_manual
   ${packaging}/write_manual.cpp ${packaging}/man_page.cpp ${packaging}/completions.cpp)
 target_link_libraries(write_manual PRIVATE ${TEZLENS_LAYERS})
-target_compile_definitions(write_manual PRIVATE TEZLENS_VERSION="${PROJECT_VERSION}")
 target_compile_options(write_manual PRIVATE -O0)
+tezlens_compile_by_folder(write_manual 100 3)
 add_custom_command(OUTPUT tezlens.1 tezlens.bash _tezlens COMMAND write_manual DEPENDS write_manual)
 add_custom_target(manual DEPENDS tezlens.1 tezlens.bash _tezlens)
 # So that whatever has built the program can be installed.
