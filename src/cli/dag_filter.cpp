@@ -1,12 +1,9 @@
 #include "src/cli/dag_filter.h"
 
-#include <date/date.h>
 #include <fmt/core.h>
 
 #include <charconv>
-#include <chrono>
 #include <map>
-#include <sstream>
 
 #include "parsers/error.h"
 #include "src/cli/logs.h"
@@ -30,17 +27,7 @@ std::optional<int64_t> Age(std::string_view text) {
 std::optional<int64_t> TimeOption(std::string_view option, const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (const std::optional<int64_t> age = Age(text)) return NowMs() - *age;
-  for (const char* time : {"", "T%T", "T%R", " %T", " %R"}) {
-    for (const char* zone : {"", "Z", "%Ez"}) {
-      if (*time == '\0' && *zone != '\0') continue;
-      std::istringstream in(text);
-      date::sys_time<std::chrono::milliseconds> parsed;
-      date::from_stream(in, fmt::format("%F{}{}", time, zone).c_str(), parsed);
-      if (in && in.peek() == std::char_traits<char>::eof()) {
-        return parsed.time_since_epoch().count();
-      }
-    }
-  }
+  if (const std::optional<int64_t> time = ParseIsoTime(text)) return time;
   throw Error(fmt::format("cannot understand {} '{}'", option, text), "it is no date, time or age",
               "write 2026-01-31, 2026-01-31T08:00, or an age such as 90m, 24h, 7d or 2w",
               kExitUsage);

@@ -3,11 +3,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace tezlens {
 
 /// In epoch milliseconds.
 int64_t NowMs();
+
+/// The epoch milliseconds of a date, or of a date and a time, in ISO 8601. With no zone it is UTC.
+std::optional<int64_t> ParseIsoTime(std::string_view text);
 
 /// ISO 8601 with milliseconds and a Z. Empty for unknown.
 std::string UtcTime(std::optional<int64_t> epoch_ms);

@@ -72,7 +72,7 @@ AwsKeys KeysInStsReply(const std::string& body) {
   if (!document.load_buffer(body.data(), body.size())) return {};
   const pugi::xml_node keys = document.select_node("/*/*/Credentials").node();
   return {keys.child_value("AccessKeyId"), keys.child_value("SecretAccessKey"),
-          keys.child_value("SessionToken"), ParseAwsTime(keys.child_value("Expiration"))};
+          keys.child_value("SessionToken"), ParseIsoTime(keys.child_value("Expiration"))};
 }
 
 AwsKeys KeysInSsoReply(const std::string& body) {
@@ -84,7 +84,7 @@ AwsKeys KeysInSsoReply(const std::string& body) {
 AwsKeys KeysInMetadata(const std::string& body) {
   const JsonView keys = JsonView::Parse(body);
   return {keys["AccessKeyId"].text(), keys["SecretAccessKey"].text(), keys["Token"].text(),
-          ParseAwsTime(keys["Expiration"].text())};
+          ParseIsoTime(keys["Expiration"].text())};
 }
 
 AwsKeys AskSts(const AwsSettings& settings, const AwsRole& role,
@@ -161,7 +161,7 @@ AwsKeys KeysOfSso(const AwsSettings& settings, const AwsProfile& profile) {
                          cached["accessToken"].text(), KeysInSsoReply};
   if (portal.secret.empty() || !FitsHeader(portal.secret))
     throw Error(what, "there is no SSO login in ~/.aws/sso/cache", portal.remedy);
-  if (ParseAwsTime(cached["expiresAt"].text()).value_or(0) <= NowMs())
+  if (ParseIsoTime(cached["expiresAt"].text()).value_or(0) <= NowMs())
     throw Error(what, "its SSO login has expired", portal.remedy);
   const AwsCall call{
       .path = "federation/credentials",

@@ -1,6 +1,5 @@
 #include "src/remote/aws_request.h"
 
-#include <date/date.h>
 #include <fmt/chrono.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -8,7 +7,6 @@
 #include <array>
 #include <boost/algorithm/hex.hpp>
 #include <chrono>
-#include <sstream>
 
 // libcurl can sign too, but in 7.88 it neither sorts the query nor sends the payload's hash.
 
@@ -83,15 +81,6 @@ HttpRequest SignedRequest(const AwsAddress& address, const AwsCall& call, const 
   for (const auto& [name, value] : headers)
     request.headers.push_back(fmt::format("{}: {}", name, value));
   return request;
-}
-
-std::optional<int64_t> ParseAwsTime(const std::string& text) {
-  for (const char* form : {"%FT%T%Ez", "%FT%T"}) {
-    std::istringstream in(text);
-    date::sys_time<std::chrono::microseconds> parsed;
-    if (date::from_stream(in, form, parsed)) return parsed.time_since_epoch().count() / 1000;
-  }
-  return std::nullopt;
 }
 
 }  // namespace tezlens

@@ -31,7 +31,4 @@ struct AwsCall {
 HttpRequest SignedRequest(const AwsAddress& address, const AwsCall& call, const AwsKeys& keys,
                           std::time_t now = std::time(nullptr));
 
-/// The epoch milliseconds of a time in ISO 8601, which is UTC unless it has an offset.
-std::optional<int64_t> ParseAwsTime(const std::string& text);
-
 }  // namespace tezlens

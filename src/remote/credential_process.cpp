@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "parsers/error.h"
+#include "src/format/time.h"
 #include "src/remote/json_view.h"
 
 namespace tezlens {
@@ -85,7 +86,7 @@ AwsKeys KeysOfProcess(const AwsProfile& profile) {
       words.empty() ? "has a quote that is not closed" : RunForOutput(words, output);
   const JsonView printed = JsonView::Parse(output);
   AwsKeys keys{printed["AccessKeyId"].text(), printed["SecretAccessKey"].text(),
-               printed["SessionToken"].text(), ParseAwsTime(printed["Expiration"].text())};
+               printed["SessionToken"].text(), ParseIsoTime(printed["Expiration"].text())};
   if (failure.empty() &&
       (printed["Version"].number() != 1 || keys.key_id.empty() || keys.secret.empty())) {
     failure = "printed no JSON with Version 1, AccessKeyId and SecretAccessKey";

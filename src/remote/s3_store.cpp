@@ -8,6 +8,7 @@
 
 #include "parsers/listing/partition_name.h"
 #include "rules/units.h"
+#include "src/format/time.h"
 #include "src/remote/environment.h"
 #include "src/remote/s3_refusal.h"
 
@@ -48,7 +49,7 @@ std::optional<ListPage> ParsePage(const std::string& body, const ListRequest& re
     page.objects.push_back({relative(object.child_value("Key")),
                             std::max<int64_t>(object.child("Size").text().as_llong(), 0)});
     if (request.stamps) {
-      page.objects.back().modified_ms = ParseAwsTime(object.child_value("LastModified"));
+      page.objects.back().modified_ms = ParseIsoTime(object.child_value("LastModified"));
       page.objects.back().version = object.child_value("ETag");
     }
     const size_t slash = page.objects.back().path.find('/', request.prefix.size());
