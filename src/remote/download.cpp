@@ -42,7 +42,8 @@ size_t Download::ReadPart(char* buffer, size_t size) {
 size_t Download::Read(char* buffer, size_t size) {
   for (int attempt = 1; size > 0 && (!size_ || position_ < *size_); ++attempt) {
     if (!part_.transfer) Ask();
-    if (size_ && position_ >= *size_) break;
+    if (size_ && position_ > *size_) throw ReplacedMeanwhile(file_.url);
+    if (position_ == size_) break;
     if (const size_t count = ReadPart(buffer, size)) return count;
     const HttpReply reply = std::exchange(part_.transfer, nullptr)->reply();
     const bool broke = reply.failure != HttpReply::kNone;

@@ -1,8 +1,7 @@
 #include "src/remote/retries.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 #include <random>
 #include <thread>
@@ -35,7 +34,7 @@ std::string Redacted(std::string text, std::initializer_list<std::string> secret
   for (const std::string& secret : secrets) {
     if (secret.size() < 8) continue;
     for (const std::string& form : {secret, UrlEncoded(secret)})
-      RE2::GlobalReplace(&text, RE2::QuoteMeta(form), "***");
+      boost::replace_all(text, form, "***");
   }
   return text.substr(0, 500);
 }

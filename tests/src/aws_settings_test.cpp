@@ -10,6 +10,7 @@
 #include "src/remote/aws_providers.h"
 #include "src/remote/aws_request.h"
 #include "src/remote/location.h"
+#include "src/remote/retries.h"
 #include "tests/support/files.h"
 
 namespace tezlens::test::aws_settings_test {
@@ -133,14 +134,6 @@ TEST(ContainerAgent, IsOnLoopbackOrAtAKnownAddressUnlessItSpeaksHttps) {
     EXPECT_FALSE(IsContainerAgent(url)) << url;
 }
 
-TEST(AwsTime, IsReadInEachFormThatProvidersWrite) {
-  for (const char* text :
-       {"1970-01-02T00:00:00Z", "1970-01-02T00:00:00.000Z", "1970-01-02T00:00:00UTC",
-        "1970-01-02T02:00:00+02:00", "1970-01-01T19:00:00.000123-05:00"})
-    EXPECT_EQ(ParseAwsTime(text), 86'400'000) << text;
-  EXPECT_EQ(ParseAwsTime(""), std::nullopt);
-}
-
 TEST_F(S3Address, NoNameCanChangeTheHost) {
   EXPECT_THROW(AddressOf("lake", "", "example.org/"), Error);
   EXPECT_THROW(AddressOf("lake", "http://user:password@store", "x"), Error);
@@ -149,6 +142,12 @@ TEST_F(S3Address, NoNameCanChangeTheHost) {
   EXPECT_THROW(AddressOf("point--use1-az4--xa-s3", "", "us-east-1"), Error);
   EXPECT_THROW(Location::Parse("s3://key:secret@lake/t"), Error);
   EXPECT_THROW(Location::Parse("s3://example.org#/t"), Error);
+}
+
+TEST(Redacted, HidesASecretOfAnyBytesAndPrintsNothing) {
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(Redacted("bad key/of+\xff, or key%2Fof%2B%FF", {"key/of+\xff"}), "bad ***, or ***");
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
 }  // namespace

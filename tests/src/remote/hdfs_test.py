@@ -93,6 +93,15 @@ class Logs(HdfsCase):
         self.hdfs.data_node.fault = replace
         self.assertIn("replaced", self.ingest(f"{self.url}/logs/syslog", status=3))
 
+    def test_a_file_that_ends_before_what_was_read_of_it_is_not_taken_for_whole(self):
+        self.put(SESSION)
+        longer = SESSION["syslog"] * 2
+        breaks = Reply(200, b"%x\r\n%s\r\n" % (len(longer), longer),
+                       {"Transfer-Encoding": "chunked"}, has_length=False)
+        self.hdfs.data_node.fault = lambda request, reply: (
+            breaks if request.query["offset"] == "0" else reply)
+        self.assertIn("replaced", self.ingest(f"{self.url}/logs/syslog", status=3))
+
     def test_a_data_node_that_fails_is_passed_over(self):
         self.put(SESSION)
         self.hdfs.data_node.fault = lambda request, reply: (
