@@ -139,8 +139,8 @@ std::vector<std::string> Seeds() {
             "{}", "400\n\n{\"__type\":\"InvalidInputException\"}"}),
       Seed(AskForKeys,
            {"400\n\n<ErrorResponse><Error><Code>Throttling</Code></Error></ErrorResponse>",
-            "<a><b><Credentials><AccessKeyId>i</AccessKeyId><SecretAccessKey>s</SecretAccessKey>"
-            "<Expiration>2026-01-05T10:00:00Z</Expiration></Credentials></b></a>",
+            ("<a><b><Credentials><AccessKeyId>i</AccessKeyId><SecretAccessKey>s</SecretAccessKey>"
+             "<Expiration>2026-01-05T10:00:00Z</Expiration></Credentials></b></a>"),
             "token", "role",
             R"({"AccessKeyId":"i","Token":"t","Expiration":"2026-01-05T10:00:00+01:00"})"})};
 }
